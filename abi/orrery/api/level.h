@@ -1,0 +1,83 @@
+/* The level: a grid of terrain, and its landmarks. It is made as the Level scope opens. */
+#ifndef ORRERY_API_LEVEL_H
+#define ORRERY_API_LEVEL_H
+
+#include "../base.h"
+
+#define ORR_LEVEL_ID "level/1"
+
+/* (0, 0) is the top left. As a field, a cell is ORR_U16: an array of two. */
+typedef struct orr_cell {
+    uint16_t x;
+    uint16_t y;
+} orr_cell;
+
+typedef uint8_t orr_terrain;
+enum {
+    ORR_TERRAIN_GROUND = 0,
+    ORR_TERRAIN_SWAMP = 1, /* land, as ground is */
+    ORR_TERRAIN_WATER = 2, /* joins other water only */
+    ORR_TERRAIN_BLOCKED = 3,
+};
+
+/* Clockwise from east, so odd ones are diagonal. South is towards greater y. */
+typedef uint8_t orr_direction;
+enum {
+    ORR_EAST = 0,
+    ORR_SOUTH_EAST = 1,
+    ORR_SOUTH = 2,
+    ORR_SOUTH_WEST = 3,
+    ORR_WEST = 4,
+    ORR_NORTH_WEST = 5,
+    ORR_NORTH = 6,
+    ORR_NORTH_EAST = 7,
+    ORR_NOWHERE = 8,
+};
+
+typedef struct orr_grid {
+    uint32_t size; /* set by the caller */
+    uint32_t width;
+    uint32_t height;
+    uint32_t landmark_count;
+    const orr_terrain *terrain; /* row by row; see orr_grid_index */
+    const orr_cell *landmarks;
+    uint64_t revision; /* grows with each change of terrain in this level; ignored by `build` */
+} orr_grid;
+
+static inline bool orr_grid_contains(const orr_grid *grid, orr_cell cell)
+{
+    return cell.x < grid->width && cell.y < grid->height;
+}
+
+/* Where a cell is, in `terrain` and in every other array that has a value for each cell. */
+static inline uint32_t orr_grid_index(const orr_grid *grid, orr_cell cell)
+{
+    return cell.y * grid->width + cell.x;
+}
+
+/* The event "level.changed": one for each cell whose terrain changed. */
+typedef struct orr_cell_change {
+    orr_cell cell;
+    orr_terrain terrain;
+} orr_cell_change;
+
+/* Fired as the Level opens, before its terrain is chosen: the moment for a generator to `build`. */
+#define ORR_HOOK_LEVEL_LOADING "level.loading"
+
+typedef struct orr_level orr_level;
+struct orr_level {
+    orr_slot slot;
+
+    /* The open level. Its arrays last until the callback returns. */
+    orr_status (*grid)(const orr_level *level, orr_grid *grid);
+
+    /* Copies a level, to be used in place of [level] map the next time that the Level scope opens.
+     * Needs a phase that may mutate. */
+    orr_status (*build)(const orr_level *level, const orr_grid *grid);
+
+    /* Changes cells of the open level: all of them or, if one is invalid, none. Needs a phase that
+     * may mutate. */
+    orr_status (*change)(const orr_level *level, const orr_cell_change *changes, uint32_t count);
+};
+
+#endif

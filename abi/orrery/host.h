@@ -1,0 +1,105 @@
+/* Embedding: the functions of liborrery. Plugins do not call them.
+ *
+ * A host creates a kernel, configures it, starts it, and then runs it or drives its frames by
+ * hand. The thread that does so is the frame thread; it may be another from one frame to the next.
+ * Several kernels can live in one process. */
+#ifndef ORRERY_HOST_H
+#define ORRERY_HOST_H
+
+#include "reflect.h"
+
+#define ORR_VERSION "0.1.0"
+
+typedef struct orr_kernel orr_kernel;
+
+/* A stretch of the frame thread's time, on CLOCK_MONOTONIC. No name needs escaping. */
+typedef struct orr_span {
+    uint32_t size;
+    const char *category; /* "frame", "phase" or "plugin" */
+    const char *name;
+    uint64_t frame;
+    int64_t start_ns;
+    int64_t end_ns;
+} orr_span;
+
+typedef struct orr_kernel_options {
+    uint32_t size;
+    bool dev;                /* guard state by page protection, where there are no keys */
+    const char *bundled_dir; /* plugins that are off until enabled or needed; may be null */
+    void *user;              /* for the callbacks */
+
+    /* Takes each log line, formatted and without its line end, in place of stderr. Any thread,
+     * one at a time. */
+    void (*on_log)(void *user, orr_log_level level, const char *line);
+
+    /* Takes the time of each turn, phase and frame. Without it, the kernel times none of them. */
+    void (*on_span)(void *user, const orr_span *span);
+
+    /* Called in Idle after each frame of orr_kernel_run, with the time that the frame took. */
+    void (*on_tick)(void *user, int64_t tick_ns);
+} orr_kernel_options;
+
+/* The message of this thread's last failure. */
+ORR_EXPORT const char *orr_last_error(void);
+
+/* `options` may be null. */
+ORR_EXPORT orr_status orr_kernel_create(const orr_kernel_options *options, orr_kernel **kernel);
+
+/* Closes every scope, detaches every plugin and frees the kernel, which may be null. */
+ORR_EXPORT void orr_kernel_destroy(orr_kernel *kernel);
+
+/* Before the start. */
+
+/* Reads an INI file. What it sets is checked at the start. */
+ORR_EXPORT orr_status orr_kernel_read_config(orr_kernel *kernel, const char *path);
+
+/* Takes "section.key=value", over what the config or an earlier call said. */
+ORR_EXPORT orr_status orr_kernel_set(orr_kernel *kernel, const char *assignment);
+
+/* Adds a drop-in directory: its plugins are on unless set off, and replace bundled ones. */
+ORR_EXPORT orr_status orr_kernel_add_directory(orr_kernel *kernel, const char *path);
+
+/* Adds a plugin with no .so, as if dropped in. The descriptor must outlive the kernel. */
+ORR_EXPORT orr_status orr_kernel_add_plugin(orr_kernel *kernel, const orr_plugin *plugin);
+
+/* Opens the plugin of that name, or each one if it is null, and shows it to `visit` without
+ * attaching it. Of many, those that cannot be opened are logged, and the call then fails. */
+ORR_EXPORT orr_status orr_kernel_browse(orr_kernel *kernel, const char *name,
+                                        orr_plugin_visitor *visit, void *user);
+
+/* Loads, checks, attaches and starts the plugins. ORR_INVALID blames the config, or a file that it
+ * leads to. After a failure the kernel can only be destroyed. */
+ORR_EXPORT orr_status orr_kernel_start(orr_kernel *kernel);
+
+/* The host's own context, through which it posts, fires hooks, reads events and looks up
+ * interfaces, the kernel's among them. Nothing of the host's is hashed. */
+ORR_EXPORT orr_context *orr_kernel_context(orr_kernel *kernel);
+
+/* After the start. A frame that fails is not committed, and is the kernel's last. */
+
+/* Insists on Idle, admits posts, and runs through Active. A null `delta_ns` means the clock's
+ * interval. `frame_id` may be null. */
+ORR_EXPORT orr_status orr_kernel_begin_frame(orr_kernel *kernel, const int64_t *delta_ns,
+                                             uint64_t *frame_id);
+
+/* Runs Aggregation and EndingFrame, and returns to Idle. */
+ORR_EXPORT orr_status orr_kernel_end_frame(orr_kernel *kernel);
+
+#define ORR_FOREVER UINT64_MAX
+enum {
+    ORR_RUN_FAST = 1 << 0, /* frames back to back, on virtual time */
+};
+
+/* Runs frames on the clock until that many have run, one fails or the clock is stopped. */
+ORR_EXPORT orr_status orr_kernel_run(orr_kernel *kernel, uint64_t frames, uint32_t flags);
+
+/* The design's words for the ABI's numbers: "Aggregation", "Level", "derived", "u32". */
+ORR_EXPORT const char *orr_phase_name(orr_phase phase);
+ORR_EXPORT const char *orr_scope_name(orr_scope scope);
+ORR_EXPORT const char *orr_class_name(orr_class state_class);
+ORR_EXPORT const char *orr_kind_name(orr_kind kind);
+
+/* How many values a field holds: more than one for an array. */
+ORR_EXPORT uint32_t orr_field_count(const orr_field *field);
+
+#endif

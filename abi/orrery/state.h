@@ -1,0 +1,136 @@
+/* Described state. Plugins own code; the kernel owns their state, as named blocks of rows whose
+ * fields it knows. That is what lets it guard and hash the state without a plugin's help. */
+#ifndef ORRERY_STATE_H
+#define ORRERY_STATE_H
+
+#include "base.h"
+
+typedef uint32_t orr_kind;
+enum {
+    ORR_I8 = 1,
+    ORR_I16 = 2,
+    ORR_I32 = 3,
+    ORR_I64 = 4,
+    ORR_U8 = 5,
+    ORR_U16 = 6,
+    ORR_U32 = 7,
+    ORR_U64 = 8,
+    ORR_F32 = 9,
+    ORR_F64 = 10,
+    ORR_BOOL = 11,
+    ORR_FIXED = 12,  /* orr_fixed */
+    ORR_HANDLE = 13, /* 64 bits, zero for null: an entity, a timer, a callback */
+    ORR_CHAR = 14,   /* an array of char; what follows the first NUL does not count */
+    ORR_STRUCT = 15, /* a nested `type` */
+    ORR_STRING = 16, /* an orr_list of text */
+    ORR_LIST = 17,   /* an orr_list of rows of `type`, which holds no string or list itself */
+};
+
+/* A string or a list: an immutable value whose bytes the kernel keeps for as long as a block holds
+ * it. Copy it by assignment and never free it. All zero is empty. See orr_context.store_list. */
+typedef struct orr_list {
+    uint32_t place; /* the kernel's own */
+    uint32_t bytes;
+} orr_list;
+
+/* Either flag on a number in an ORR_STATE publishes it as a metric of its plugin. */
+enum {
+    ORR_COUNTER = 1 << 0, /* only grows */
+    ORR_GAUGE = 1 << 1,
+};
+
+typedef struct orr_field {
+    uint32_t size;
+    const char *name;
+    uint32_t offset;
+    uint32_t bytes; /* several times the size of `kind` makes the field an array */
+    orr_kind kind;
+    uint32_t flags;
+    const struct orr_type *type; /* for ORR_STRUCT and ORR_LIST */
+    const char *help;
+} orr_field;
+
+/* ORR_FIELD(door, open, ORR_BOOL), or ORR_FIELD(door, hinge, ORR_STRUCT, .type = &point_type) */
+#define ORR_FIELD(row, member, ...)                                                                \
+    {                                                                                              \
+        .size = sizeof(orr_field), .name = #member, .offset = offsetof(row, member),               \
+        .bytes = ORR_SIZEOF_MEMBER(row, member), .kind = __VA_ARGS__                               \
+    }
+
+/* The layout of a row. Hashed state describes every member. Other state may leave members out. */
+typedef struct orr_type {
+    uint32_t size;
+    uint32_t row_bytes;
+    const char *name;
+    const orr_field *fields; /* a table */
+} orr_type;
+
+/* Defines `variable` as the description of the struct `row`, from a list of ORR_FIELDs. */
+#define ORR_TYPE(variable, row, ...)                                                               \
+    static const orr_field variable##_fields[] = {__VA_ARGS__, {0}};                               \
+    static const orr_type variable = {sizeof(orr_type), sizeof(row), #row, variable##_fields}
+
+/* Defines `variable` as rows that the kernel does not look into, for cache and local blocks. */
+#define ORR_OPAQUE_TYPE(variable, row)                                                             \
+    static const orr_type variable = {sizeof(orr_type), sizeof(row), "opaque", NULL}
+
+typedef uint32_t orr_class;
+enum {
+    ORR_CLASS_WORLD = 0,   /* hashed; writable in Idle, Servicing and Active */
+    ORR_CLASS_DERIVED = 1, /* hashed; its owner may write it in Aggregation too */
+    ORR_CLASS_CACHE = 2,   /* a pure function of hashed state; warm or cold changes no result */
+    ORR_CLASS_LOCAL = 3,   /* this process's own; the simulation never branches on it */
+};
+
+typedef uint32_t orr_layout;
+enum {
+    ORR_LAYOUT_ROWS = 0,    /* an array of structs */
+    ORR_LAYOUT_COLUMNS = 1, /* one packed array for each field; see orr_column */
+    ORR_LAYOUT_SINGLE = 2,  /* exactly one struct; see ORR_STATE */
+};
+
+/* A block is empty while its scope is closed, and has `rows` zeroed rows when it opens. It never
+ * outlives its plugin's instance, except that a local block of the Persistent scope lasts from
+ * before `attach` until after `detach`. */
+typedef struct orr_block_info {
+    uint32_t size;
+    uint32_t self_offset;
+    const char *name;
+    orr_layout layout;
+    const orr_type *type;
+    orr_class state_class;
+    orr_scope scope;
+    uint32_t rows;
+} orr_block_info;
+
+/* A resizable block. `self.member` is a `const orr_block *`. */
+#define ORR_BLOCK(self, member, ...)                                                               \
+    {                                                                                              \
+        .size = sizeof(orr_block_info), .self_offset = offsetof(self, member), .name = #member,    \
+        .type = __VA_ARGS__                                                                        \
+    }
+
+/* A block of one row. `self.member` points straight at it, or is null while its scope is closed. */
+#define ORR_STATE(self, member, ...)                                                               \
+    {                                                                                              \
+        .size = sizeof(orr_block_info), .self_offset = offsetof(self, member), .name = #member,    \
+        .layout = ORR_LAYOUT_SINGLE, .type = __VA_ARGS__                                           \
+    }
+
+/* A block's address never changes. A pointer into its rows lasts until the next resize or the
+ * callback's return. */
+typedef struct orr_block {
+    uint32_t size;
+    uint32_t count; /* live rows: the only ones that may be touched */
+    uint32_t capacity;
+    bool open;
+    void *rows; /* aligned to 64 bytes, as every column is */
+} orr_block;
+
+/* The packed values of the field at `offset`, in a block of ORR_LAYOUT_COLUMNS. */
+static inline void *orr_column(const orr_block *block, size_t offset)
+{
+    return (char *)block->rows + offset * block->capacity;
+}
+
+#endif
