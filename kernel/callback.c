@@ -1,0 +1,118 @@
+#include "callback.h"
+
+#include "hash.h"
+#include "kernel.h"
+#include "name.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define PLACE_COUNT ((size_t)2 * ORR_MAX_CALLBACKS)
+
+orr_callback orr_callback_handle(orr_context *orr, const char *name)
+{
+    if (!name)
+        return 0;
+    if (strchr(name, '.'))
+        return orr_name_hash(ORR_NAME_HASH, name);
+    return orr_name_hash(orr_name_hash(orr_instance_of(orr)->id, "."), name);
+}
+
+/* Where the handle is, or else the free place in which it would be. */
+static size_t place_of(const orr_callback_table *table, orr_callback handle)
+{
+    size_t place = orr_hash_scramble(handle) % PLACE_COUNT;
+    while (table->places[place] && table->places[place]->handle != handle)
+        place = (place + 1) % PLACE_COUNT;
+    return place;
+}
+
+orr_status orr_callback_declare(orr_instance *owner, const orr_callback_info *info)
+{
+    orr_kernel *kernel = owner->kernel;
+    orr_callback_table *table = &kernel->callbacks;
+    ORR_TRY(orr_name_check_key("a callback", info->name));
+    if (strchr(info->name, '.') || !info->function)
+        return ORR_FAIL(ORR_INVALID, "callback \"%s\" needs a function, and a name with no dot",
+                        info->name);
+    if (table->count == ORR_MAX_CALLBACKS)
+        return ORR_FAIL(ORR_LIMIT, "there are more than %d callbacks", ORR_MAX_CALLBACKS);
+    const orr_callback handle = orr_callback_handle(&owner->context, info->name);
+    orr_named_callback **place = &table->places[place_of(table, handle)];
+    if (*place)
+        return ORR_FAIL(ORR_INVALID, "callback \"%s\" clashes with \"%s.%s\"", info->name,
+                        (*place)->owner->plugin.name, (*place)->info.name);
+
+    orr_named_callback *callback = orr_arena_new(&kernel->arena, sizeof *callback);
+    const char *name = orr_arena_print(&kernel->arena, "%s", info->name);
+    if (!callback || !name)
+        return ORR_NO_MEMORY;
+    *callback = (orr_named_callback){handle, owner, *info};
+    callback->info.name = name;
+    if (info->payload) {
+        const orr_status status = orr_type_copy(
+            kernel, info->payload, ORR_TYPE_WHOLE | ORR_TYPE_FLAT, &callback->info.payload);
+        ORR_TRY(orr_error_within(status, "callback \"%s\"", name));
+    }
+    *place = callback;
+    table->count++;
+    return ORR_OK;
+}
+
+orr_status orr_callback_find(const orr_kernel *kernel, orr_callback handle,
+                             const orr_named_callback **callback)
+{
+    *callback = kernel->callbacks.places[place_of(&kernel->callbacks, handle)];
+    if (*callback)
+        return ORR_OK;
+    return ORR_FAIL(ORR_GONE,
+                    "callback %016" PRIx64 " is gone: no plugin has its name among its .callbacks",
+                    handle);
+}
+
+orr_status orr_callback_check(const orr_named_callback *callback, const void *payload,
+                              uint32_t bytes)
+{
+    const char *plugin = callback->owner->plugin.name;
+    const orr_type *type = callback->info.payload;
+    if (!callback->owner->running)
+        return ORR_FAIL(ORR_GONE, "callback \"%s.%s\" is gone: its plugin is not running", plugin,
+                        callback->info.name);
+    if (bytes && !payload)
+        return ORR_FAIL(ORR_INVALID, "the payload for \"%s.%s\" is null", plugin,
+                        callback->info.name);
+    if (type && (bytes == 0 || bytes % type->row_bytes))
+        return ORR_FAIL(ORR_INVALID, "callback \"%s.%s\" takes rows of %u bytes, and got %u bytes",
+                        plugin, callback->info.name, type->row_bytes, bytes);
+    return ORR_OK;
+}
+
+orr_status orr_callback_invoke(const orr_named_callback *callback, void *payload, uint32_t bytes)
+{
+    orr_instance *owner = callback->owner;
+    orr_kernel *kernel = owner->kernel;
+    ORR_TRY(orr_callback_check(callback, payload, bytes));
+    if (kernel->callbacks.depth == ORR_MAX_CALL_DEPTH)
+        return ORR_FAIL(ORR_LIMIT, "callbacks nest more than %d deep, at \"%s.%s\"",
+                        ORR_MAX_CALL_DEPTH, owner->plugin.name, callback->info.name);
+
+    orr_instance *outer = kernel->current;
+    kernel->current = owner;
+    kernel->callbacks.depth++;
+    const orr_status status = callback->info.function(&owner->context, payload, bytes);
+    kernel->callbacks.depth--;
+    kernel->current = outer;
+
+    /* A long chain of callers would push the cause off the end of the message. */
+    if (status == ORR_OK || kernel->callbacks.depth > 4)
+        return status;
+    return orr_error_within(status, "callback \"%s.%s\"", owner->plugin.name, callback->info.name);
+}
+
+orr_status orr_callback_call(orr_context *orr, orr_callback handle, void *payload, uint32_t bytes)
+{
+    const orr_named_callback *callback = NULL;
+    ORR_TRY(orr_kernel_check_thread(orr_kernel_of(orr), "call a callback"));
+    ORR_TRY(orr_callback_find(orr_kernel_of(orr), handle, &callback));
+    return orr_callback_invoke(callback, payload, bytes);
+}

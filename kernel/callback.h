@@ -1,0 +1,37 @@
+/* Named callbacks. A handle is the hash of "plugin.function", so it needs no translation to be
+ * hashed, saved or carried to another build. */
+#ifndef KERNEL_CALLBACK_H
+#define KERNEL_CALLBACK_H
+
+#include "instance.h"
+
+typedef struct orr_named_callback {
+    orr_callback handle;
+    orr_instance *owner;
+    orr_callback_info info;
+} orr_named_callback;
+
+typedef struct orr_callback_table {
+    orr_named_callback *places[2 * ORR_MAX_CALLBACKS]; /* open addressing, by handle */
+    uint32_t count;
+    uint32_t depth; /* of callbacks that call callbacks */
+} orr_callback_table;
+
+orr_status orr_callback_declare(orr_instance *owner, const orr_callback_info *info);
+
+/* Fails with ORR_GONE where no loaded plugin has the function. */
+orr_status orr_callback_find(const orr_kernel *kernel, orr_callback handle,
+                             const orr_named_callback **callback);
+
+/* Checks that the callback's plugin runs, and that it takes a payload of this size. */
+orr_status orr_callback_check(const orr_named_callback *callback, const void *payload,
+                              uint32_t bytes);
+
+/* Checks that, and calls it. */
+orr_status orr_callback_invoke(const orr_named_callback *callback, void *payload, uint32_t bytes);
+
+/* orr_context.callback and orr_context.call */
+orr_callback orr_callback_handle(orr_context *orr, const char *name);
+orr_status orr_callback_call(orr_context *orr, orr_callback handle, void *payload, uint32_t bytes);
+
+#endif

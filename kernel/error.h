@@ -1,0 +1,31 @@
+/* Each thread's message for its last failure. */
+#ifndef KERNEL_ERROR_H
+#define KERNEL_ERROR_H
+
+#include "bounds.h"
+
+#include <stdarg.h>
+
+/* Sets the message. The arguments may include the present one, orr_last_error(). */
+void orr_error_format(const char *format, ...) ORR_PRINTF(1);
+void orr_error_vformat(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
+
+/* Sets the message, and is `status`. */
+#define ORR_FAIL(status, ...) (orr_error_format(__VA_ARGS__), (status))
+#define ORR_OUT_OF_MEMORY() ORR_FAIL(ORR_NO_MEMORY, "out of memory")
+
+/* Puts a place in front of the message, as "place: message", unless `status` is ORR_OK. */
+orr_status orr_error_within(orr_status status, const char *format, ...) ORR_PRINTF(2);
+
+/* Forgets the message, so that an old one is not blamed for a failure that leaves none. */
+void orr_error_clear(void);
+
+/* Carries a message across a clean-up that calls plugins. */
+typedef struct orr_saved_error {
+    char text[ORR_MAX_MESSAGE];
+} orr_saved_error;
+
+orr_saved_error orr_error_save(void);
+void orr_error_restore(const orr_saved_error *saved);
+
+#endif

@@ -1,0 +1,35 @@
+/* Events: typed arrays that are kept until their slowest reader has had them. */
+#ifndef KERNEL_EVENT_H
+#define KERNEL_EVENT_H
+
+#include "instance.h"
+
+typedef struct orr_event_pools {
+    orr_channel *channels;
+    orr_channel *busy; /* those that hold rows */
+    orr_reader *readers;
+    uint32_t reader_count;
+} orr_event_pools;
+
+orr_status orr_event_declare(orr_instance *owner, const orr_event_info *info);
+
+/* As an instance starts, its readers begin at the present. As it stops, they wait or end. */
+void orr_event_resume(orr_instance *instance);
+void orr_event_retire(orr_instance *instance);
+
+/* Drops the rows that every reader has had. */
+void orr_event_drain(orr_kernel *kernel);
+
+/* Drops the rows of events whose owners' turns need `scope`. */
+void orr_event_close_scope(orr_kernel *kernel, orr_scope scope);
+
+uint64_t orr_event_hash(const orr_kernel *kernel);
+void orr_event_free_all(orr_kernel *kernel);
+
+/* orr_context.emit, orr_context.subscribe and orr_context.read */
+orr_status orr_event_emit(orr_context *orr, orr_channel *channel, const void *rows, uint32_t count);
+orr_status orr_event_subscribe(orr_context *orr, const char *event, const orr_type *type,
+                               uint32_t flags, orr_reader **reader);
+orr_status orr_event_read(orr_context *orr, orr_reader *reader, orr_events *events);
+
+#endif

@@ -1,0 +1,327 @@
+#include "frame.h"
+
+#include "kernel.h"
+#include "order.h"
+
+#include <inttypes.h>
+
+static orr_plugin_function *turn_of(const orr_plugin *plugin, orr_phase phase)
+{
+    orr_plugin_function *const turns[ORR_PHASE_COUNT] = {
+        [ORR_PHASE_BEGINNING] = plugin->on_frame_init,
+        [ORR_PHASE_SERVICING] = plugin->on_frame_servicing,
+        [ORR_PHASE_ACTIVE] = plugin->on_frame_active,
+        [ORR_PHASE_AGGREGATION] = plugin->on_frame_aggregation,
+        [ORR_PHASE_ENDING] = plugin->on_frame_cleanup,
+    };
+    return turns[phase];
+}
+
+static orr_rights rights_in(orr_phase phase)
+{
+    if (orr_frame_may_mutate(phase))
+        return ORR_RIGHTS_ALL;
+    return phase == ORR_PHASE_AGGREGATION ? ORR_RIGHTS_DERIVED : ORR_RIGHTS_NONE;
+}
+
+static int64_t begin_span(const orr_kernel *kernel)
+{
+    return kernel->options.on_span ? orr_clock_now() : 0;
+}
+
+static void end_span(const orr_kernel *kernel, const char *category, const char *name,
+                     int64_t start_ns)
+{
+    const orr_span span = {sizeof span,      category, name,
+                           kernel->frame.id, start_ns, orr_clock_now()};
+    kernel->options.on_span(kernel->options.user, &span);
+}
+
+static bool is_in_running_scope(const orr_instance *instance)
+{
+    return instance->entered && instance->plugin.scope < instance->kernel->scopes.running_count;
+}
+
+bool orr_frame_has_turn(const orr_instance *instance)
+{
+    return is_in_running_scope(instance) &&
+           instance->kernel->frame.id % instance->plugin.every == 0;
+}
+
+/* Takes a turn through the descriptor's function, or through `listener` if there is one. */
+static orr_status take_turn(orr_instance *instance, const orr_named_callback *listener)
+{
+    orr_kernel *kernel = instance->kernel;
+    const int64_t frame_delta_ns = kernel->frame.delta_ns;
+    const int64_t start_ns = begin_span(kernel);
+    if (instance->plugin.every > 1)
+        kernel->frame.delta_ns = instance->owed_ns;
+    const orr_status status =
+        listener ? orr_callback_invoke(listener, NULL, 0)
+                 : turn_of(&instance->plugin, kernel->frame.phase)(&instance->context);
+    kernel->frame.delta_ns = frame_delta_ns;
+    if (kernel->options.on_span)
+        end_span(kernel, "plugin", instance->plugin.name, start_ns);
+    return status;
+}
+
+static orr_status go_between(orr_context *orr)
+{
+    orr_instance *instance = orr_instance_of(orr);
+    return orr_frame_has_turn(instance) ? take_turn(instance, NULL) : ORR_OK;
+}
+
+orr_status orr_frame_take_hook_turn(const orr_named_callback *callback)
+{
+    return take_turn(callback->owner, callback);
+}
+
+orr_status orr_frame_order(orr_kernel *kernel)
+{
+    const size_t most = kernel->instance_count;
+    for (orr_phase phase = ORR_PHASE_BEGINNING; phase < ORR_PHASE_COUNT; phase++) {
+        orr_phase_plan *plan = &kernel->frames.phases[phase];
+        plan->order = orr_arena_new(&kernel->arena, most * sizeof(orr_instance *));
+        plan->turns = orr_arena_new(&kernel->arena, most * sizeof(orr_turn));
+        if (!plan->order || !plan->turns)
+            return ORR_NO_MEMORY;
+        if (phase == ORR_PHASE_SERVICING && !kernel->settings.enable_servicing)
+            continue;
+        for (size_t i = 0; i < most; i++)
+            if (turn_of(&kernel->instances[i]->plugin, phase))
+                plan->order[plan->order_count++] = kernel->instances[i];
+        orr_order_sort(plan->order, plan->order_count);
+    }
+    for (size_t i = 0; i < most; i++)
+        kernel->frames.has_sparse |= kernel->instances[i]->plugin.every > 1;
+    return ORR_OK;
+}
+
+void orr_frame_plan(orr_kernel *kernel)
+{
+    for (orr_phase phase = ORR_PHASE_BEGINNING; phase < ORR_PHASE_COUNT; phase++) {
+        orr_phase_plan *plan = &kernel->frames.phases[phase];
+        plan->turn_count = 0;
+        for (uint32_t i = 0; i < plan->order_count; i++) {
+            orr_instance *instance = plan->order[i];
+            const bool is_plain = instance->plugin.every == 1 && !kernel->options.on_span;
+            if (is_in_running_scope(instance))
+                plan->turns[plan->turn_count++] =
+                    (orr_turn){is_plain ? turn_of(&instance->plugin, phase) : go_between, instance};
+        }
+    }
+}
+
+/* Rights change only when somebody is about to be called, so an empty phase costs nothing. */
+static inline orr_status fire(orr_kernel *kernel, orr_kernel_hook which)
+{
+    orr_keyed_hook *hook = &kernel->hooks.own[which];
+    if (!hook->listeners) {
+        hook->view.fires++;
+        return ORR_OK;
+    }
+    orr_guard_set(kernel, rights_in(kernel->frame.phase));
+    return orr_hook_dispatch(kernel, hook, NULL, 0);
+}
+
+static orr_status take_turns(orr_kernel *kernel, const orr_phase_plan *plan)
+{
+    orr_guard_set(kernel, rights_in(kernel->frame.phase));
+    const orr_turn *end = plan->turns + plan->turn_count;
+    for (const orr_turn *turn = plan->turns; turn != end; turn++) {
+        kernel->current = turn->instance;
+        const orr_status status = turn->function(&turn->instance->context);
+        if (status != ORR_OK)
+            return orr_error_within(status, "plugin \"%s\"", turn->instance->plugin.name);
+    }
+    kernel->current = &kernel->host;
+    return ORR_OK;
+}
+
+static inline orr_status dispatch_phase(orr_kernel *kernel, orr_phase phase)
+{
+    const orr_phase_plan *plan = &kernel->frames.phases[phase];
+    if (plan->turn_count)
+        ORR_TRY(take_turns(kernel, plan));
+    return fire(kernel, (orr_kernel_hook)phase);
+}
+
+static void drain_pools(orr_kernel *kernel)
+{
+    orr_arena_reset(&kernel->frames.pool);
+    orr_event_drain(kernel);
+}
+
+static orr_status close_frame(orr_kernel *kernel)
+{
+    ORR_TRY(fire(kernel, ORR_KERNEL_HOOK_SOFT_CLOSE));
+    drain_pools(kernel);
+    ORR_TRY(dispatch_phase(kernel, ORR_PHASE_ENDING));
+    ORR_TRY(fire(kernel, ORR_KERNEL_HOOK_HARD_CLOSE));
+    return fire(kernel, ORR_KERNEL_HOOK_COMMIT);
+}
+
+static inline orr_status run_phase(orr_kernel *kernel, orr_phase phase)
+{
+    const int64_t start_ns = begin_span(kernel);
+    kernel->frame.phase = phase;
+    ORR_TRY(phase == ORR_PHASE_ENDING ? close_frame(kernel) : dispatch_phase(kernel, phase));
+    if (kernel->options.on_span)
+        end_span(kernel, "phase", orr_phase_name(phase), start_ns);
+    return ORR_OK;
+}
+
+/* A plugin that skips frames is owed their time, until the end of the frame in which it runs. */
+static void update_owed_time(orr_kernel *kernel, bool frame_ends)
+{
+    for (uint32_t i = 0; i < kernel->instance_count; i++) {
+        orr_instance *instance = kernel->instances[i];
+        if (instance->plugin.every == 1 || !is_in_running_scope(instance))
+            continue;
+        if (!frame_ends)
+            instance->owed_ns += kernel->frame.delta_ns;
+        else if (orr_frame_has_turn(instance))
+            instance->owed_ns = 0;
+    }
+}
+
+static orr_status advance_time(orr_kernel *kernel, int64_t delta_ns)
+{
+    orr_frame *frame = &kernel->frame;
+    if (frame->time_ns > INT64_MAX - delta_ns)
+        return ORR_FAIL(ORR_LIMIT, "simulated time has reached its limit of 292 years");
+    frame->id++;
+    frame->delta_ns = delta_ns;
+    frame->time_ns += delta_ns;
+    atomic_store_explicit(&kernel->log.frame, frame->id, memory_order_relaxed);
+    for (orr_scope scope = 0; scope < kernel->scopes.running_count; scope++)
+        kernel->scopes.time_ns[scope] += delta_ns;
+    if (kernel->frames.has_sparse)
+        update_owed_time(kernel, false);
+    return ORR_OK;
+}
+
+static orr_status run_first_half(orr_kernel *kernel, const int64_t *delta_ns)
+{
+    kernel->frames.started_ns = begin_span(kernel);
+    orr_post_admit(kernel);
+    ORR_TRY(orr_post_run_deferred(kernel));
+    ORR_TRY(advance_time(kernel, delta_ns ? *delta_ns : kernel->clock.interval_ns));
+    ORR_TRY(run_phase(kernel, ORR_PHASE_BEGINNING));
+    if (kernel->settings.enable_servicing)
+        ORR_TRY(run_phase(kernel, ORR_PHASE_SERVICING));
+    return run_phase(kernel, ORR_PHASE_ACTIVE);
+}
+
+static orr_status run_second_half(orr_kernel *kernel)
+{
+    ORR_TRY(run_phase(kernel, ORR_PHASE_AGGREGATION));
+    ORR_TRY(run_phase(kernel, ORR_PHASE_ENDING));
+    kernel->frame.phase = ORR_PHASE_IDLE;
+    orr_guard_set(kernel, ORR_RIGHTS_ALL);
+    orr_list_collect(kernel);
+    if (kernel->frames.has_sparse)
+        update_owed_time(kernel, true);
+    if (kernel->options.on_span)
+        end_span(kernel, "frame", "frame", kernel->frames.started_ns);
+    return ORR_OK;
+}
+
+orr_status orr_frame_check(const orr_kernel *kernel, orr_phase phase, const char *what)
+{
+    if (kernel->stage == ORR_KERNEL_NEW)
+        return ORR_FAIL(ORR_WRONG_PHASE, "%s needs a kernel that has started", what);
+    if (kernel->stage == ORR_KERNEL_BROKEN)
+        return ORR_FAIL(ORR_FAILED, "%s is refused, because the start or a frame failed", what);
+    if (kernel->frames.is_dispatching || kernel->current != &kernel->host)
+        return ORR_FAIL(ORR_WRONG_PHASE, "%s cannot be called from a callback", what);
+    if (kernel->frame.phase != phase)
+        return ORR_FAIL(ORR_WRONG_PHASE, "%s needs %s, and the phase is %s", what,
+                        orr_phase_name(phase), orr_phase_name(kernel->frame.phase));
+    return ORR_OK;
+}
+
+static inline orr_kernel *enter(orr_kernel *kernel)
+{
+    orr_kernel_claim_thread(kernel);
+    kernel->frames.is_dispatching = true;
+    return orr_guard_enter(kernel);
+}
+
+/* The host is left in Active or in Idle, and may mutate in both. */
+static inline orr_status leave(orr_kernel *kernel, orr_kernel *before, orr_status status)
+{
+    orr_frame *frame = &kernel->frame;
+    if (status != ORR_OK) {
+        orr_error_within(status, "frame %" PRIu64 " failed in %s",
+                         frame->id + (frame->phase == ORR_PHASE_IDLE),
+                         orr_phase_name(frame->phase));
+        kernel->stage = ORR_KERNEL_BROKEN;
+        kernel->current = &kernel->host;
+        frame->phase = ORR_PHASE_IDLE;
+    }
+    kernel->frames.is_dispatching = false;
+    orr_guard_set(kernel, ORR_RIGHTS_ALL);
+    orr_guard_leave(before);
+    return status;
+}
+
+orr_status orr_kernel_begin_frame(orr_kernel *kernel, const int64_t *delta_ns, uint64_t *frame_id)
+{
+    ORR_TRY(orr_frame_check(kernel, ORR_PHASE_IDLE, "begin_frame"));
+    if (delta_ns && (*delta_ns < 0 || *delta_ns > ORR_MAX_INTERVAL_NS))
+        return ORR_FAIL(ORR_INVALID, "a frame's delta is from 0 to 1h, not %" PRId64 "ns",
+                        *delta_ns);
+    orr_error_clear();
+    orr_kernel *before = enter(kernel);
+    ORR_TRY(leave(kernel, before, run_first_half(kernel, delta_ns)));
+    if (frame_id)
+        *frame_id = kernel->frame.id;
+    return ORR_OK;
+}
+
+orr_status orr_kernel_end_frame(orr_kernel *kernel)
+{
+    ORR_TRY(orr_frame_check(kernel, ORR_PHASE_ACTIVE, "end_frame"));
+    orr_kernel *before = enter(kernel);
+    return leave(kernel, before, run_second_half(kernel));
+}
+
+void orr_frame_idle(orr_kernel *kernel)
+{
+    orr_kernel *before = enter(kernel);
+    orr_post_admit(kernel);
+    drain_pools(kernel);
+    orr_list_collect(kernel);
+    leave(kernel, before, ORR_OK);
+}
+
+uint32_t orr_frame_take_budget(orr_context *orr, uint32_t wanted)
+{
+    orr_instance *instance = orr_instance_of(orr);
+    const orr_frame *frame = orr->frame;
+    if (instance->plugin.budget == 0 || frame->phase != ORR_PHASE_ACTIVE)
+        return wanted;
+    if (instance->budget_frame != frame->id) {
+        instance->budget_frame = frame->id;
+        instance->budget_spent = 0;
+    }
+    const uint32_t left = instance->plugin.budget - instance->budget_spent;
+    const uint32_t granted = wanted < left ? wanted : left;
+    instance->budget_spent += granted;
+    return granted;
+}
+
+void *orr_frame_scratch(orr_context *orr, size_t bytes)
+{
+    orr_kernel *kernel = orr_kernel_of(orr);
+    orr_arena *pool = &kernel->frames.pool;
+    if (orr_kernel_check_thread(kernel, "take scratch memory") != ORR_OK)
+        return NULL;
+    if (bytes > ORR_MAX_SCRATCH_BYTES || pool->used + bytes > ORR_MAX_SCRATCH_BYTES) {
+        orr_error_format("more than %zu MiB of scratch memory in one frame",
+                         ORR_MAX_SCRATCH_BYTES / ORR_MIB);
+        return NULL;
+    }
+    return orr_arena_take(pool, bytes, 64);
+}

@@ -1,0 +1,58 @@
+/* The FrameManager: the phases of a frame, and whose turn it is in each. */
+#ifndef KERNEL_FRAME_H
+#define KERNEL_FRAME_H
+
+#include "arena.h"
+#include "callback.h"
+
+/* A turn is one indirect call. One that needs more, to be skipped or timed, goes through a
+ * go-between, so that the others do not pay for it. */
+typedef struct orr_turn {
+    orr_plugin_function *function;
+    orr_instance *instance;
+} orr_turn;
+
+typedef struct orr_phase_plan {
+    orr_turn *turns; /* of the plugins whose scope is open and not paused */
+    uint32_t turn_count;
+    orr_instance **order; /* every plugin that has this phase's callback */
+    uint32_t order_count;
+} orr_phase_plan;
+
+typedef struct orr_frame_manager {
+    orr_phase_plan phases[ORR_PHASE_COUNT];
+    orr_arena pool;
+    bool measuring;      /* in a `measure` callback, whatever the phase */
+    bool is_dispatching; /* so that a callback cannot begin or end a frame */
+    bool has_sparse;     /* some plugin does not take a turn in every frame */
+    int64_t started_ns;  /* for the frame's span */
+} orr_frame_manager;
+
+static inline bool orr_frame_may_mutate(orr_phase phase)
+{
+    return phase == ORR_PHASE_IDLE || phase == ORR_PHASE_SERVICING || phase == ORR_PHASE_ACTIVE;
+}
+
+/* Orders each phase's turns, once the plugins are loaded. */
+orr_status orr_frame_order(orr_kernel *kernel);
+
+/* Lists the turns to be taken, whenever a scope opens, closes or pauses. */
+void orr_frame_plan(orr_kernel *kernel);
+
+/* Whether the plugin takes its turns in this frame. */
+bool orr_frame_has_turn(const orr_instance *instance);
+
+/* Calls a listener on a phase's hook as a turn of its plugin. */
+orr_status orr_frame_take_hook_turn(const orr_named_callback *callback);
+
+/* Checks that the kernel has started, is sound, and is in `phase`. */
+orr_status orr_frame_check(const orr_kernel *kernel, orr_phase phase, const char *what);
+
+/* Admits posts, with no frame to follow: for while the clock is paused. */
+void orr_frame_idle(orr_kernel *kernel);
+
+/* orr_context.take_budget and orr_context.scratch */
+uint32_t orr_frame_take_budget(orr_context *orr, uint32_t wanted);
+void *orr_frame_scratch(orr_context *orr, size_t bytes);
+
+#endif

@@ -1,0 +1,201 @@
+#include "guard.h"
+
+#include "kernel.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define HUGE_PAGE (2 * ORR_MIB)
+
+enum {
+    CHOICE_AUTO,
+    CHOICE_PAGES,
+    CHOICE_OFF
+};
+
+/* A process has few keys and one signal handler, so every kernel shares these. */
+static pthread_once_t keys_once = PTHREAD_ONCE_INIT;
+static pthread_once_t handler_once = PTHREAD_ONCE_INIT;
+static int keys[2] = {-1, -1}; /* by class */
+static struct sigaction previous_action;
+static _Thread_local orr_kernel *entered __attribute__((tls_model("initial-exec")));
+
+#if defined(__x86_64__)
+
+static void allocate_keys(void)
+{
+    keys[ORR_CLASS_WORLD] = pkey_alloc(0, 0);
+    keys[ORR_CLASS_DERIVED] = pkey_alloc(0, 0);
+}
+
+/* One write of the register sets both keys, where pkey_set would take two. */
+static void set_thread_rights(orr_rights rights)
+{
+    uint32_t before = 0;
+    __asm__ volatile("rdpkru" : "=a"(before) : "c"(0) : "rdx");
+    uint32_t after = before;
+    for (orr_class c = ORR_CLASS_WORLD; c <= ORR_CLASS_DERIVED; c++) {
+        const uint32_t denied = (rights >> c & 1) ? PKEY_DISABLE_WRITE : 0;
+        after = (after & ~(3U << 2 * keys[c])) | denied << 2 * keys[c];
+    }
+    if (after != before)
+        __asm__ volatile("wrpkru" : : "a"(after), "c"(0), "d"(0) : "memory");
+}
+
+#else
+
+static void allocate_keys(void)
+{
+}
+
+static void set_thread_rights(orr_rights rights)
+{
+    (void)rights;
+}
+
+#endif
+
+static void pass_on(int number, siginfo_t *info, void *context)
+{
+    if (previous_action.sa_flags & SA_SIGINFO) {
+        previous_action.sa_sigaction(number, info, context);
+    } else if (previous_action.sa_handler != SIG_DFL && previous_action.sa_handler != SIG_IGN) {
+        previous_action.sa_handler(number);
+    } else {
+        /* A fault strikes again on return, and dumps its core; a sent signal has to be resent. */
+        signal(number, SIG_DFL);
+        if (info->si_code <= 0)
+            raise(number);
+    }
+}
+
+/* The fault is this thread's own, in a plugin's store to a block, so logging from here is safe. */
+static void on_fault(int number, siginfo_t *info, void *context)
+{
+    orr_kernel *kernel = entered;
+    orr_block_place place;
+    const bool is_denial = info->si_code == SEGV_ACCERR || info->si_code == SEGV_PKUERR;
+    if (!kernel || !is_denial || !orr_block_locate(kernel, info->si_addr, &place)) {
+        pass_on(number, info, context);
+        return;
+    }
+    orr_log_write(
+        &kernel->host.context, ORR_LOG_ERROR,
+        "plugin \"%s\" wrote to read-only state in %s: %s block \"%s.%s\", row %zu, field "
+        "\"%s\"; defer the change to the next frame",
+        kernel->current->plugin.name, orr_phase_name(kernel->frame.phase),
+        orr_class_name(place.block->info.state_class), place.block->owner->plugin.name,
+        place.block->info.name, place.row, place.field);
+    abort();
+}
+
+static void install_handler(void)
+{
+    const struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    sigaction(SIGSEGV, &action, &previous_action);
+}
+
+void orr_guard_init(orr_kernel *kernel)
+{
+    orr_guard *guard = &kernel->guard;
+    const uint32_t choice = kernel->settings.guard;
+    if (choice == CHOICE_OFF)
+        return;
+    if (choice == CHOICE_AUTO)
+        pthread_once(&keys_once, allocate_keys);
+
+    if (choice == CHOICE_AUTO && keys[ORR_CLASS_WORLD] >= 0 && keys[ORR_CLASS_DERIVED] >= 0)
+        guard->mode = ORR_GUARD_KEYS;
+    else if (choice == CHOICE_PAGES || kernel->options.dev)
+        guard->mode = ORR_GUARD_PAGES;
+    if (guard->mode != ORR_GUARD_OFF)
+        pthread_once(&handler_once, install_handler);
+    if (guard->mode == ORR_GUARD_KEYS)
+        set_thread_rights(guard->rights);
+}
+
+static void *map_pages(size_t bytes)
+{
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+/* Maps and columns are read all over in every frame; huge pages keep that from missing the TLB. */
+static void *map_huge_pages(size_t bytes)
+{
+    char *wide = map_pages(bytes + HUGE_PAGE);
+    if (!wide)
+        return NULL;
+    const size_t before = orr_round_up((uintptr_t)wide, HUGE_PAGE) - (uintptr_t)wide;
+    if (before)
+        munmap(wide, before);
+    munmap(wide + before + bytes, HUGE_PAGE - before);
+    madvise(wide + before, bytes, MADV_HUGEPAGE);
+    return wide + before;
+}
+
+void *orr_guard_map(orr_guard *guard, orr_class state_class, size_t *bytes)
+{
+    const bool is_large = *bytes >= HUGE_PAGE / 2;
+    *bytes = orr_round_up(*bytes, is_large ? HUGE_PAGE : (size_t)sysconf(_SC_PAGESIZE));
+    void *memory = is_large ? map_huge_pages(*bytes) : map_pages(*bytes);
+    const bool needs_key = guard->mode == ORR_GUARD_KEYS && state_class <= ORR_CLASS_DERIVED;
+    if (memory && needs_key &&
+        pkey_mprotect(memory, *bytes, PROT_READ | PROT_WRITE, keys[state_class]) != 0) {
+        munmap(memory, *bytes);
+        memory = NULL;
+    }
+    if (!memory)
+        orr_error_format("cannot map %zu bytes: %s", *bytes, strerror(errno));
+    return memory;
+}
+
+void orr_guard_unmap(void *memory, size_t bytes)
+{
+    if (memory)
+        munmap(memory, bytes);
+}
+
+static void protect_pages(const orr_kernel *kernel, orr_rights rights)
+{
+    const uint32_t changed = rights ^ kernel->guard.rights;
+    ORR_EACH (const orr_stored_block, block, kernel->blocks.first) {
+        const orr_class state_class = block->info.state_class;
+        if (block->view.rows && (changed >> state_class & 1))
+            mprotect(block->view.rows, block->mapped_bytes,
+                     (rights >> state_class & 1) ? PROT_READ : PROT_READ | PROT_WRITE);
+    }
+}
+
+void orr_guard_set(orr_kernel *kernel, orr_rights rights)
+{
+    orr_guard *guard = &kernel->guard;
+    if (rights == guard->rights)
+        return;
+    if (guard->mode == ORR_GUARD_KEYS)
+        set_thread_rights(rights);
+    else if (guard->mode == ORR_GUARD_PAGES)
+        protect_pages(kernel, rights);
+    guard->rights = rights;
+}
+
+orr_kernel *orr_guard_enter(orr_kernel *kernel)
+{
+    orr_kernel *before = entered;
+    entered = kernel;
+    if (kernel->guard.mode == ORR_GUARD_KEYS)
+        set_thread_rights(kernel->guard.rights);
+    return before;
+}
+
+void orr_guard_leave(orr_kernel *before)
+{
+    if (before)
+        orr_guard_enter(before);
+    else
+        entered = NULL;
+}

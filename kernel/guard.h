@@ -1,0 +1,42 @@
+/* The memory that blocks live in, and the hardware that stops a write in the wrong phase. */
+#ifndef KERNEL_GUARD_H
+#define KERNEL_GUARD_H
+
+#include <orrery/host.h>
+
+#define ORR_GUARD_CHOICES "auto|pages|off"
+
+typedef enum orr_guard_mode {
+    ORR_GUARD_OFF,
+    ORR_GUARD_PAGES, /* mprotect: works everywhere, and costs in proportion to the state */
+    ORR_GUARD_KEYS,  /* protection keys: a register of each thread, set in nanoseconds */
+} orr_guard_mode;
+
+/* A bit for each class that is read-only. */
+typedef enum orr_rights {
+    ORR_RIGHTS_ALL = 0,
+    ORR_RIGHTS_DERIVED = 1 << ORR_CLASS_WORLD,
+    ORR_RIGHTS_NONE = 1 << ORR_CLASS_WORLD | 1 << ORR_CLASS_DERIVED,
+} orr_rights;
+
+typedef struct orr_guard {
+    orr_guard_mode mode;
+    orr_rights rights; /* in force on the frame thread */
+} orr_guard;
+
+/* Picks the mode, from [kernel] guard and what the machine has. */
+void orr_guard_init(orr_kernel *kernel);
+
+/* Zeroed pages for a block of that class; or null, with a message. `bytes` is rounded up. */
+void *orr_guard_map(orr_guard *guard, orr_class state_class, size_t *bytes);
+void orr_guard_unmap(void *memory, size_t bytes);
+
+/* Gives the frame thread these rights. */
+void orr_guard_set(orr_kernel *kernel, orr_rights rights);
+
+/* Makes this thread one that works for `kernel`: it takes the kernel's rights, and its faults are
+ * explained. Returns the kernel that it worked for before, to be given to orr_guard_leave. */
+orr_kernel *orr_guard_enter(orr_kernel *kernel);
+void orr_guard_leave(orr_kernel *before);
+
+#endif

@@ -1,0 +1,120 @@
+#include "hash.h"
+
+#include "kernel.h"
+#include "name.h"
+
+#include <math.h>
+#include <string.h>
+
+static uint64_t hash_bytes(uint64_t hash, const char *bytes, size_t count)
+{
+    hash = orr_hash_word(hash, count);
+    for (size_t at = 0; at < count; at += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, bytes + at, count - at < sizeof word ? count - at : sizeof word);
+        hash = orr_hash_word(hash, word);
+    }
+    return hash;
+}
+
+/* Compilers disagree on which NaN an operation gives, so all count as one. */
+static uint64_t real_bits(double real)
+{
+    uint64_t bits = UINT64_MAX;
+    if (!isnan(real))
+        memcpy(&bits, &real, sizeof bits);
+    return bits;
+}
+
+static uint64_t hash_value(const orr_kernel *kernel, uint64_t hash, const orr_field *field,
+                           const void *value)
+{
+    switch (field->kind) {
+    case ORR_F32:
+        return orr_hash_word(hash, real_bits((double)*(const float *)value));
+    case ORR_F64:
+        return orr_hash_word(hash, real_bits(*(const double *)value));
+    case ORR_STRUCT:
+        return orr_hash_rows(kernel, hash, field->type, value, field->type->row_bytes);
+    case ORR_STRING:
+    case ORR_LIST: {
+        const orr_list list = *(const orr_list *)value;
+        const void *items = orr_list_find(&kernel->lists, list);
+        return orr_hash_rows(kernel, hash, field->type, items, items ? list.bytes : 0);
+    }
+    default: {
+        uint64_t word = 0;
+        memcpy(&word, value, orr_type_value_bytes(field));
+        return orr_hash_word(hash, word);
+    }
+    }
+}
+
+static uint64_t hash_field(const orr_kernel *kernel, const orr_field *field, orr_strided values,
+                           size_t rows)
+{
+    const uint32_t value_bytes = orr_type_value_bytes(field);
+    uint64_t hash = orr_name_hash(ORR_NAME_HASH, field->name);
+    for (size_t row = 0; row < rows; row++) {
+        const char *first = values.first + row * values.stride;
+        if (field->kind == ORR_CHAR)
+            hash = hash_bytes(hash, first, strnlen(first, field->bytes));
+        else
+            for (uint32_t at = 0; at < field->bytes; at += value_bytes)
+                hash = hash_value(kernel, hash, field, first + at);
+    }
+    return hash;
+}
+
+uint64_t orr_hash_rows(const orr_kernel *kernel, uint64_t hash, const orr_type *type,
+                       const void *rows, size_t bytes)
+{
+    if (!type || bytes == 0)
+        return hash_bytes(hash, rows, bytes);
+    uint64_t sum = 0;
+    ORR_EACH_ENTRY (orr_field, field, type->fields) {
+        const orr_strided values = {(char *)rows + field->offset, type->row_bytes};
+        sum += hash_field(kernel, field, values, bytes / type->row_bytes);
+    }
+    return orr_hash_word(hash, sum);
+}
+
+uint64_t orr_hash_block(const orr_stored_block *block)
+{
+    if (!orr_block_is_hashed(block) || block->view.count == 0)
+        return 0;
+    uint64_t sum = 0;
+    ORR_EACH_ENTRY (orr_field, field, block->info.type->fields)
+        sum += hash_field(block->owner->kernel, field, orr_block_values(block, field),
+                          block->view.count);
+    return orr_hash_word(block->id, sum);
+}
+
+static uint64_t hash_time(const orr_kernel *kernel)
+{
+    const orr_scope_stack *scopes = &kernel->scopes;
+    uint64_t hash = orr_hash_word(0, (uint64_t)kernel->settings.seed);
+    hash = orr_hash_word(hash, kernel->frame.id);
+    hash = orr_hash_word(hash, (uint64_t)kernel->frame.time_ns);
+    hash = orr_hash_word(hash, (uint64_t)kernel->clock.interval_ns);
+    for (orr_scope scope = 0; scope < scopes->open_count; scope++) {
+        hash = orr_hash_word(hash, (uint64_t)scopes->time_ns[scope]);
+        hash = orr_hash_word(hash, scopes->paused[scope]);
+    }
+    return hash;
+}
+
+uint64_t orr_hash_state(const orr_kernel *kernel)
+{
+    uint64_t sum = hash_time(kernel);
+    sum += orr_event_hash(kernel) + orr_post_hash(kernel) + orr_hook_hash(kernel);
+    ORR_EACH (const orr_stored_block, block, kernel->blocks.first)
+        sum += orr_hash_block(block);
+    for (uint32_t i = 0; i < kernel->instance_count; i++) {
+        const orr_instance *instance = kernel->instances[i];
+        if (!orr_instance_is_observer(instance) && (instance->random_draws || instance->owed_ns))
+            sum += orr_hash_word(orr_hash_word(instance->id, instance->random_draws),
+                                 (uint64_t)instance->owed_ns);
+    }
+    return sum;
+}

@@ -1,0 +1,63 @@
+/* The HookDispatcher. A key is turned into a hook once; a dispatch then only walks a list. */
+#ifndef KERNEL_HOOK_H
+#define KERNEL_HOOK_H
+
+#include "instance.h"
+
+typedef struct orr_listener orr_listener;
+
+typedef struct orr_keyed_hook {
+    orr_hook view;           /* first, so that a plugin's pointer leads back here */
+    orr_listener *listeners; /* in the order of calling */
+    struct orr_keyed_hook *next;
+    uint64_t id;    /* the hash of the key */
+    uint32_t depth; /* of dispatches in progress, during which no listener is unlinked */
+    bool has_removed;
+} orr_keyed_hook;
+
+/* The first five are numbered as their phases are. */
+typedef enum orr_kernel_hook {
+    ORR_KERNEL_HOOK_INIT = ORR_PHASE_BEGINNING,
+    ORR_KERNEL_HOOK_SERVICING = ORR_PHASE_SERVICING,
+    ORR_KERNEL_HOOK_ACTIVE = ORR_PHASE_ACTIVE,
+    ORR_KERNEL_HOOK_AGGREGATION = ORR_PHASE_AGGREGATION,
+    ORR_KERNEL_HOOK_CLEANUP = ORR_PHASE_ENDING,
+    ORR_KERNEL_HOOK_SOFT_CLOSE,
+    ORR_KERNEL_HOOK_HARD_CLOSE,
+    ORR_KERNEL_HOOK_COMMIT,
+    ORR_KERNEL_HOOK_SCOPE_OPENED,
+    ORR_KERNEL_HOOK_SCOPE_CLOSING,
+    ORR_KERNEL_HOOK_PLUGIN_STOPPED,
+    ORR_KERNEL_HOOK_END,
+} orr_kernel_hook;
+
+typedef struct orr_hook_dispatcher {
+    orr_keyed_hook own[ORR_KERNEL_HOOK_END];
+    orr_keyed_hook *first;
+    uint32_t count;
+    orr_listener *spare_listeners;
+    uint64_t listeners_added;
+} orr_hook_dispatcher;
+
+void orr_hook_init(orr_hook_dispatcher *hooks);
+
+/* Stops at the first listener that fails. */
+orr_status orr_hook_dispatch(orr_kernel *kernel, orr_keyed_hook *hook, void *payload,
+                             uint32_t bytes);
+
+/* For a hook that tells of something being taken down: failures are logged, and stop nothing. */
+void orr_hook_announce(orr_kernel *kernel, orr_kernel_hook which, void *payload, uint32_t bytes);
+
+/* Puts the listeners of an instance that stops back as `attach` left them. */
+void orr_hook_retire(const orr_instance *instance);
+
+uint64_t orr_hook_hash(const orr_kernel *kernel);
+
+/* orr_context.hook, orr_context.listen, orr_context.unlisten and orr_context.fire */
+orr_status orr_hook_find(orr_context *orr, const char *key, const orr_hook **view);
+orr_status orr_hook_listen(orr_context *orr, const char *key, orr_callback handle, int32_t priority,
+                           uint32_t flags);
+orr_status orr_hook_unlisten(orr_context *orr, const char *key, orr_callback handle);
+orr_status orr_hook_fire(orr_context *orr, const orr_hook *view, void *payload, uint32_t bytes);
+
+#endif

@@ -1,0 +1,105 @@
+/* The kernel object, which is the sum of its parts. Each part is a file, and keeps its own member.
+ */
+#ifndef KERNEL_KERNEL_H
+#define KERNEL_KERNEL_H
+
+#include "arena.h"
+#include "block.h"
+#include "callback.h"
+#include "catalog.h"
+#include "clock.h"
+#include "config.h"
+#include "error.h"
+#include "event.h"
+#include "frame.h"
+#include "guard.h"
+#include "hook.h"
+#include "instance.h"
+#include "list.h"
+#include "log.h"
+#include "post.h"
+#include "scope.h"
+#include "slot.h"
+#include "type.h"
+
+#include <orrery/host.h>
+
+#include <pthread.h>
+
+/* The [kernel] section. */
+typedef struct orr_kernel_settings {
+    int64_t interval;
+    int64_t rate;
+    int64_t max_catch_up;
+    bool enable_servicing;
+    int64_t seed;
+    const char *plugin_dirs;
+    uint32_t guard;
+    uint32_t log_level;
+    uint32_t log_format;
+} orr_kernel_settings;
+
+typedef enum orr_kernel_stage {
+    ORR_KERNEL_NEW,
+    ORR_KERNEL_STARTED,
+    ORR_KERNEL_BROKEN, /* the start or a frame failed */
+} orr_kernel_stage;
+
+struct orr_kernel {
+    /* What every frame touches comes first. */
+    orr_kernel_stage stage;
+    _Atomic pthread_t frame_thread;
+    orr_instance *current; /* whose callback the kernel is in; otherwise the host */
+    orr_frame frame;
+    orr_frame_manager frames;
+    orr_guard guard;
+    orr_scope_stack scopes;
+    orr_post_office posts;
+    orr_hook_dispatcher hooks;
+    orr_event_pools events;
+    orr_list_heap lists;
+    orr_ticker clock;
+    orr_kernel_options options;
+    orr_kernel_settings settings;
+
+    orr_instance host; /* stands for the kernel, and for the program that embeds it */
+    orr_instance *instances[ORR_MAX_PLUGINS]; /* once loaded, in the order in which they start */
+    uint32_t instance_count;
+
+    orr_arena arena; /* whatever lasts as long as the kernel */
+    orr_logger log;
+    orr_config config;
+    orr_catalog catalog;
+    orr_block_store blocks;
+    orr_checked_type *kept_types;
+    orr_slot_link *slots;
+    orr_callback_table callbacks;
+};
+
+/* Walks a linked list. */
+#define ORR_EACH(type, item, first) for (type *item = (first); item; (item) = (item)->next)
+
+static inline orr_kernel *orr_kernel_of(orr_context *orr)
+{
+    return orr_instance_of(orr)->kernel;
+}
+
+/* Fails once the kernel has been started. */
+orr_status orr_kernel_check_new(const orr_kernel *kernel);
+
+/* Makes this thread the frame thread. */
+static inline void orr_kernel_claim_thread(orr_kernel *kernel)
+{
+    atomic_store_explicit(&kernel->frame_thread, pthread_self(), memory_order_relaxed);
+}
+
+/* Fails on any thread but the frame thread. `what` is for the message: "emit". */
+static inline orr_status orr_kernel_check_thread(const orr_kernel *kernel, const char *what)
+{
+    if (pthread_equal(atomic_load_explicit(&kernel->frame_thread, memory_order_relaxed),
+                      pthread_self()))
+        return ORR_OK;
+    return ORR_FAIL(ORR_WRONG_THREAD, "only the frame thread may %s; other threads can post", what);
+}
+
+#endif

@@ -1,0 +1,93 @@
+#include "log.h"
+
+#include "kernel.h"
+#include "text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+    FORMAT_JSON = 1,
+    LONGEST_ESCAPE = 6, /* \u001b */
+};
+
+/* Keeps a message on one line and inert: no forged entry, terminal escape or broken JSON. */
+static void escape(char *out, const char *message, bool json)
+{
+    while (*message) {
+        const unsigned char byte = (unsigned char)*message;
+        const size_t length = orr_text_character_bytes(message);
+        const bool is_c1_control = length == 2 && byte == 0xc2 && (unsigned char)message[1] < 0xa0;
+        if (length == 0) {
+            out = stpcpy(out, "\xef\xbf\xbd");
+        } else if (byte < 0x20 || byte == 0x7f || is_c1_control) {
+            out += snprintf(out, LONGEST_ESCAPE + 1, "\\u%04x", (unsigned char)message[length - 1]);
+        } else {
+            if (json && (byte == '"' || byte == '\\'))
+                *out++ = '\\';
+            out = mempcpy(out, message, length);
+        }
+        message += length ? length : 1;
+    }
+    *out = '\0';
+}
+
+static void format_line(char *line, size_t bytes, orr_instance *source, orr_log_level level,
+                        const char *message)
+{
+    static const char *const levels[] = {"debug", "info", "warning", "error"};
+    orr_kernel *kernel = source->kernel;
+    const bool json = kernel->settings.log_format == FORMAT_JSON;
+    const uint64_t frame = atomic_load_explicit(&kernel->log.frame, memory_order_relaxed);
+
+    char escaped[ORR_MAX_MESSAGE * LONGEST_ESCAPE];
+    escape(escaped, message, json);
+
+    struct timespec now;
+    struct tm utc;
+    char date[24];
+    clock_gettime(CLOCK_REALTIME, &now);
+    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S", gmtime_r(&now.tv_sec, &utc));
+    const int milliseconds = (int)(now.tv_nsec / ORR_MILLISECOND);
+
+    if (json)
+        snprintf(line, bytes,
+                 "{\"time\": \"%s.%03dZ\", \"level\": \"%s\", \"frame\": %" PRIu64
+                 ", \"plugin\": \"%s\", \"message\": \"%s\"}",
+                 date, milliseconds, levels[level], frame, source->plugin.name, escaped);
+    else
+        snprintf(line, bytes, "%s.%03dZ %-7s #%" PRIu64 " %s: %s", date, milliseconds,
+                 levels[level], frame, source->plugin.name, escaped);
+}
+
+void orr_log_write(orr_context *orr, orr_log_level level, const char *format, ...)
+{
+    orr_kernel *kernel = orr_kernel_of(orr);
+    if (level < kernel->settings.log_level)
+        return;
+    if (level > ORR_LOG_ERROR)
+        level = ORR_LOG_ERROR;
+
+    char message[ORR_MAX_MESSAGE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+
+    char line[sizeof message * LONGEST_ESCAPE + 256];
+    format_line(line, sizeof line, orr_instance_of(orr), level, message);
+
+    pthread_mutex_lock(&kernel->log.lock);
+    if (kernel->options.on_log)
+        kernel->options.on_log(kernel->options.user, level, line);
+    else
+        fprintf(stderr, "%s\n", line);
+    pthread_mutex_unlock(&kernel->log.lock);
+}
+
+void orr_log_failure(orr_kernel *kernel)
+{
+    orr_log_write(&kernel->host.context, ORR_LOG_ERROR, "%s", orr_last_error());
+}

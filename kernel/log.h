@@ -1,0 +1,24 @@
+/* Levelled log lines, as text or JSON. Any thread. */
+#ifndef KERNEL_LOG_H
+#define KERNEL_LOG_H
+
+#include <orrery/host.h>
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#define ORR_LOG_LEVELS "debug|info|warning|error"
+#define ORR_LOG_FORMATS "text|json"
+
+typedef struct orr_logger {
+    pthread_mutex_t lock;
+    _Atomic uint64_t frame; /* the frame's id, for other threads to read */
+} orr_logger;
+
+/* orr_context.log */
+void orr_log_write(orr_context *orr, orr_log_level level, const char *format, ...) ORR_PRINTF(3);
+
+/* Logs this thread's error message, for a failure that has nobody to return to. */
+void orr_log_failure(orr_kernel *kernel);
+
+#endif

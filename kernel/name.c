@@ -1,0 +1,103 @@
+#include "name.h"
+
+#include "error.h"
+
+#include <orrery/host.h>
+
+#include <stdio.h>
+#include <string.h>
+
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
+#define KEY_LETTERS NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ.-/:"
+
+static bool is_made_of(const char *text, const char *letters, size_t longest)
+{
+    const size_t length = text ? strspn(text, letters) : 0;
+    return length > 0 && length <= longest && text[length] == '\0';
+}
+
+orr_status orr_name_check(const char *what, const char *name)
+{
+    if (is_made_of(name, NAME_LETTERS, ORR_MAX_NAME))
+        return ORR_OK;
+    return ORR_FAIL(ORR_INVALID,
+                    "\"%.80s\" cannot name %s: use 1 to %d lower-case letters, digits and "
+                    "underscores",
+                    name ? name : "", what, ORR_MAX_NAME);
+}
+
+orr_status orr_name_check_key(const char *what, const char *key)
+{
+    if (is_made_of(key, KEY_LETTERS, ORR_MAX_KEY))
+        return ORR_OK;
+    return ORR_FAIL(ORR_INVALID, "\"%.80s\" cannot name %s: use 1 to %d letters, digits and _.-/:",
+                    key ? key : "", what, ORR_MAX_KEY);
+}
+
+/* FNV-1a. Callback handles are made with it and kept in state, so it may never change. */
+uint64_t orr_name_hash(uint64_t hash, const char *text)
+{
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* The fewest insertions, deletions, changes and swaps of neighbours that turn `a` into `b`. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
+{
+    size_t rows[3][ORR_MAX_KEY + 1] = {{0}};
+    for (size_t i = 0; i <= a_length; i++) {
+        size_t *row = rows[i % 3];
+        const size_t *above = rows[(i + 2) % 3];
+        const size_t *two_above = rows[(i + 1) % 3];
+        row[0] = i;
+        for (size_t j = 1; j <= b_length; j++) {
+            row[j] = row[j - 1] + 1;
+            if (i == 0)
+                continue;
+            row[j] = smaller(row[j], smaller(above[j] + 1, above[j - 1] + (a[i - 1] != b[j - 1])));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                row[j] = smaller(row[j], two_above[j - 2] + 1);
+        }
+    }
+    return rows[a_length % 3][b_length];
+}
+
+void orr_name_suggest(orr_suggestion *suggestion, const char *candidate)
+{
+    const size_t typed_length = strlen(suggestion->typed);
+    const size_t length = strlen(candidate);
+    if (typed_length > ORR_MAX_KEY || length > ORR_MAX_KEY)
+        return;
+    const size_t distance = edit_distance(suggestion->typed, typed_length, candidate, length);
+    const bool is_near = distance <= smaller(1 + length / 4, 3);
+    if (is_near && (!suggestion->hint[0] || distance < suggestion->distance)) {
+        suggestion->distance = distance;
+        snprintf(suggestion->hint, sizeof suggestion->hint, "; did you mean \"%s\"?", candidate);
+    }
+}
+
+const char *orr_phase_name(orr_phase phase)
+{
+    static const char *const names[ORR_PHASE_COUNT] = {
+        "Idle", "BeginningFrame", "Servicing", "Active", "Aggregation", "EndingFrame",
+    };
+    return phase < ORR_PHASE_COUNT ? names[phase] : "unknown";
+}
+
+const char *orr_scope_name(orr_scope scope)
+{
+    static const char *const names[ORR_SCOPE_COUNT] = {"Persistent", "Session", "World", "Level"};
+    return scope < ORR_SCOPE_COUNT ? names[scope] : "unknown";
+}
+
+const char *orr_class_name(orr_class state_class)
+{
+    static const char *const names[] = {"world", "derived", "cache", "local"};
+    return state_class <= ORR_CLASS_LOCAL ? names[state_class] : "unknown";
+}

@@ -1,0 +1,15 @@
+/* Carrying rows from one layout to another, field by field and by name. */
+#ifndef KERNEL_RECORD_H
+#define KERNEL_RECORD_H
+
+#include <orrery/state.h>
+
+/* Checks that `from` has every field of `to`. `in_place` says whether rows of `from` can be read as
+ * rows of `to` just as they are. */
+orr_status orr_record_check(const orr_type *to, const orr_type *from, bool *in_place);
+
+/* Converts rows between types that passed that check. Bytes of `to` in no field become zero. */
+void orr_record_convert(const orr_type *to, void *to_rows, const orr_type *from,
+                        const void *from_rows, size_t count);
+
+#endif

@@ -1,0 +1,198 @@
+#include "setting.h"
+
+#include "kernel.h"
+#include "name.h"
+#include "value.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The keys that every plugin's section takes. Each sets the descriptor's member of that name. */
+static const orr_setting *const turn_settings = ORR_TABLE(
+    orr_setting,
+    ORR_SETTING(orr_plugin, priority, ORR_SETTING_INT, NULL, "", .min = "-1000000",
+                .max = "1000000"),
+    ORR_SETTING(orr_plugin, every, ORR_SETTING_INT, NULL, "", .min = "1", .max = "1000000"),
+    ORR_SETTING(orr_plugin, budget, ORR_SETTING_INT, NULL, "", .min = "0", .max = "1000000000"));
+
+static bool is_text(const orr_setting *setting)
+{
+    return setting->kind == ORR_SETTING_TEXT || setting->kind == ORR_SETTING_PATH;
+}
+
+static bool has_key(const orr_setting *setting, const char *key)
+{
+    const size_t length = strlen(setting->name);
+    return strncmp(key, setting->name, length) == 0 && key[length] == (setting->family ? '.' : 0);
+}
+
+static const orr_setting *find_setting(const orr_setting *settings, const char *key)
+{
+    ORR_EACH_ENTRY (orr_setting, setting, settings)
+        if (has_key(setting, key))
+            return setting;
+    return NULL;
+}
+
+static orr_status check_declaration(const orr_setting *setting)
+{
+    const size_t bytes = setting->family ? sizeof(orr_entry *) : orr_value_bytes(setting->kind);
+    if (find_setting(turn_settings, setting->name))
+        return ORR_FAIL(ORR_INVALID, "every plugin has this key already; choose another name");
+    if (orr_value_bytes(setting->kind) == 0)
+        return ORR_FAIL(ORR_INVALID, "there is no kind %u", setting->kind);
+    if (setting->self_bytes != bytes)
+        return ORR_FAIL(ORR_INVALID, "its member has %u bytes, and its kind needs %zu",
+                        setting->self_bytes, bytes);
+    if (setting->kind == ORR_SETTING_CHOICE && !setting->choices)
+        return ORR_FAIL(ORR_INVALID, "it has no .choices");
+
+    const char *const texts[] = {setting->initial, setting->min, setting->max};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+        int64_t number = 0;
+        if (texts[i])
+            ORR_TRY(orr_value_parse(setting, texts[i], &number));
+    }
+    return ORR_OK;
+}
+
+orr_status orr_setting_check(const orr_setting *setting)
+{
+    ORR_TRY(orr_name_check("a setting", setting->name));
+    return orr_error_within(check_declaration(setting), "setting \"%s\"", setting->name);
+}
+
+static void store(const orr_setting *setting, void *target, const orr_entry *value)
+{
+    char *member = (char *)target + setting->self_offset;
+    if (is_text(setting))
+        memcpy(member, &value->text, sizeof value->text);
+    else if (setting->self_bytes == sizeof(int64_t))
+        *(int64_t *)(void *)member = value->number;
+    else if (setting->self_bytes == sizeof(int32_t))
+        *(int32_t *)(void *)member = (int32_t)value->number;
+    else
+        *(bool *)member = value->number != 0;
+}
+
+static orr_status read_entry(orr_kernel *kernel, const orr_setting *setting,
+                             const orr_config_entry *entry, orr_entry *value)
+{
+    *value = (orr_entry){.size = sizeof *value, .key = entry->key, .text = entry->value};
+    if (setting->kind == ORR_SETTING_PATH)
+        value->text = orr_config_path(kernel, entry, entry->value);
+    if (!value->text)
+        return ORR_NO_MEMORY;
+
+    orr_status status = ORR_OK;
+    if (setting->family) {
+        value->name = entry->key + strlen(setting->name) + 1;
+        status = orr_name_check("an entry", value->name);
+    }
+    if (status == ORR_OK)
+        status = orr_value_parse(setting, entry->value, &value->number);
+    return orr_error_within(status, "%s: \"%s\" in [%s]", entry->place, entry->key, entry->section);
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return strcmp(((const orr_entry *)a)->name, ((const orr_entry *)b)->name);
+}
+
+static bool sets(const orr_config_entry *entry, const orr_instance *instance,
+                 const orr_setting *setting)
+{
+    return strcmp(entry->section, instance->plugin.name) == 0 && has_key(setting, entry->key);
+}
+
+/* Sorted, so that the order of lines in a file changes no result. */
+static orr_status apply_family(orr_instance *instance, const orr_setting *setting)
+{
+    orr_kernel *kernel = instance->kernel;
+    size_t count = 0;
+    ORR_EACH (const orr_config_entry, entry, kernel->config.entries)
+        count += sets(entry, instance, setting);
+    orr_entry *table = orr_arena_new(&kernel->arena, (count + 1) * sizeof *table);
+    if (!table)
+        return ORR_NO_MEMORY;
+
+    orr_entry *next = table;
+    ORR_EACH (const orr_config_entry, entry, kernel->config.entries)
+        if (sets(entry, instance, setting))
+            ORR_TRY(read_entry(kernel, setting, entry, next++));
+    qsort(table, count, sizeof *table, compare_entries);
+    orr_instance_connect(instance, setting->self_offset, table);
+    return ORR_OK;
+}
+
+static orr_status apply_default(orr_instance *instance, const orr_setting *setting)
+{
+    orr_entry value = {.text = setting->initial ? setting->initial : ""};
+    if (setting->initial)
+        ORR_TRY(orr_value_parse(setting, setting->initial, &value.number));
+    store(setting, instance->context.self, &value);
+    return ORR_OK;
+}
+
+static orr_status refuse_key(const orr_instance *instance, const orr_config_entry *entry)
+{
+    orr_suggestion suggestion = {.typed = entry->key};
+    const char *dot = strchr(entry->key, '.');
+    ORR_EACH_ENTRY (orr_setting, setting, instance->plugin.settings) {
+        char key[ORR_MAX_KEY + 1];
+        const char *member = dot ? dot : ".NAME";
+        snprintf(key, sizeof key, "%s%.64s", setting->name, setting->family ? member : "");
+        orr_name_suggest(&suggestion, key);
+    }
+    if (instance != &instance->kernel->host)
+        ORR_EACH_ENTRY (orr_setting, setting, turn_settings)
+            orr_name_suggest(&suggestion, setting->name);
+    if (suggestion.hint[0])
+        return ORR_FAIL(ORR_INVALID, "%s: unknown key \"%s\" in [%s]%s", entry->place, entry->key,
+                        entry->section, suggestion.hint);
+    return ORR_FAIL(ORR_INVALID,
+                    "%s: unknown key \"%s\" in [%s]; `orrery plugins %s` lists its keys",
+                    entry->place, entry->key, entry->section, entry->section);
+}
+
+static orr_status apply_entry(orr_instance *instance, const orr_config_entry *entry)
+{
+    void *target = instance->context.self;
+    const orr_setting *setting = find_setting(instance->plugin.settings, entry->key);
+    if (!setting && instance != &instance->kernel->host) {
+        target = &instance->plugin;
+        setting = find_setting(turn_settings, entry->key);
+    }
+    if (!setting)
+        return refuse_key(instance, entry);
+    if (setting->family)
+        return ORR_OK;
+    orr_entry value;
+    ORR_TRY(read_entry(instance->kernel, setting, entry, &value));
+    store(setting, target, &value);
+    return ORR_OK;
+}
+
+orr_status orr_setting_apply(orr_instance *instance)
+{
+    ORR_EACH_ENTRY (orr_setting, setting, instance->plugin.settings)
+        ORR_TRY(setting->family ? apply_family(instance, setting)
+                                : apply_default(instance, setting));
+    ORR_EACH (const orr_config_entry, entry, instance->kernel->config.entries)
+        if (entry->key[0] && strcmp(entry->section, instance->plugin.name) == 0)
+            ORR_TRY(apply_entry(instance, entry));
+    return ORR_OK;
+}
+
+orr_status orr_setting_reject(orr_context *orr, const char *key, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    orr_error_vformat(format, arguments);
+    va_end(arguments);
+
+    orr_error_within(ORR_INVALID, "\"%s\" in [%s]", key, orr->name);
+    const orr_config_entry *entry = orr_config_find(&orr_kernel_of(orr)->config, orr->name, key);
+    return entry ? orr_error_within(ORR_INVALID, "%s", entry->place) : ORR_INVALID;
+}

@@ -1,0 +1,126 @@
+#include "slot.h"
+
+#include "kernel.h"
+#include "name.h"
+
+#include <string.h>
+
+/* Every function of an interface takes its slot first and returns a status, so on the platforms
+ * that we support one stand-in can answer for any of them. */
+typedef orr_status slot_function(const orr_slot *slot);
+
+struct orr_slot_link {
+    orr_slot_link *next;
+    const char *id;
+    orr_slot slot;
+    slot_function *functions[];
+};
+
+_Static_assert(offsetof(orr_slot_link, functions) ==
+                   offsetof(orr_slot_link, slot) + sizeof(orr_slot),
+               "an interface's functions follow its head");
+
+static const char *id_of(const orr_slot *slot)
+{
+    const char *link = (const char *)slot - offsetof(orr_slot_link, slot);
+    return ((const orr_slot_link *)(const void *)link)->id;
+}
+
+static orr_status answer_closed(const orr_slot *slot)
+{
+    if (!slot->provider)
+        return ORR_FAIL(ORR_CLOSED, "no enabled plugin provides %s", id_of(slot));
+    const orr_plugin *provider = &orr_instance_of(slot->provider)->plugin;
+    return ORR_FAIL(ORR_CLOSED, "%s is served only while plugin \"%s\" runs in an open %s scope",
+                    id_of(slot), provider->name, orr_scope_name(provider->scope));
+}
+
+static orr_status answer_unsupported(const orr_slot *slot)
+{
+    return ORR_FAIL(ORR_UNSUPPORTED, "plugin \"%s\" does not have this function of %s",
+                    slot->provider->name, id_of(slot));
+}
+
+static size_t function_count(size_t bytes)
+{
+    return (bytes - sizeof(orr_slot)) / sizeof(slot_function *);
+}
+
+orr_status orr_slot_check(const char *id, size_t bytes)
+{
+    ORR_TRY(orr_name_check_key("an interface", id));
+    const char *version = strchr(id, '/');
+    if (!version || version == id || !version[1] || version[1 + strspn(version + 1, "0123456789")])
+        return ORR_FAIL(ORR_INVALID, "interface \"%s\" needs a name and a version, as in world/1",
+                        id);
+    if (bytes < sizeof(orr_slot) || bytes % sizeof(slot_function *) ||
+        function_count(bytes) > ORR_MAX_TABLE)
+        return ORR_FAIL(ORR_INVALID, "interface %s must be an orr_slot, then at most %d functions",
+                        id, ORR_MAX_TABLE);
+    return ORR_OK;
+}
+
+const orr_provide *orr_slot_provided(const orr_instance *instance, const char *id)
+{
+    ORR_EACH_ENTRY (orr_provide, provided, instance->plugin.provides)
+        if (strcmp(provided->id, id) == 0)
+            return provided;
+    return NULL;
+}
+
+orr_instance *orr_slot_provider(orr_kernel *kernel, const char *id)
+{
+    if (orr_slot_provided(&kernel->host, id))
+        return &kernel->host;
+    for (uint32_t i = 0; i < kernel->instance_count; i++)
+        if (orr_slot_provided(kernel->instances[i], id))
+            return kernel->instances[i];
+    return NULL;
+}
+
+static void fill(orr_slot_link *link, orr_instance *provider)
+{
+    const orr_provide *provided = provider ? orr_slot_provided(provider, link->id) : NULL;
+    const bool available = provided && (provided->always ? provider->attached : provider->entered);
+    link->slot.provider = provider ? &provider->context : NULL;
+    link->slot.available = available;
+
+    for (size_t i = 0; i < function_count(link->slot.size); i++) {
+        slot_function *function = available ? NULL : answer_closed;
+        if (available && i < function_count(provided->bytes))
+            memcpy(&function,
+                   (const char *)provided->functions + sizeof(orr_slot) + i * sizeof function,
+                   sizeof function);
+        link->functions[i] = function ? function : answer_unsupported;
+    }
+}
+
+void orr_slot_refresh(orr_instance *provider)
+{
+    ORR_EACH (orr_slot_link, link, provider->kernel->slots) {
+        const orr_provide *provided = orr_slot_provided(provider, link->id);
+        /* Other threads may be calling through a slot that is served always: leave it be. */
+        if (provided && !(provided->always && provider->attached && link->slot.available))
+            fill(link, provider);
+    }
+}
+
+const void *orr_slot_lookup(orr_context *orr, const char *id, size_t bytes)
+{
+    orr_kernel *kernel = orr_kernel_of(orr);
+    if (orr_kernel_check_thread(kernel, "look up an interface") != ORR_OK ||
+        orr_slot_check(id, bytes) != ORR_OK)
+        return NULL;
+    ORR_EACH (orr_slot_link, link, kernel->slots)
+        if (link->slot.caller == orr && link->slot.size >= bytes && strcmp(link->id, id) == 0)
+            return &link->slot;
+
+    orr_slot_link *link = orr_arena_new(&kernel->arena, offsetof(orr_slot_link, slot) + bytes);
+    if (!link || !(link->id = orr_arena_print(&kernel->arena, "%s", id)))
+        return NULL;
+    link->slot = (orr_slot){.size = (uint32_t)bytes, .caller = orr};
+    fill(link, orr_slot_provider(kernel, id));
+    link->next = kernel->slots;
+    kernel->slots = link;
+    return &link->slot;
+}

@@ -1,0 +1,15 @@
+/* Tables that another release may have built. */
+#ifndef KERNEL_TABLE_H
+#define KERNEL_TABLE_H
+
+#include "arena.h"
+
+/* Copies a struct that starts with its size into this release's `bytes`: a longer one is cut, and
+ * a shorter one is filled with zeroes. */
+void orr_table_copy_entry(void *to, size_t bytes, const void *from);
+
+/* Copies each entry so, into a table that is never null. Returns null, with a message, for a table
+ * that is malformed. `what` is for that message. */
+void *orr_table_copy(orr_arena *arena, const void *table, size_t entry_bytes, const char *what);
+
+#endif
