@@ -1,0 +1,81 @@
+# make            the command, the library and the plugins, in build/
+# make deps       install the packages that building and testing need
+# make run        run conf/world.ini
+# make test       run the tests; ONLY=tests/kernel picks some by their path
+# make check      format, lint, strict warnings, sanitizers; `make check-deps` installs its tools
+# make bench      measure, beside baselines
+# make format     reformat the source
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+# Several goals are made one after another, so that `make deps run` installs before it builds.
+MAKEFLAGS += --no-print-directory
+ifeq ($(MAKELEVEL)$(word 2,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(shell nproc)
+else ifneq ($(word 2,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+            -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wdouble-promotion
+LANGUAGE := -std=c17 -D_GNU_SOURCE -Iabi
+# Fused multiply-adds would make a plugin's floats depend on the compiler and the machine.
+CODE := -pthread -fPIC -fvisibility=hidden -ffp-contract=off
+PLUGIN_INCLUDES := -iquote plugins/common
+
+SAY = $(if $(V),,@printf '  %-4s %s\n' $1 $@;)
+COMPILE = $(call SAY,CC) $(CC) $(LANGUAGE) $(CODE) $(WARNINGS) $(LOCAL) $(CPPFLAGS) $(CFLAGS) $(EXTRA)
+LINK = $(call SAY,LD) mkdir -p $(@D) && $(CC) -pthread $(CFLAGS) $(EXTRA) $(LDFLAGS) -o $@
+KERNEL_LIBRARIES := -linih -ldl
+
+objects = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
+
+PLUGIN_DIRS := $(filter-out plugins/common/%,$(sort $(dir $(wildcard plugins/*/*/*.c))))
+PLUGINS ?= $(notdir $(PLUGIN_DIRS:/=))
+
+.PHONY: all run deps clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/orrery $(BUILD)/liborrery.a $(BUILD)/liborrery.so $(PLUGINS:%=$(BUILD)/plugins/%.so)
+
+run: all
+	$(BUILD)/orrery run conf/world.ini
+
+clean:
+	rm -rf $(BUILD)
+
+deps:
+	@tools/install-packages build-essential libinih-dev libcriterion-dev libjansson-dev
+
+$(BUILD)/objects/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c $< -o $@
+
+KERNEL_OBJECTS := $(call objects,$(wildcard kernel/*.c))
+
+$(BUILD)/liborrery.a: $(KERNEL_OBJECTS)
+	$(call SAY,AR) rm -f $@ && $(AR) rcs $@ $^
+
+# The guard's signal handler stays installed, so the library is never unloaded.
+$(BUILD)/liborrery.so: $(KERNEL_OBJECTS)
+	$(LINK) -shared -Wl,-z,nodelete $^ $(KERNEL_LIBRARIES)
+
+$(BUILD)/orrery: $(call objects,$(wildcard tools/orrery/*.c)) $(BUILD)/liborrery.a
+	@mkdir -p $(BUILD)/plugins
+	$(LINK) $^ $(KERNEL_LIBRARIES)
+
+# Every folder plugins/GROUP/NAME/ with C files in it becomes NAME.so.
+$(BUILD)/objects/plugins/%.o: LOCAL := $(PLUGIN_INCLUDES)
+define plugin_rule
+$(BUILD)/plugins/$(notdir $(1:/=)).so: $(call objects,$(wildcard $1*.c))
+	$$(LINK) -shared $$^
+endef
+$(foreach dir,$(PLUGIN_DIRS),$(eval $(call plugin_rule,$(dir))))
+
+include tests/tests.mk
+include tools/check.mk
+-include tools/bench/bench.mk
+
+-include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

@@ -1,0 +1,77 @@
+/* Moving about a grid. */
+#ifndef COMMON_GRID_H
+#define COMMON_GRID_H
+
+#include <orrery/api/level.h>
+
+/* The longest side of a level. It keeps every position within an orr_fixed. */
+#define GRID_MAX_SIDE 4096
+
+/* Both are 0 for ORR_NOWHERE. */
+static inline int grid_dx(orr_direction direction)
+{
+    static const int8_t dx[] = {1, 1, 0, -1, -1, -1, 0, 1, 0};
+    return dx[direction];
+}
+
+static inline int grid_dy(orr_direction direction)
+{
+    static const int8_t dy[] = {0, 1, 1, 1, 0, -1, -1, -1, 0};
+    return dy[direction];
+}
+
+static inline bool grid_is_diagonal(orr_direction direction)
+{
+    return direction & 1;
+}
+
+static inline uint32_t grid_cell_count(const orr_grid *grid)
+{
+    return grid->width * grid->height;
+}
+
+static inline orr_cell grid_cell_at(const orr_grid *grid, uint32_t index)
+{
+    return (orr_cell){(uint16_t)(index % grid->width), (uint16_t)(index / grid->width)};
+}
+
+static inline bool grid_same_cell(orr_cell a, orr_cell b)
+{
+    return a.x == b.x && a.y == b.y;
+}
+
+/* Off any edge, the result is a cell that no grid contains. */
+static inline orr_cell grid_neighbour(orr_cell cell, orr_direction direction)
+{
+    return (orr_cell){(uint16_t)(cell.x + grid_dx(direction)),
+                      (uint16_t)(cell.y + grid_dy(direction))};
+}
+
+/* The position of the middle of a cell, along one axis. */
+static inline orr_fixed grid_middle(uint16_t coordinate)
+{
+    return coordinate * ORR_FIXED_ONE + ORR_FIXED_ONE / 2;
+}
+
+/* What a cell is to a walker: ground for all land, water, or blocked, as all outside the grid is.
+ */
+static inline orr_terrain grid_medium(const orr_grid *grid, orr_cell cell)
+{
+    if (!orr_grid_contains(grid, cell))
+        return ORR_TERRAIN_BLOCKED;
+    const orr_terrain terrain = grid->terrain[orr_grid_index(grid, cell)];
+    return terrain == ORR_TERRAIN_SWAMP ? ORR_TERRAIN_GROUND : terrain;
+}
+
+/* A step stays in one medium, and a diagonal one cuts no corner. */
+static inline bool grid_can_step(const orr_grid *grid, orr_cell from, orr_direction direction)
+{
+    const orr_cell to = grid_neighbour(from, direction);
+    const orr_terrain medium = grid_medium(grid, from);
+    return direction < ORR_NOWHERE && medium != ORR_TERRAIN_BLOCKED &&
+           grid_medium(grid, to) == medium &&
+           grid_medium(grid, (orr_cell){from.x, to.y}) == medium &&
+           grid_medium(grid, (orr_cell){to.x, from.y}) == medium;
+}
+
+#endif

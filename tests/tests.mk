@@ -1,0 +1,39 @@
+# NAME_test.c     Criterion tests, all linked into one runner
+# NAME_main.c     a plain program, for what cannot run under Criterion; it passes by exiting with 0
+# fixtures/NAME.c a plugin that the tests load, built as $(BUILD)/tests/fixtures/NAME.so
+
+ONLY ?= tests
+only = $(sort $(shell find tests -name '$1' \( $(ONLY:%=-path '%*' -o) -false \)))
+
+TEST_FLAGS := -iquote tests/support -iquote . -DSOURCE_DIR='"$(CURDIR)"' \
+              -DBUILD_DIR='"$(abspath $(BUILD))"'
+TEST_PROGRAMS := $(patsubst %_main.c,$(BUILD)/%,$(call only,*_main.c))
+FIXTURES := $(wildcard tests/*/fixtures/*.c)
+
+$(BUILD)/objects/tests/%.o: LOCAL := $(TEST_FLAGS)
+
+define fixture_rule
+$(BUILD)/tests/fixtures/$(notdir $(1:.c=.so)): $(call objects,$1)
+	$$(LINK) -shared $$^
+endef
+$(foreach fixture,$(FIXTURES),$(eval $(call fixture_rule,$(fixture))))
+
+$(BUILD)/tests/%: $(BUILD)/objects/tests/%_main.o $(BUILD)/liborrery.a
+	$(LINK) $^ $(KERNEL_LIBRARIES)
+
+.PHONY: test test-runner test-programs $(BUILD)/tests/runner
+
+$(BUILD)/tests/runner: $(call objects,$(call only,*_test.c) $(wildcard tests/support/*.c)) \
+                       $(BUILD)/liborrery.a
+	$(LINK) $^ $(KERNEL_LIBRARIES) -lcriterion -ljansson -lm
+
+test-programs: all $(TEST_PROGRAMS)
+	@set -e; for program in $(TEST_PROGRAMS); do echo "  RUN  $$program"; $$program; done
+
+test-runner: all $(BUILD)/tests/runner $(patsubst %.c,$(BUILD)/tests/fixtures/%.so,$(notdir $(FIXTURES)))
+	@rm -rf $(BUILD)/tests/scratch && mkdir -p $(BUILD)/tests/scratch
+	$(BUILD)/tests/runner $(ARGS)
+
+test:
+	@$(MAKE) test-programs
+	@$(MAKE) test-runner

@@ -1,0 +1,65 @@
+# `make check`. Each part is a goal of its own, and builds in a folder of its own.
+
+SOURCES := $(sort $(shell find abi kernel plugins tests tools -name '*.[ch]'))
+LINTED ?= $(filter %.c,$(SOURCES))
+CHECKS := format headers boundaries lint strict sanitize threads determinism
+
+.PHONY: check check-deps format $(CHECKS:%=check-%)
+
+check:
+	@set -e; for part in $(CHECKS); do echo "== $$part"; $(MAKE) check-$$part; done
+
+check-deps: deps
+	@tools/install-packages clang clang-format clang-tidy libclang-rt-dev
+
+format:
+	@clang-format -i $(SOURCES)
+
+check-format:
+	@clang-format --dry-run -Werror $(SOURCES)
+
+# Each header of the ABI stands alone, as C11 and as C++17.
+check-headers:
+	@set -e; for header in $(filter abi/%,$(SOURCES)); do \
+	    $(CC) -x c -std=c11 -fsyntax-only $(WARNINGS) -Werror $$header; \
+	    $(CXX) -x c++ -std=c++17 -fsyntax-only -Wall -Wextra -Wpedantic -Werror $$header; \
+	done
+
+check-boundaries: all
+	@tools/check-boundaries $(BUILD)
+
+check-lint: $(LINTED:%=$(BUILD)/lint/%.ok)
+
+$(BUILD)/lint/%.ok: % $(filter %.h,$(SOURCES)) .clang-tidy
+	$(call SAY,TIDY) mkdir -p $(@D) && clang-tidy --quiet $< -- \
+	    $(LANGUAGE) $(PLUGIN_INCLUDES) $(TEST_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@touch $@
+
+.PHONY: every-object
+every-object: $(call objects,$(filter %.c,$(SOURCES)))
+
+check-strict:
+	@$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O3' EXTRA=-Werror every-object
+	@$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS='-O2' EXTRA=-Werror every-object
+
+# Criterion exits with 0 after a leak, so reports go to files, and any such file fails the run.
+REPORTS := $(abspath $(BUILD))/sanitize/reports
+check-sanitize:
+	@rm -rf $(REPORTS) && mkdir -p $(REPORTS)
+	@status=0; \
+	ASAN_OPTIONS=log_path=$(REPORTS)/address UBSAN_OPTIONS=print_stacktrace=1 \
+	$(MAKE) BUILD=$(BUILD)/sanitize CC=gcc CFLAGS='-O1 -g -fno-omit-frame-pointer' \
+	    EXTRA='-fsanitize=address,undefined -fno-sanitize-recover=all' test-runner || status=1; \
+	for report in $(REPORTS)/*; do [ ! -e $$report ] || { cat $$report; status=1; }; done; \
+	exit $$status
+
+# Criterion does not start under ThreadSanitizer, so these are the plain programs.
+check-threads:
+	@$(MAKE) BUILD=$(BUILD)/threads CC=gcc CFLAGS='-O1 -g' EXTRA=-fsanitize=thread \
+	    ONLY="$$(echo $$(find tests -name '*threads_main.c'))" test-programs
+
+check-determinism: all
+	@$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O3' EXTRA=-Werror all
+	@$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS='-O2' EXTRA=-Werror all
+	@$(MAKE) BUILD=$(BUILD)/plain CC=clang CFLAGS='-O0' all
+	@tools/check-determinism $(BUILD) $(BUILD)/gcc $(BUILD)/clang $(BUILD)/plain

@@ -1,0 +1,58 @@
+#include "command.h"
+
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define BUNDLED "plugins"
+
+/* The bundled plugins lie beside the program. */
+static const char *find_bundled(char path[PATH_MAX])
+{
+    const ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - sizeof BUNDLED);
+    char *slash = length > 0 ? memrchr(path, '/', (size_t)length) : NULL;
+    if (!slash)
+        return NULL;
+    memcpy(slash + 1, BUNDLED, sizeof BUNDLED);
+    return path;
+}
+
+orr_status command_create_kernel(const command_line *line, const char *config,
+                                 orr_kernel_options options, orr_kernel **kernel)
+{
+    char bundled[PATH_MAX];
+    options.size = sizeof options;
+    options.dev = line->dev;
+    options.bundled_dir = find_bundled(bundled);
+    ORR_TRY(orr_kernel_create(&options, kernel));
+    if (config)
+        ORR_TRY(orr_kernel_read_config(*kernel, config));
+    for (const char **assignment = line->assignments; *assignment; assignment++)
+        ORR_TRY(orr_kernel_set(*kernel, *assignment));
+    for (const char **directory = line->directories; *directory; directory++)
+        ORR_TRY(orr_kernel_add_directory(*kernel, *directory));
+    return ORR_OK;
+}
+
+void command_complain(const char *format, ...)
+{
+    char message[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    for (char *at = message; *at; at++)
+        if ((unsigned char)*at < ' ' || *at == '\x7f')
+            *at = *at == '\t' ? ' ' : '?';
+    fprintf(stderr, "orrery: %s\n", message);
+}
+
+int command_exit_status(orr_status status)
+{
+    if (status == ORR_OK)
+        return 0;
+    command_complain("%s", orr_last_error());
+    return status == ORR_INVALID ? EXIT_BAD_INPUT : EXIT_FAILED;
+}

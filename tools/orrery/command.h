@@ -1,0 +1,39 @@
+/* What the commands share. */
+#ifndef TOOLS_COMMAND_H
+#define TOOLS_COMMAND_H
+
+#include <orrery/host.h>
+
+enum {
+    EXIT_FAILED = 1, /* at run time */
+    EXIT_BAD_INPUT = 2,
+};
+
+typedef struct command_line {
+    const char *operand; /* a config, or a plugin's name */
+    const char *trace;
+    uint64_t frames;
+    bool fast;
+    bool dev;
+    bool json;
+    const char **directories; /* each list ends with null */
+    const char **assignments;
+} command_line;
+
+/* Each returns the exit status. */
+int command_run(const command_line *line);
+int command_check(const command_line *line);
+int command_plugins(const command_line *line);
+
+/* Makes a kernel with the bundled plugins, and the directories and settings of the command line.
+ * `config` may be null. The caller destroys the kernel, after a failure too. */
+orr_status command_create_kernel(const command_line *line, const char *config,
+                                 orr_kernel_options options, orr_kernel **kernel);
+
+/* Prints "orrery: message" on stderr, with control characters made harmless. */
+void command_complain(const char *format, ...) ORR_PRINTF(1);
+
+/* The exit status for a failure to start, or for ORR_OK. It prints the message. */
+int command_exit_status(orr_status status);
+
+#endif

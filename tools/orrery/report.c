@@ -1,0 +1,144 @@
+#include "report.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* One walk over every plugin's metrics. The three reports differ in what they put around them. */
+typedef struct walk {
+    FILE *out;
+    const run_facts *facts;
+    orr_metric_visitor *put_metric;
+    const char *plugin;
+    unsigned plugins_seen;
+    unsigned metrics_seen; /* of this plugin */
+} walk;
+
+static void walk_metrics(void *user, const orr_plugin_view *view)
+{
+    walk *w = user;
+    const orr_reflect *reflect = w->facts->reflect;
+    w->plugin = view->plugin->name;
+    w->metrics_seen = 0;
+    if (view->running && reflect->metrics(reflect, w->plugin, w->put_metric, w) != ORR_OK)
+        w->facts->orr->log(w->facts->orr, ORR_LOG_WARNING, "%s", orr_last_error());
+}
+
+static void put_rounded(FILE *out, const orr_metric *metric)
+{
+    if (metric->is_real)
+        fprintf(out, "%s %.2f", metric->field->name, metric->real);
+    else
+        fprintf(out, "%s %" PRId64, metric->field->name, metric->integer);
+}
+
+static double tick_us(const run_facts *facts, unsigned percent)
+{
+    return (double)histogram_percentile(&facts->ticks_ns, percent) / 1000;
+}
+
+static uint64_t dropped_ticks(const run_facts *facts)
+{
+    orr_clock_state state = {.size = sizeof state};
+    facts->clock->state(facts->clock, &state);
+    return state.dropped_ticks;
+}
+
+static uint64_t state_hash(const run_facts *facts)
+{
+    uint64_t hash = 0;
+    facts->reflect->hash(facts->reflect, &hash);
+    return hash;
+}
+
+/* There is room for little, so each plugin that has turns gets its first two metrics. */
+static void put_status_metric(void *user, const orr_metric *metric)
+{
+    walk *w = user;
+    if (++w->metrics_seen > 2)
+        return;
+    if (w->metrics_seen == 1)
+        fprintf(w->out, "  %s:", w->plugin);
+    fputs(w->metrics_seen == 1 ? " " : ", ", w->out);
+    put_rounded(w->out, metric);
+}
+
+void report_status(FILE *out, const run_facts *facts)
+{
+    const uint64_t frames = facts->ticks_ns.count;
+    fprintf(out, "frame %" PRIu64, frames);
+    if (facts->frames_wanted != ORR_FOREVER) {
+        enum {
+            BAR = 10
+        };
+        const double done = (double)frames / (double)facts->frames_wanted;
+        fprintf(out, "/%" PRIu64 " [%-*.*s] %d%%", facts->frames_wanted, BAR, (int)(done * BAR),
+                "##########", (int)(done * 100));
+    }
+    fprintf(out, "  tick %.0f us", tick_us(facts, 50));
+    if (dropped_ticks(facts))
+        fprintf(out, "  dropped %" PRIu64, dropped_ticks(facts));
+    walk w = {.out = out, .facts = facts, .put_metric = put_status_metric};
+    facts->reflect->turns(facts->reflect, ORR_PHASE_ACTIVE, walk_metrics, &w);
+    facts->reflect->turns(facts->reflect, ORR_PHASE_AGGREGATION, walk_metrics, &w);
+}
+
+static void put_text_metric(void *user, const orr_metric *metric)
+{
+    walk *w = user;
+    if (w->metrics_seen++ == 0)
+        fprintf(w->out, "\n%-12s ", w->plugin);
+    else
+        fputs(", ", w->out);
+    put_rounded(w->out, metric);
+}
+
+void report_text(FILE *out, const run_facts *facts)
+{
+    fprintf(out, "%-12s %" PRIu64 ", with %" PRIu64 " ticks dropped\n", "frames",
+            facts->ticks_ns.count, dropped_ticks(facts));
+    fprintf(out, "%-12s %016" PRIx64 "\n", "hash", state_hash(facts));
+    fprintf(out, "%-12s p50 %.1f us, p99 %.1f us, max %.1f us", "tick", tick_us(facts, 50),
+            tick_us(facts, 99), tick_us(facts, 100));
+    walk w = {.out = out, .facts = facts, .put_metric = put_text_metric};
+    facts->reflect->plugins(facts->reflect, walk_metrics, &w);
+    fputc('\n', out);
+}
+
+/* The kernel admits no name that JSON would have to escape. */
+static void put_json_metric(void *user, const orr_metric *metric)
+{
+    walk *w = user;
+    fprintf(w->out, "%s\"%s\": ", w->metrics_seen++ ? ", " : "", metric->field->name);
+    if (!metric->is_real)
+        fprintf(w->out, "%" PRId64, metric->integer);
+    else if (!isfinite(metric->real))
+        fputs("null", w->out);
+    else if (fabs(metric->real) < 1e15 && metric->real == (double)(int64_t)metric->real)
+        fprintf(w->out, "%.1f", metric->real);
+    else
+        fprintf(w->out, "%.15g", metric->real);
+}
+
+static void put_json_plugin(void *user, const orr_plugin_view *view)
+{
+    walk *w = user;
+    if (!view->running)
+        return;
+    fprintf(w->out, "%s\"%s\": {", w->plugins_seen++ ? ", " : "", view->plugin->name);
+    walk_metrics(w, view);
+    fputc('}', w->out);
+}
+
+void report_json(FILE *out, const run_facts *facts)
+{
+    fprintf(out, "{\"frames\": %" PRIu64 ", \"hash\": \"%016" PRIx64 "\", ", facts->ticks_ns.count,
+            state_hash(facts));
+    fprintf(out, "\"tick_us\": {\"p50\": %.3f, \"p99\": %.3f, \"max\": %.3f}, ", tick_us(facts, 50),
+            tick_us(facts, 99), tick_us(facts, 100));
+    /* Nothing can swap a plugin in this kernel, so there are never any swaps to count. */
+    fprintf(out, "\"dropped_ticks\": %" PRIu64 ", \"swaps\": 0, \"faults\": %u, \"plugins\": {",
+            dropped_ticks(facts), facts->faults);
+    walk w = {.out = out, .facts = facts, .put_metric = put_json_metric};
+    facts->reflect->plugins(facts->reflect, put_json_plugin, &w);
+    fputs("}}\n", out);
+}
