@@ -1,0 +1,138 @@
+/* The level/1 interface, and the plugin's description. */
+#include "self.h"
+
+/* The interface is served while the Level is closed too, for the sake of `build`. */
+static orr_status open_grid(orr_context *orr, orr_grid *grid)
+{
+    const level_self *self = orr->self;
+    if (!self->outline || !self->outline->width)
+        return orr->fail(orr, ORR_CLOSED, "there is no level until the Level scope has opened");
+    *grid = level_as_grid(self->outline, self->terrain);
+    return ORR_OK;
+}
+
+static orr_status check_size(orr_context *orr, const orr_grid *grid)
+{
+    if (grid && grid->size >= sizeof *grid)
+        return ORR_OK;
+    return orr->fail(orr, ORR_INVALID, "pass an orr_grid whose size is set to sizeof(orr_grid)");
+}
+
+static orr_status get_grid(const orr_level *level, orr_grid *grid)
+{
+    orr_context *orr = level->slot.provider;
+    ORR_TRY(check_size(orr, grid));
+    return open_grid(orr, grid);
+}
+
+static orr_status build(const orr_level *level, const orr_grid *grid)
+{
+    orr_context *orr = level->slot.provider;
+    const level_self *self = orr->self;
+    ORR_TRY(orr->may_write(orr, ORR_CLASS_WORLD));
+    ORR_TRY(check_size(orr, grid));
+    if (!self->staged_outline)
+        return orr->fail(orr, ORR_CLOSED, "a level can be built from `start` on, not in `attach`");
+    return level_stage(orr, grid);
+}
+
+/* Which entries change anything shows only as they are applied, since a cell may be named twice.
+ * So the event comes last, and if it is refused they are undone. */
+static orr_status apply(orr_context *orr, const orr_grid *grid, const orr_cell_change *changes,
+                        uint32_t count)
+{
+    level_self *self = orr->self;
+    orr_cell_change *made = orr->scratch(orr, count * (sizeof *made + sizeof(orr_terrain)));
+    if (!made)
+        return ORR_NO_MEMORY;
+    orr_terrain *before = (orr_terrain *)(made + count);
+    orr_terrain *terrain = self->terrain->rows;
+
+    uint32_t made_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        orr_terrain *cell = &terrain[orr_grid_index(grid, changes[i].cell)];
+        if (*cell == changes[i].terrain)
+            continue;
+        before[made_count] = *cell;
+        made[made_count++] = changes[i];
+        *cell = changes[i].terrain;
+    }
+    const orr_status status = orr->emit(orr, self->changed, made, made_count);
+    while (status != ORR_OK && made_count > 0) {
+        made_count--;
+        terrain[orr_grid_index(grid, made[made_count].cell)] = before[made_count];
+    }
+    self->outline->revision += made_count;
+    return status;
+}
+
+static orr_status change(const orr_level *level, const orr_cell_change *changes, uint32_t count)
+{
+    orr_context *orr = level->slot.provider;
+    orr_grid grid = {0};
+    ORR_TRY(orr->may_write(orr, ORR_CLASS_WORLD));
+    ORR_TRY(open_grid(orr, &grid));
+    if (count == 0)
+        return ORR_OK;
+    if (!changes)
+        return orr->fail(orr, ORR_INVALID, "the changes are null");
+    for (uint32_t i = 0; i < count; i++) {
+        ORR_TRY(level_check_cell(orr, &grid, changes[i].cell));
+        ORR_TRY(level_check_terrain(orr, changes[i].cell, changes[i].terrain));
+    }
+    return apply(orr, &grid, changes, count);
+}
+
+static orr_status attach(orr_context *orr)
+{
+    level_self *self = orr->self;
+    return orr->hook(orr, ORR_HOOK_LEVEL_LOADING, &self->loading);
+}
+
+static const orr_level functions = {.grid = get_grid, .build = build, .change = change};
+
+typedef struct level_cell {
+    orr_terrain terrain;
+} level_cell;
+
+ORR_TYPE(cell_type, level_cell, ORR_FIELD(level_cell, terrain, ORR_U8));
+
+ORR_TYPE(change_type, orr_cell_change, ORR_FIELD(orr_cell_change, cell, ORR_U16),
+         ORR_FIELD(orr_cell_change, terrain, ORR_U8));
+
+/* The open level publishes metrics, and the staged one does not. */
+#define OUTLINE_TYPE(variable, gauge)                                                              \
+    ORR_TYPE(variable, level_outline,                                                              \
+             ORR_FIELD(level_outline, width, ORR_U32, .flags = (gauge), .help = "In cells."),      \
+             ORR_FIELD(level_outline, height, ORR_U32, .flags = (gauge), .help = "In cells."),     \
+             ORR_FIELD(level_outline, revision, ORR_U64, .flags = (gauge),                         \
+                       .help = "Changes of terrain since the level opened."),                      \
+             ORR_FIELD(level_outline, landmark_count, ORR_U32, .flags = (gauge),                   \
+                       .help = "Landmarks in the level."),                                         \
+             ORR_FIELD(level_outline, landmarks, ORR_U16))
+
+OUTLINE_TYPE(outline_type, ORR_GAUGE);
+OUTLINE_TYPE(staged_outline_type, 0);
+
+static const orr_setting settings[] = {
+    ORR_SETTING(level_self, map, ORR_SETTING_PATH, NULL, "The .map file of the terrain."),
+    ORR_FAMILY(level_self, landmark, ORR_SETTING_TEXT, "A place that crowds travel to, as x, y."),
+    {0},
+};
+
+static const orr_block_info blocks[] = {
+    ORR_STATE(level_self, outline, &outline_type, .scope = ORR_SCOPE_LEVEL),
+    ORR_BLOCK(level_self, terrain, &cell_type, .scope = ORR_SCOPE_LEVEL),
+    ORR_STATE(level_self, staged_outline, &staged_outline_type),
+    ORR_BLOCK(level_self, staged_terrain, &cell_type),
+    {0},
+};
+
+ORR_PLUGIN(.name = "level", .version = "1.0",
+           .help = "The terrain and its landmarks, from a .map file or built by a plugin.",
+           .scope = ORR_SCOPE_LEVEL, .self_bytes = sizeof(level_self), .settings = settings,
+           .blocks = blocks,
+           .provides = ORR_TABLE(orr_provide, ORR_PROVIDE(functions, ORR_LEVEL_ID, .always = true)),
+           .needs = ORR_TABLE(orr_need, ORR_NEED(level_self, assets, ORR_ASSETS_ID)),
+           .events = ORR_TABLE(orr_event_info, ORR_EVENT(level_self, changed, &change_type)),
+           .attach = attach, .on_scope_opened = level_open);
