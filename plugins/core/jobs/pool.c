@@ -1,0 +1,195 @@
+#include "pool.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <time.h>
+
+/* About what it costs to put a thread to sleep and wake it again. */
+#define SPIN_NS 50000
+
+typedef bool pool_condition(worker_pool *pool);
+
+static bool has_news(worker_pool *pool)
+{
+    return pool->unclaimed > 0 || pool->is_stopping;
+}
+
+static bool is_finished(worker_pool *pool)
+{
+    return pool->unfinished == 0;
+}
+
+static int64_t now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * ORR_SECOND + now.tv_nsec;
+}
+
+/* Returns whether the condition came true in time. */
+static bool spin_until(worker_pool *pool, pool_condition *condition)
+{
+    if (condition(pool))
+        return true;
+    for (const int64_t end_ns = now_ns() + pool->spin_ns; now_ns() < end_ns;) {
+#if defined(__x86_64__)
+        __builtin_ia32_pause();
+#endif
+        if (condition(pool))
+            return true;
+    }
+    return false;
+}
+
+static void sleep_until(worker_pool *pool, pool_condition *condition, pthread_cond_t *signal)
+{
+    pthread_mutex_lock(&pool->lock);
+    while (!condition(pool))
+        pthread_cond_wait(signal, &pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+/* Passing through the lock means that a sleeper has either not yet looked at its condition, or is
+ * already waiting for the signal. */
+static void wake_one(worker_pool *pool, pthread_cond_t *signal)
+{
+    pthread_mutex_lock(&pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+    pthread_cond_signal(signal);
+}
+
+/* Each thread that joins in wakes two more, for as long as pieces are left. So the frame thread
+ * pays for two wake-ups at most, and a short task leaves the rest of a large pool asleep. */
+static void recruit(worker_pool *pool)
+{
+    for (unsigned woken = 0; woken < 2 && woken < pool->sleepers && woken < pool->unclaimed;
+         woken++)
+        wake_one(pool, &pool->work_arrived);
+}
+
+static void run_piece(const pool_task *task, uint32_t piece)
+{
+    const uint32_t begin = piece * task->grain;
+    const uint32_t rest = task->count - begin;
+    task->job(task->data, piece, begin, begin + (rest < task->grain ? rest : task->grain));
+}
+
+/* One thread's part in one task. */
+typedef struct shift {
+    worker_pool *pool;
+    int64_t claim; /* how many pieces were unclaimed, its own included; less than 1 is none */
+    uint32_t pieces_done;
+} shift;
+
+static int64_t claim_piece(worker_pool *pool)
+{
+    return atomic_fetch_sub(&pool->unclaimed, 1);
+}
+
+static void work_shift(void *data)
+{
+    shift *own = data;
+    const pool_task task = own->pool->task;
+    recruit(own->pool);
+    for (; own->claim > 0; own->claim = claim_piece(own->pool)) {
+        run_piece(&task, task.pieces - (uint32_t)own->claim);
+        own->pieces_done++;
+    }
+}
+
+static void *work(void *data)
+{
+    worker_pool *pool = data;
+    while (!pool->is_stopping) {
+        if (!spin_until(pool, has_news)) {
+            pool->sleepers++;
+            sleep_until(pool, has_news, &pool->work_arrived);
+            pool->sleepers--;
+        }
+        /* The claim comes first: only then is the frame thread sure to be waiting, with the rights
+         * that `run_job` copies. */
+        shift own = {.pool = pool, .claim = claim_piece(pool)};
+        if (own.claim <= 0)
+            continue;
+        pool->orr->run_job(pool->orr, work_shift, &own);
+        if (atomic_fetch_sub(&pool->unfinished, own.pieces_done) == own.pieces_done)
+            wake_one(pool, &pool->work_finished);
+    }
+    return NULL;
+}
+
+uint32_t pool_run(worker_pool *pool, const pool_task *task)
+{
+    if (pool->thread_count == 0 || task->pieces < 2) {
+        for (uint32_t piece = 0; piece < task->pieces; piece++)
+            run_piece(task, piece);
+        return 0;
+    }
+    pool->task = *task;
+    pool->unfinished = task->pieces;
+    pool->unclaimed = task->pieces - 1;
+    shift own = {.pool = pool, .claim = task->pieces};
+    work_shift(&own);
+    pool->unfinished -= own.pieces_done;
+    if (!spin_until(pool, is_finished))
+        sleep_until(pool, is_finished, &pool->work_finished);
+    return task->pieces - own.pieces_done;
+}
+
+static uint32_t core_count(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores) : 1;
+}
+
+/* A thread inherits its mask, so no signal for the process can reach one even as it starts. Faults
+ * stay open: the guard explains a wrong write on the thread that made it. */
+static int start_threads(worker_pool *pool, uint32_t count)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT};
+    sigset_t blocked;
+    sigset_t before;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        sigdelset(&blocked, faults[i]);
+
+    int error = 0;
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    while (pool->thread_count < count && !error) {
+        error = pthread_create(&pool->threads[pool->thread_count], NULL, work, pool);
+        if (!error)
+            pthread_setname_np(pool->threads[pool->thread_count++], "orrery-worker");
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
+}
+
+orr_status pool_start(worker_pool *pool, orr_context *orr, uint32_t workers)
+{
+    pool->orr = orr;
+    /* With more workers than cores, one that spins keeps another from its work. */
+    pool->spin_ns = workers <= core_count() ? SPIN_NS : 0;
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->work_arrived, NULL);
+    pthread_cond_init(&pool->work_finished, NULL);
+    const int error = start_threads(pool, workers - 1);
+    if (!error)
+        return ORR_OK;
+    pool_stop(pool);
+    return orr->fail(orr, ORR_FAILED, "only %u of %u workers could start: %s; lower [jobs] workers",
+                     pool->thread_count + 1, workers, strerror(error));
+}
+
+void pool_stop(worker_pool *pool)
+{
+    pthread_mutex_lock(&pool->lock);
+    pool->is_stopping = true;
+    pthread_cond_broadcast(&pool->work_arrived);
+    pthread_mutex_unlock(&pool->lock);
+    for (uint32_t i = 0; i < pool->thread_count; i++)
+        pthread_join(pool->threads[i], NULL);
+    pthread_cond_destroy(&pool->work_finished);
+    pthread_cond_destroy(&pool->work_arrived);
+    pthread_mutex_destroy(&pool->lock);
+}
