@@ -1,0 +1,34 @@
+/* What the benchmarks share. Each prints its rows, and returns a status. */
+#ifndef BENCH_H
+#define BENCH_H
+
+#include <orrery/host.h>
+
+typedef struct bench_paths {
+    const char *plugins;
+    const char *config; /* of the whole tick */
+    const char *map;    /* which may be absent */
+} bench_paths;
+
+orr_status bench_frame(const bench_paths *paths);
+orr_status bench_columns(const bench_paths *paths);
+orr_status bench_tick(const bench_paths *paths);
+orr_status bench_crowd(const bench_paths *paths);
+
+int64_t bench_now_ns(void);
+
+/* Sorts the samples, and gives the one that `percent` of them do not exceed. */
+double bench_percentile(double *samples, size_t count, unsigned percent);
+
+void bench_print_row(const char *work, double work_ns, double baseline_ns, double target);
+
+/* A new kernel with the bundled plugins at hand. The caller destroys it, after a failure too. */
+orr_status bench_create_kernel(const bench_paths *paths, orr_kernel **kernel);
+
+static inline orr_status bench_run_frame(orr_kernel *kernel)
+{
+    ORR_TRY(orr_kernel_begin_frame(kernel, NULL, NULL));
+    return orr_kernel_end_frame(kernel);
+}
+
+#endif

@@ -1,0 +1,77 @@
+/* Every figure is a ratio to a baseline that is measured beside it. README.md has the method. */
+#include "bench.h"
+
+#include "bare.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+int64_t bench_now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * ORR_SECOND + now.tv_nsec;
+}
+
+static int compare(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double bench_percentile(double *samples, size_t count, unsigned percent)
+{
+    qsort(samples, count, sizeof *samples, compare);
+    return samples[(count * percent + 99) / 100 - 1];
+}
+
+void bench_print_row(const char *work, double work_ns, double baseline_ns, double target)
+{
+    const double ratio = work_ns / baseline_ns;
+    printf("%-44s %10.3f %12.3f %7.2fx %6.1fx  %s\n", work, work_ns / 1000, baseline_ns / 1000,
+           ratio, target, ratio <= target ? "met" : "MISSED");
+    fflush(stdout);
+}
+
+orr_status bench_create_kernel(const bench_paths *paths, orr_kernel **kernel)
+{
+    const orr_kernel_options options = {.size = sizeof options, .bundled_dir = paths->plugins};
+    ORR_TRY(orr_kernel_create(&options, kernel));
+    return orr_kernel_set(*kernel, "kernel.log_level=warning");
+}
+
+static bool is_among(const char *name, char **names)
+{
+    while (*names && strcmp(*names, name) != 0)
+        names++;
+    return *names != NULL;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        orr_status (*run)(const bench_paths *paths);
+    } benchmarks[] = {
+        {"frame", bench_frame},
+        {"columns", bench_columns},
+        {"tick", bench_tick},
+        {"crowd", bench_crowd},
+    };
+    if (argc < 4) {
+        fputs("usage: bench PLUGINS CONFIG MAP [frame|columns|tick|crowd]...\n", stderr);
+        return 2;
+    }
+    const bench_paths paths = {argv[1], argv[2], argv[3]};
+    printf("The bare loop is %s.\n\n%-44s %10s %12s %8s %7s\n", bare_kind(), "Work", "us",
+           "baseline us", "ratio", "target");
+    for (size_t i = 0; i < sizeof benchmarks / sizeof *benchmarks; i++) {
+        if ((argc == 4 || is_among(benchmarks[i].name, argv + 4)) &&
+            benchmarks[i].run(&paths) != ORR_OK) {
+            fprintf(stderr, "bench: %s: %s\n", benchmarks[i].name, orr_last_error());
+            return 1;
+        }
+    }
+    return 0;
+}

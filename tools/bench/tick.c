@@ -1,0 +1,163 @@
+/* The whole tick: every service at work, on one worker. */
+#include "bare.h"
+#include "bench.h"
+#include "town.h"
+
+#include <limits.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    /* 175 s. By then roads have formed and routes follow them, and the frames that are measured
+     * include one of the moments at which `nav` changes over to fresh routes. */
+    WARM_UP_FRAMES = 10500,
+    FRAMES = 2000,
+    ROUNDS = 20, /* the bare loop is timed between them */
+};
+
+typedef struct tick_result {
+    double mean_ns;
+    double p50_ns;
+    double p99_ns;
+    double bare_ns;
+    double resident_bytes;
+    double distance;
+    double fewest_moving;
+    double most_backlog;
+    double roads;
+} tick_result;
+
+typedef struct metric_search {
+    const char *name;
+    double *value;
+} metric_search;
+
+static void match_metric(void *user, const orr_metric *metric)
+{
+    const metric_search *search = user;
+    if (strcmp(metric->field->name, search->name) == 0)
+        *search->value = metric->is_real ? metric->real : (double)metric->integer;
+}
+
+/* -1 if there is no such metric. */
+static double metric(orr_kernel *kernel, const char *plugin, const char *name)
+{
+    orr_context *orr = orr_kernel_context(kernel);
+    const orr_reflect *reflect = orr->lookup(orr, ORR_REFLECT_ID, sizeof *reflect);
+    double value = -1;
+    if (reflect)
+        reflect->metrics(reflect, plugin, match_metric, &(metric_search){name, &value});
+    return value;
+}
+
+static double resident_bytes(void)
+{
+    char text[128] = "";
+    malloc_trim(0);
+    FILE *file = fopen("/proc/self/statm", "re");
+    const char *second = file && fgets(text, sizeof text, file) ? strchr(text, ' ') : NULL;
+    if (file)
+        fclose(file);
+    return second ? strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE) : 0;
+}
+
+static bool has_map(const bench_paths *paths)
+{
+    return access(paths->map, R_OK) == 0;
+}
+
+static orr_status start(const bench_paths *paths, uint32_t hobs, orr_kernel **kernel)
+{
+    char count[32];
+    char map[PATH_MAX + 16];
+    snprintf(count, sizeof count, "hob.count=%u", hobs);
+    snprintf(map, sizeof map, "level.map=%s", paths->map);
+    ORR_TRY(bench_create_kernel(paths, kernel));
+    ORR_TRY(orr_kernel_read_config(*kernel, paths->config));
+    ORR_TRY(orr_kernel_set(*kernel, count));
+    ORR_TRY(has_map(paths) ? orr_kernel_set(*kernel, map)
+                           : orr_kernel_add_plugin(*kernel, &town_plugin));
+    ORR_TRY(orr_kernel_start(*kernel));
+    return orr_kernel_run(*kernel, WARM_UP_FRAMES, ORR_RUN_FAST);
+}
+
+static orr_status time_frames(orr_kernel *kernel, const bare_arrays *arrays, tick_result *result)
+{
+    double ticks_ns[FRAMES];
+    double bare_ns[ROUNDS];
+    *result = (tick_result){.distance = -metric(kernel, "hob", "distance"),
+                            .fewest_moving = arrays->count};
+    for (int frame = 0; frame < FRAMES; frame++) {
+        if (frame % (FRAMES / ROUNDS) == 0) {
+            const double moving = metric(kernel, "hob", "moving");
+            const double backlog = metric(kernel, "hob", "backlog");
+            result->fewest_moving = moving < result->fewest_moving ? moving : result->fewest_moving;
+            result->most_backlog = backlog > result->most_backlog ? backlog : result->most_backlog;
+            bare_ns[frame / (FRAMES / ROUNDS)] = bare_time_ns(arrays);
+        }
+        const int64_t start_ns = bench_now_ns();
+        ORR_TRY(bench_run_frame(kernel));
+        ticks_ns[frame] = (double)(bench_now_ns() - start_ns);
+        result->mean_ns += ticks_ns[frame] / FRAMES;
+    }
+    result->p50_ns = bench_percentile(ticks_ns, FRAMES, 50);
+    result->p99_ns = bench_percentile(ticks_ns, FRAMES, 99);
+    result->bare_ns = bench_percentile(bare_ns, ROUNDS, 50);
+    result->distance += metric(kernel, "hob", "distance");
+    result->roads = metric(kernel, "road", "roads");
+    return ORR_OK;
+}
+
+/* Memory is what the process holds beyond what it held before the kernel was made. */
+static orr_status measure(const bench_paths *paths, uint32_t hobs, tick_result *result)
+{
+    const bare_arrays arrays = bare_create(hobs);
+    const double bytes_before = resident_bytes();
+    orr_kernel *kernel = NULL;
+    orr_status status = start(paths, hobs, &kernel);
+    if (status == ORR_OK)
+        status = time_frames(kernel, &arrays, result);
+    result->resident_bytes = resident_bytes() - bytes_before;
+    orr_kernel_destroy(kernel);
+    free(arrays.memory);
+    return status;
+}
+
+static void print(const bench_paths *paths, const char *work, const tick_result *result)
+{
+    bench_print_row(work, result->mean_ns, result->bare_ns, 20);
+    printf("    on %s: p50 %.0f us, p99 %.0f us, %.0f cells walked\n",
+           has_map(paths) ? basename(paths->map) : "a generated map", result->p50_ns / 1000,
+           result->p99_ns / 1000, result->distance);
+    printf("    at least %.0f hobs moving, a backlog of at most %.0f, %.0f cells of road\n",
+           result->fewest_moving, result->most_backlog, result->roads);
+}
+
+orr_status bench_tick(const bench_paths *paths)
+{
+    tick_result result;
+    ORR_TRY(measure(paths, 100000, &result));
+    print(paths, "A whole tick, 100k hobs", &result);
+    return ORR_OK;
+}
+
+orr_status bench_crowd(const bench_paths *paths)
+{
+    enum {
+        FEW = 100000,
+        MANY = 1000000,
+        TARGET_BYTES = 200
+    };
+    tick_result few;
+    tick_result many;
+    ORR_TRY(measure(paths, FEW, &few));
+    ORR_TRY(measure(paths, MANY, &many));
+    print(paths, "A whole tick, 1M hobs", &many);
+    const double bytes = (many.resident_bytes - few.resident_bytes) / (MANY - FEW);
+    printf("%-44s %10.1f %12s %8s %7d  %s\n", "Bytes for each hob added, from 100k to 1M", bytes,
+           "", "", TARGET_BYTES, bytes <= TARGET_BYTES ? "met" : "MISSED");
+    return ORR_OK;
+}
