@@ -6,7 +6,7 @@ ONLY ?= tests
 only = $(sort $(shell find tests -name '$1' \( $(ONLY:%=-path '%*' -o) -false \)))
 
 TEST_FLAGS := -iquote tests/support -iquote . -DSOURCE_DIR='"$(CURDIR)"' \
-              -DBUILD_DIR='"$(abspath $(BUILD))"'
+              -DBUILD_DIR='"$(abspath $(BUILD))"' -DCOMPILER='"$(CC) $(EXTRA)"'
 TEST_PROGRAMS := $(patsubst %_main.c,$(BUILD)/%,$(call only,*_main.c))
 FIXTURES := $(wildcard tests/*/fixtures/*.c)
 

@@ -11,6 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+const char command_program[] = BUILD_DIR "/orrery";
+
 pid_t command_begin(const char *const *words, int terminal)
 {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});

@@ -12,9 +12,11 @@ typedef struct outcome {
     const char *err;
 } outcome;
 
+extern const char command_program[];
+
 /* Runs it in the scratch folder: ORRERY("run", "test.ini", "--fast"). */
 #define ORRERY(...) command_finish(command_begin(WORDS(__VA_ARGS__), -1))
-#define WORDS(...) ((const char *const[]){BUILD_DIR "/orrery", __VA_ARGS__, NULL})
+#define WORDS(...) ((const char *const[]){command_program, __VA_ARGS__, NULL})
 
 /* Its stderr goes to `terminal`, or else to the file "stderr" in the scratch folder. */
 pid_t command_begin(const char *const *words, int terminal);

@@ -1,5 +1,6 @@
 #include "crowd.h"
 
+#include "move.h"
 #include "order.h"
 
 #include <stdlib.h>
@@ -93,7 +94,10 @@ static orr_status populate(orr_context *orr, homeland *home)
             made.wait[i] = (int32_t)orr->random(orr, step_moments);
         }
     }
-    return ORR_OK;
+
+    /* Asking for the fields now keeps their making out of the first frame. */
+    hob_ground ground;
+    return hob_ground_gather(orr, &ground);
 }
 
 orr_status hob_crowd_create(orr_context *orr)

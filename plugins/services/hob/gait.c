@@ -5,7 +5,7 @@
 void hob_gaits_init(hob_gaits *gaits, orr_fixed cells_per_second)
 {
     for (int pace = ORR_PACE_FASTEST; pace <= ORR_PACE_SLOWEST; pace++) {
-        for (orr_direction direction = 0; direction < ORR_NOWHERE; direction++) {
+        for (orr_direction direction = 0; direction < (orr_direction)ORR_NOWHERE; direction++) {
             const int64_t length = grid_is_diagonal(direction) ? SQRT_2_FIXED : ORR_FIXED_ONE;
             const int64_t moments =
                 length * pace * MOMENTS_PER_SECOND / ((int64_t)cells_per_second * ORR_PACE_NORMAL);

@@ -5,6 +5,7 @@
 #include "turn.h"
 
 #include <math.h>
+#include <stdio.h>
 
 typedef struct queued_hob {
     orr_entity entity;
@@ -86,9 +87,13 @@ static orr_status create_hobs(orr_context *orr)
         status = hob_scenario_create(orr);
     else if (self->count > 0)
         status = hob_crowd_create(orr);
-    if (status != ORR_OK)
-        ORR_TRY(destroy_hobs(orr));
-    return status;
+    if (status == ORR_OK)
+        return ORR_OK;
+
+    char reason[1024];
+    snprintf(reason, sizeof reason, "%s", orr->error(orr));
+    ORR_TRY(destroy_hobs(orr));
+    return orr->fail(orr, status, "%s", reason);
 }
 
 static orr_status measure(orr_context *orr)

@@ -118,44 +118,60 @@ orr_status move_hob(orr_context *orr, const hob_ground *ground, const hob_column
     return ORR_OK;
 }
 
+/* Where a move will read the maps. */
+typedef struct lookup {
+    const orr_direction *direction;
+    const orr_pace *pace;
+} lookup;
+
+static inline lookup look_ahead(const hob_ground *ground, const hob_columns *hobs, uint32_t row)
+{
+    static const orr_direction nowhere = ORR_NOWHERE;
+    const orr_cell cell = hobs->cell[row];
+    const uint32_t landmark = (uint32_t)hobs->errand[row] - ERRAND_LANDMARK;
+    if (landmark >= ground->goal_count || !orr_grid_contains(&ground->grid, cell))
+        return (lookup){&nowhere, ground->paces};
+
+    const uint32_t index = orr_grid_index(&ground->grid, cell);
+    const lookup found = {ground->fields[landmark] + index, ground->paces + index};
+    __builtin_prefetch(found.direction);
+    __builtin_prefetch(found.pace);
+    __builtin_prefetch(hobs->entity + row);
+    return found;
+}
+
 enum {
-    LOOKAHEAD = 256
+    LOOKAHEAD = 32 /* moves; a power of two */
 };
 
-/* Each move reads two maps at a place of its own, which is a cache miss. So the reads come first,
- * in a loop so short that many are in flight at once, and the moves are made from their results. */
+/* Each move reads two maps at a place of its own, and both reads miss the cache. So they are begun
+ * some moves ahead, and are under way while the moves before them are made. */
 void move_crowd(const hob_ground *ground, const hob_columns *columns, hob_moves *moves)
 {
     const hob_columns hobs = *columns;
-    const orr_grid grid = ground->grid;
+    const uint32_t count = moves->count;
     hob_moves done = {.rows = moves->rows, .stamps = moves->stamps};
+    lookup ahead[LOOKAHEAD];
+    for (uint32_t i = 0; i < count && i < LOOKAHEAD; i++)
+        ahead[i] = look_ahead(ground, &hobs, done.rows[i]);
 
-    for (uint32_t first = 0; first < moves->count; first += LOOKAHEAD) {
-        const uint16_t *rows = moves->rows + first;
-        const uint32_t count = moves->count - first < LOOKAHEAD ? moves->count - first : LOOKAHEAD;
-        orr_direction directions[LOOKAHEAD];
-        orr_pace paces[LOOKAHEAD];
-        for (uint32_t i = 0; i < count; i++) {
-            const orr_cell cell = hobs.cell[rows[i]];
-            const uint32_t landmark = (uint32_t)hobs.errand[rows[i]] - ERRAND_LANDMARK;
-            const bool is_crowd = landmark < ground->goal_count && orr_grid_contains(&grid, cell);
-            const uint32_t index = is_crowd ? orr_grid_index(&grid, cell) : 0;
-            directions[i] = is_crowd ? ground->fields[landmark][index] : ORR_NOWHERE;
-            paces[i] = ground->paces[index];
+    for (uint32_t i = 0; i < count; i++) {
+        const uint16_t row = done.rows[i];
+        const lookup maps = ahead[i % LOOKAHEAD];
+        if (i + LOOKAHEAD < count)
+            ahead[i % LOOKAHEAD] = look_ahead(ground, &hobs, done.rows[i + LOOKAHEAD]);
+
+        const orr_direction direction = *maps.direction;
+        const hob_velocity velocity = hobs.velocity[row];
+        const hob_gait gait = ground->gaits->by[*maps.pace][direction % ORR_NOWHERE];
+        if (direction == ORR_NOWHERE || !hob_is_stepping(velocity) ||
+            hobs.wait[row] + gait.moments <= 0) {
+            done.rows[done.count++] = row;
+            continue;
         }
-        for (uint32_t i = 0; i < count; i++) {
-            const uint16_t row = rows[i];
-            const hob_velocity velocity = hobs.velocity[row];
-            const hob_gait gait = ground->gaits->by[paces[i]][directions[i] % ORR_NOWHERE];
-            if (directions[i] == ORR_NOWHERE || !hob_is_stepping(velocity) ||
-                hobs.wait[row] + gait.moments <= 0) {
-                done.rows[done.count++] = row;
-                continue;
-            }
-            done.stamps[done.stamp_count++] = (orr_hob_event){hobs.entity[row], hobs.cell[row]};
-            done.diagonal_count += hob_is_diagonal(velocity);
-            hob_begin_step(&hobs, row, directions[i], gait);
-        }
+        done.stamps[done.stamp_count++] = (orr_hob_event){hobs.entity[row], hobs.cell[row]};
+        done.diagonal_count += hob_is_diagonal(velocity);
+        hob_begin_step(&hobs, row, direction, gait);
     }
     *moves = done;
 }

@@ -29,6 +29,6 @@ typedef struct hob_moves {
 
 /* move_hob in bulk, on any thread, for the case that nearly every move is: a member of the crowd
  * takes one more step on its way. The other rows are left in `moves`, untouched and in order. */
-void move_crowd(const hob_ground *ground, const hob_columns *hobs, hob_moves *moves);
+void move_crowd(const hob_ground *ground, const hob_columns *columns, hob_moves *moves);
 
 #endif
