@@ -68,11 +68,12 @@ typedef struct orr_level orr_level;
 struct orr_level {
     orr_slot slot;
 
-    /* The open level. Its arrays last until the callback returns. */
+    /* The open level, or ORR_CLOSED. Its arrays last until the callback returns. */
     orr_status (*grid)(const orr_level *level, orr_grid *grid);
 
     /* Copies a level, to be used in place of [level] map the next time that the Level scope opens.
-     * Needs a phase that may mutate. */
+     * It has at most 256 landmarks, on open cells. Needs a phase that may mutate, but no open
+     * Level: call it from `start` on. */
     orr_status (*build)(const orr_level *level, const orr_grid *grid);
 
     /* Changes cells of the open level: all of them or, if one is invalid, none. Needs a phase that

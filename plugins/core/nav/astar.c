@@ -4,6 +4,7 @@
  * search ends only when the start's bucket is empty. By then every cell on any best route has its
  * true cost, so the choice among equal steps is the flood's too. */
 #include "self.h"
+#include "survey.h"
 
 #include <stdlib.h>
 
@@ -16,46 +17,37 @@ _Static_assert(2 * (DEAREST_STEP + QUEUE_BUCKET_WIDTH) <= INT16_MAX &&
 typedef struct search {
     sheet on;
     bucket_queue *queue;
-    uint32_t start; /* a place */
-    int start_column;
-    int start_row;
+    orr_cell start;
     int pace;          /* of the estimate */
     uint32_t *reached; /* the places to blank afterwards */
-    uint32_t reached_count;
+    size_t reached_count;
 } search;
 
 /* The cost of the way to the start, if it were clear and all at the fastest pace. */
-static inline uint16_t estimate(const search *state, int column, int row)
+static inline uint16_t estimate(const search *state, uint32_t place)
 {
-    const int across = abs(column - state->start_column);
-    const int down = abs(row - state->start_row);
+    const orr_cell cell = sheet_cell(&state->on, place);
+    const int across = abs(cell.x - state->start.x);
+    const int down = abs(cell.y - state->start.y);
     const int diagonals = across < down ? across : down;
     const int saving = 2 * STRAIGHT_LENGTH - DIAGONAL_LENGTH;
     return (uint16_t)(((across + down) * STRAIGHT_LENGTH - diagonals * saving) * state->pace);
 }
 
-static void expand(search *shared, const queue_batch *batch)
+static void expand(search *state, const queue_batch *batch)
 {
-    search state = *shared;
-    for (uint32_t i = 0; i < batch->count; i++) {
-        const uint32_t place = batch->places[i];
-        const int column = (int)(place % state.on.stride);
-        const int row = (int)(place / state.on.stride);
-        const survey around = sheet_survey(&state.on, place);
-        for (uint32_t left = around.improved; left; left &= left - 1) {
-            const orr_direction direction = (orr_direction)__builtin_ctz(left);
-            const uint32_t neighbour = place + state.on.offsets[direction];
-            const uint16_t cost = around.offers[direction];
-            sheet_mark *mark = &state.on.marks[neighbour];
-            state.reached[state.reached_count] = neighbour;
-            state.reached_count += (*mark & MARK_UNREACHED) != 0;
-            *mark = mark_reached(*mark, cost);
-            const uint16_t rest =
-                estimate(&state, column + grid_dx(direction), row + grid_dy(direction));
-            queue_push(state.queue, neighbour, (uint16_t)(cost + rest));
-        }
+    offer_list offers;
+    survey_batch(&state->on, batch, false, &offers);
+    for (size_t i = 0; i < offers.count; i++) {
+        const uint32_t place = offers.places[i];
+        const sheet_mark mark = state->on.marks[place];
+        if (!mark_is_worse(mark, offers.costs[i]))
+            continue;
+        state->reached[state->reached_count] = place;
+        state->reached_count += (mark & MARK_UNREACHED) != 0;
+        state->on.marks[place] = mark_reached(mark, offers.costs[i]);
+        queue_push(state->queue, place, (uint16_t)(offers.costs[i] + estimate(state, place)));
     }
-    shared->reached_count = state.reached_count;
 }
 
 static orr_status spread(const nav_call *call, search *state, orr_cell goal)
@@ -65,8 +57,9 @@ static orr_status spread(const nav_call *call, search *state, orr_cell goal)
     const uint32_t first = sheet_place(&state->on, goal);
     marks[first] = mark_reached(marks[first], 0);
     state->reached[state->reached_count++] = first;
-    ORR_TRY(queue_start(call->orr, queue, first, estimate(state, goal.x + 1, goal.y + 1)));
-    while (!(marks[state->start] & MARK_SETTLED) || (queue->filled >> queue->present & 1)) {
+    ORR_TRY(queue_start(call->orr, queue, first, estimate(state, first)));
+    const sheet_mark *start = marks + sheet_place(&state->on, state->start);
+    while (!(*start & MARK_SETTLED) || (queue->filled >> queue->present & 1)) {
         queue_batch batch;
         ORR_TRY(queue_settle(call->orr, queue, &state->on, &batch));
         expand(state, &batch);
@@ -77,10 +70,9 @@ static orr_status spread(const nav_call *call, search *state, orr_cell goal)
 
 static uint32_t trace(const search *state, orr_direction *steps)
 {
-    uint32_t place = state->start;
+    uint32_t place = sheet_place(&state->on, state->start);
     for (uint32_t count = 0;; count++) {
-        const survey around = sheet_survey(&state->on, place);
-        const orr_direction direction = survey_step(&around);
+        const orr_direction direction = survey_step(&state->on, place);
         if (direction == ORR_NOWHERE)
             return count;
         steps[count] = direction;
@@ -105,18 +97,16 @@ orr_status astar_route(const nav_call *call, orr_cell from, orr_cell goal, nav_l
 
     search state = {.on = on,
                     .queue = &workspace->queue,
-                    .start = sheet_place(&on, from),
-                    .start_column = from.x + 1,
-                    .start_row = from.y + 1,
+                    .start = from,
                     .pace =
                         layer == NAV_LAYER_LENGTH ? ORR_PACE_NORMAL : call->self->schedule->fastest,
                     .reached = cache->reached->rows};
     const orr_status status = spread(call, &state, goal);
     if (status == ORR_OK)
         *step_count = trace(&state, cache->route->rows);
-    for (uint32_t i = 0; i < state.reached_count; i++) {
+    for (size_t i = 0; i < state.reached_count; i++) {
         sheet_mark *mark = &on.marks[state.reached[i]];
-        *mark = (*mark & MARK_FIXED) | MARK_UNREACHED;
+        *mark = (*mark & MARK_TRAITS) | MARK_UNREACHED;
     }
     call->self->metrics->searches++;
     return status;

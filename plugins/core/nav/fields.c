@@ -94,6 +94,11 @@ static orr_status assign(const nav_call *call, nav_entry *entry, orr_cell goal, 
 
 static orr_status build(const nav_call *call, nav_entry *entry, nav_layer layer)
 {
+    /* The refresh will need the other snapshot's workspace, in a frame that must not allocate. */
+    sheet unused;
+    if (entry->by == ORR_BY_TIME)
+        ORR_TRY(workspace_open(call, layer ^ 1, &unused));
+
     nav_flood flood = flood_begin(call, entry->goal, layer);
     ORR_TRY(flood_advance(call, &flood, UINT64_MAX, fields_steps(call, entry, layer)));
     entry->has_field[layer] = true;

@@ -5,6 +5,7 @@
  * takes the place of its moves. The field is copied out row by row at the end: written cell by
  * cell, it would double the cache lines that the front of the search touches. */
 #include "self.h"
+#include "survey.h"
 
 /* Blanking or collecting this many cells takes about as long as settling one. */
 #define CELLS_PER_WORK 8
@@ -42,18 +43,16 @@ static orr_status blank(const nav_call *call, nav_flood *flood, const sheet *on)
     return queue_start(call->orr, &call->cache->workspaces[flood->layer].queue, goal, 0);
 }
 
-static void expand(const sheet *shared, bucket_queue *queue, const queue_batch *batch)
+static void expand(const sheet *on, bucket_queue *queue, const queue_batch *batch)
 {
-    const sheet on = *shared;
-    for (uint32_t i = 0; i < batch->count; i++) {
-        const uint32_t place = batch->places[i];
-        const survey around = sheet_survey(&on, place);
-        on.marks[place] = (on.marks[place] & ~(sheet_mark)MARK_MOVES) | survey_step(&around);
-        for (uint32_t left = around.improved; left; left &= left - 1) {
-            const int direction = __builtin_ctz(left);
-            const uint32_t neighbour = place + on.offsets[direction];
-            on.marks[neighbour] = mark_reached(on.marks[neighbour], around.offers[direction]);
-            queue_push(queue, neighbour, around.offers[direction]);
+    offer_list offers;
+    survey_batch(on, batch, true, &offers);
+    sheet_mark *marks = on->marks;
+    for (size_t i = 0; i < offers.count; i++) {
+        sheet_mark *mark = marks + offers.places[i];
+        if (mark_is_worse(*mark, offers.costs[i])) {
+            *mark = mark_reached(*mark, offers.costs[i]);
+            queue_push(queue, offers.places[i], offers.costs[i]);
         }
     }
 }

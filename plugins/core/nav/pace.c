@@ -1,6 +1,8 @@
 /* The hashed state: each cell's pace, and the two snapshots that routes by time go by. */
 #include "self.h"
 
+#include <string.h>
+
 /* A field takes time in proportion to the cells, so with this default the refresh of one field
  * takes the same share of each frame on any large level. */
 #define DEFAULT_CELLS_PER_SECOND 16384

@@ -62,7 +62,8 @@ static const uint32_t *take_chunk(bucket_queue *queue, uint32_t *count)
     return words + chunk;
 }
 
-/* The loop has no branch to mispredict, so the cache misses of a whole batch overlap. */
+/* The loop has no branch to mispredict, so the cache misses of a whole batch overlap. It
+ * fetches both ends of the rows that the survey will load, which may lie in two lines. */
 orr_status queue_settle(orr_context *orr, bucket_queue *queue, const sheet *on, queue_batch *batch)
 {
     ORR_TRY(make_room(orr, queue));
@@ -74,8 +75,10 @@ orr_status queue_settle(orr_context *orr, bucket_queue *queue, const sheet *on, 
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t place = places[i];
         sheet_mark *mark = marks + place;
-        __builtin_prefetch(mark - stride);
-        __builtin_prefetch(mark + stride);
+        __builtin_prefetch(mark - stride - 1);
+        __builtin_prefetch(mark - stride + 2);
+        __builtin_prefetch(mark + stride - 1);
+        __builtin_prefetch(mark + stride + 2);
         batch->places[kept] = place;
         kept += !(*mark & MARK_SETTLED);
         *mark |= MARK_SETTLED;

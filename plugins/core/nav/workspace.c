@@ -1,6 +1,8 @@
 /* The memory in which a layer is searched. */
 #include "self.h"
 
+#include <string.h>
+
 /* The front of a search is about as long as the level's edge. The pool starts with room for many
  * times that, so that only a contrived level makes it grow. */
 #define QUEUE_BYTES_PER_SIDE_CELL 256
