@@ -25,8 +25,8 @@ static inline uint32_t orr_entity_index(orr_entity entity)
 #define ORR_POSITION "position"
 
 /* Fired before entities are destroyed, while their components can still be read. The payload is
- * an array of orr_entity. Listeners may not create, destroy, add or remove; they can defer it. It
- * is not fired when the World closes. */
+ * an array of orr_entity, to be read only. Listeners may not create, destroy, add or remove; they
+ * can defer it. If one fails, so does `destroy`. It is not fired when the World closes. */
 #define ORR_HOOK_DESTROYING "world.destroying"
 
 typedef uint32_t orr_access;
@@ -75,14 +75,16 @@ struct orr_world {
      * When the caller stops, every entity loses the component. */
     orr_status (*declare)(const orr_world *world, const char *component, const orr_type *type);
 
-    /* Binds a table of terms by name. A component must have been declared by then. */
+    /* Binds a table of terms by name. A component must have been declared by then. A null table
+     * matches every entity, and creates bare ones. Equal tables give the same handle. */
     orr_status (*query)(const orr_world *world, const orr_term *terms, orr_query *query);
 
     /* Makes `count` entities, zeroed, with the components that the query requires. `made` holds
-     * just them, as `select` would give them. */
+     * just them, as `select` would give them; it may be null. */
     orr_status (*create)(const orr_world *world, orr_query query, uint32_t count, orr_batch *made);
 
-    /* Destroys all of them or, if one is stale or named twice, none. */
+    /* Destroys all of them or, if one is stale (ORR_GONE) or named twice (ORR_INVALID), none.
+     * `entities` may be a batch's own. */
     orr_status (*destroy)(const orr_world *world, const orr_entity *entities, uint32_t count);
 
     /* Gives an entity, zeroed, those components that the query requires and it lacks. */

@@ -119,6 +119,19 @@ static orr_status doom(orr_context *orr, const orr_entity *entities, uint32_t co
     return ORR_OK;
 }
 
+/* The caller's list may be a column of the very table whose rows are about to move. */
+static orr_status copy_doomed(orr_context *orr, const orr_entity *entities, uint32_t count)
+{
+    const world_self *self = orr->self;
+    const orr_status status =
+        count > self->doomed->count ? orr->resize(orr, self->doomed, count) : ORR_OK;
+    if (status == ORR_OK)
+        memcpy(self->doomed->rows, entities, count * sizeof *entities);
+    else
+        pardon(self, entities, count);
+    return status;
+}
+
 static orr_status announce(orr_context *orr, uint32_t count)
 {
     world_self *self = orr->self;
@@ -179,16 +192,10 @@ orr_status change_destroy(const orr_world *world, const orr_entity *entities, ui
     ORR_TRY(begin_change(orr));
     if (count == 0)
         return ORR_OK;
-    if (!entities || count > self->slots->count)
-        return orr->fail(orr, entities ? ORR_GONE : ORR_INVALID,
-                         "the list of %u entities is null, or longer than any World has been",
-                         count);
-    if (count > self->doomed->count)
-        ORR_TRY(orr->resize(orr, self->doomed, count));
+    if (!entities)
+        return orr->fail(orr, ORR_INVALID, "the list of %u entities to destroy is null", count);
     ORR_TRY(doom(orr, entities, count));
-
-    /* The caller's list may be a column of the very table whose rows are about to move. */
-    memcpy(self->doomed->rows, entities, count * sizeof *entities);
+    ORR_TRY(copy_doomed(orr, entities, count));
     ORR_TRY(announce(orr, count));
     bury(orr, self->doomed->rows, count);
     return ORR_OK;

@@ -176,7 +176,7 @@ orr_status registry_query(const orr_world *world, const orr_term *terms, orr_que
 {
     orr_context *orr = world->slot.provider;
     ORR_TRY(orr->may_write(orr, ORR_CLASS_LOCAL));
-    bound_term bound[MAX_TERMS];
+    bound_term bound[MAX_TERMS] = {0};
     term_list list = {.items = bound};
     ORR_EACH_ENTRY (orr_term, term, terms) {
         const orr_status status = append_term(world, term, bound, &list);

@@ -5,6 +5,8 @@
 #include <orrery/api/world.h>
 #include <orrery/plugin.h>
 
+#include <string.h>
+
 enum {
     MAX_ENTITIES = 1 << 26,
     MAX_COMPONENTS = 512,
@@ -52,6 +54,13 @@ static inline bool world_is_open(const world_self *self)
 static inline orr_status world_answer_closed(orr_context *orr)
 {
     return orr->fail(orr, ORR_CLOSED, "there are no entities while the World scope is closed");
+}
+
+/* For failures that are routine answers, and come by the thousand. Comparing the last message takes
+ * a fraction of the time that writing it again would. */
+static inline orr_status world_answer(orr_context *orr, orr_status status, const char *message)
+{
+    return strcmp(orr->error(orr), message) == 0 ? status : orr->fail(orr, status, "%s", message);
 }
 
 #endif

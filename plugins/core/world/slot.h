@@ -29,7 +29,6 @@ static inline bool slot_is_current(const entity_slot *slots, uint32_t count, orr
            slots[index].life != SLOT_FREE;
 }
 
-/* Asking about a stale handle is routine, so the message has nothing to format. */
 static inline orr_status slot_check(orr_context *orr, orr_entity entity)
 {
     const world_self *self = orr->self;
@@ -37,7 +36,7 @@ static inline orr_status slot_check(orr_context *orr, orr_entity entity)
         return ORR_OK;
     if (!world_is_open(self))
         return world_answer_closed(orr);
-    return orr->fail(orr, ORR_GONE, "the entity is null, or has been destroyed");
+    return world_answer(orr, ORR_GONE, "the entity is null, or has been destroyed");
 }
 
 /* A slot that has used its last generation is retired, so that no handle is ever given twice. */
