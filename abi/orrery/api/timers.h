@@ -3,7 +3,9 @@
  *
  * A timer belongs to a scope, which must be open: it stands still while that is paused, and ends
  * when that closes or when the plugin that set it stops. Setting and cancelling need a phase that
- * may mutate. */
+ * may mutate. An observer sets none, as that would change the hash.
+ *
+ * A callback that fails, fails the frame. One that is gone ends its timer, with a warning. */
 #ifndef ORRERY_API_TIMERS_H
 #define ORRERY_API_TIMERS_H
 
@@ -29,7 +31,8 @@ struct orr_timers {
     orr_status (*after)(const orr_timers *timers, orr_scope scope, int64_t delay_ns,
                         orr_callback callback, uint64_t argument, orr_timer *timer);
 
-    /* Calls back once for each period that passes, without drift. */
+    /* Calls back once for each period that passes, without drift, so maybe several times in a
+     * frame. The period is 1ms or more. */
     orr_status (*every)(const orr_timers *timers, orr_scope scope, int64_t period_ns,
                         orr_callback callback, uint64_t argument, orr_timer *timer);
 
