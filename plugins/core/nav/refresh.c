@@ -14,17 +14,17 @@ static bool is_waiting(const nav_call *call, const nav_entry *entry)
            entry->last_period + 1 >= call->self->schedule->period;
 }
 
-static bool begin_next(const nav_call *call)
+/* The entry in progress, or else a newly begun one; null when none waits. */
+static nav_entry *pick_entry(const nav_call *call)
 {
     nav_cache *cache = call->cache;
-    for (uint32_t i = 0; i < cache->entry_count; i++) {
+    for (uint32_t i = 0; !cache->refreshing && i < cache->entry_count; i++) {
         if (is_waiting(call, &cache->entries[i])) {
             cache->refreshing = &cache->entries[i];
             cache->refresh = flood_begin(call, cache->refreshing->goal, next_layer(call));
-            return true;
         }
     }
-    return false;
+    return cache->refreshing;
 }
 
 /* What is left to do, shared among the turns before the changeover, this one included. */
@@ -47,8 +47,7 @@ orr_status refresh_slice(const nav_call *call, int64_t left_ns)
     nav_cache *cache = call->cache;
     nav_flood *flood = &cache->refresh;
     uint64_t allowed = slice_work(call, left_ns);
-    while (allowed > 0 && (cache->refreshing || begin_next(call))) {
-        nav_entry *entry = cache->refreshing;
+    for (nav_entry *entry; allowed > 0 && (entry = pick_entry(call));) {
         const uint64_t until = flood->work + allowed;
         ORR_TRY(flood_advance(call, flood, until, fields_steps(call, entry, flood->layer)));
         allowed = until > flood->work ? until - flood->work : 0;

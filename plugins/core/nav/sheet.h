@@ -55,7 +55,7 @@ static inline size_t sheet_bytes(const orr_grid *grid)
 static inline sheet sheet_over(const orr_grid *grid, sheet_mark *marks)
 {
     sheet made = {.marks = marks, .stride = sheet_stride(grid)};
-    for (orr_direction direction = 0; direction < ORR_NOWHERE; direction++)
+    for (orr_direction direction = 0; direction != ORR_NOWHERE; direction++)
         made.offsets[direction] =
             (uint32_t)(grid_dy(direction) * (int)made.stride + grid_dx(direction));
     return made;

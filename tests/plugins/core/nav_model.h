@@ -105,7 +105,7 @@ static inline void model_field(const orr_grid *grid, const orr_pace *paces, orr_
             best = costs[open[i]] < costs[open[best]] ? i : best;
         const uint32_t settled = open[best];
         open[best] = open[--open_count];
-        for (orr_direction step = 0; step < ORR_NOWHERE; step++) {
+        for (orr_direction step = 0; step != ORR_NOWHERE; step++) {
             const orr_cell cell =
                 grid_neighbour(grid_cell_at(grid, settled), (orr_direction)((step + 4) % 8));
             if (!grid_can_step(grid, cell, step))
