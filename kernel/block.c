@@ -91,8 +91,8 @@ static orr_status grow(orr_stored_block *block, uint32_t count)
 static orr_status set_count(orr_stored_block *block, uint32_t count)
 {
     if (count > block->view.capacity)
-        ORR_TRY(orr_error_within(grow(block, count), "block \"%s.%s\"", block->owner->plugin.name,
-                                 block->info.name));
+        ORR_TRY(ORR_WITHIN(grow(block, count), "block \"%s.%s\"", block->owner->plugin.name,
+                           block->info.name));
     const size_t old = block->view.count;
     const size_t dirty_end = count < block->used_rows ? count : block->used_rows;
     ORR_EACH_ENTRY (orr_field, array, count != old ? arrays_of(block) : NULL) {
@@ -128,9 +128,9 @@ static void close_block(orr_stored_block *block)
     connect(block);
 }
 
-static bool lasts_with_image(const orr_stored_block *block)
+static bool lasts_with_image(const orr_block_info *info)
 {
-    return block->info.state_class == ORR_CLASS_LOCAL && block->info.scope == ORR_SCOPE_PERSISTENT;
+    return info->state_class == ORR_CLASS_LOCAL && info->scope == ORR_SCOPE_PERSISTENT;
 }
 
 static uint64_t block_id(const orr_instance *owner, const char *name)
@@ -147,6 +147,27 @@ static orr_stored_block *find_block(const orr_instance *owner, const char *name)
     return NULL;
 }
 
+/* A block never outlives its plugin's instance, unless it lasts with the image. */
+static orr_scope scope_in_force(const orr_instance *owner, const orr_block_info *info)
+{
+    const orr_scope lifetime = owner->plugin.lifetime;
+    return lasts_with_image(info) || info->scope > lifetime ? info->scope : lifetime;
+}
+
+/* Metrics are reported by plugin and name, whichever block they are in. */
+static orr_status check_metric(const orr_instance *owner, const orr_field *metric)
+{
+    ORR_EACH (const orr_stored_block, block, owner->kernel->blocks.first) {
+        if (block->owner != owner || block->info.layout != ORR_LAYOUT_SINGLE)
+            continue;
+        ORR_EACH_ENTRY (orr_field, field, block->info.type->fields)
+            if (orr_type_is_metric(field) && strcmp(field->name, metric->name) == 0)
+                return ORR_FAIL(ORR_INVALID, "block \"%s\" has a metric \"%s\" too; rename one",
+                                block->info.name, field->name);
+    }
+    return ORR_OK;
+}
+
 /* Checks a block's description, and replaces what it points to with copies. */
 static orr_status adopt_info(orr_stored_block *block)
 {
@@ -159,11 +180,13 @@ static orr_status adopt_info(orr_stored_block *block)
         return ORR_FAIL(ORR_INVALID, "an observer's blocks are cache or local");
     if (info->layout == ORR_LAYOUT_SINGLE)
         info->rows = 1;
-    if (!lasts_with_image(block) && info->scope < block->owner->plugin.lifetime)
-        info->scope = block->owner->plugin.lifetime;
+    info->scope = scope_in_force(block->owner, info);
 
     const bool whole = orr_block_is_hashed(block) || info->layout == ORR_LAYOUT_COLUMNS;
     ORR_TRY(orr_type_copy(kernel, info->type, whole ? ORR_TYPE_WHOLE : 0, &info->type));
+    ORR_EACH_ENTRY (orr_field, field, info->type->fields)
+        if (info->layout == ORR_LAYOUT_SINGLE && orr_type_is_metric(field))
+            ORR_TRY(check_metric(block->owner, field));
     block->whole_rows[0] = (orr_field){.size = sizeof(orr_field), .bytes = info->type->row_bytes};
     info->name = orr_arena_print(&kernel->arena, "%s", info->name);
     return info->name ? ORR_OK : ORR_NO_MEMORY;
@@ -186,7 +209,7 @@ static orr_status add_block(orr_instance *owner, const orr_block_info *info, boo
                                 .declared = declared};
     ORR_TRY(adopt_info(block));
     connect(block);
-    if (lasts_with_image(block) || orr_scope_is_open(&kernel->scopes, block->info.scope))
+    if (lasts_with_image(&block->info) || orr_scope_is_open(&kernel->scopes, block->info.scope))
         ORR_TRY(open_block(block));
 
     *(store->last ? &store->last->next : &store->first) = block;
@@ -202,7 +225,7 @@ orr_status orr_block_declare(orr_instance *owner, const orr_block_info *info)
     if (find_block(owner, info->name))
         return ORR_FAIL(ORR_INVALID, "block \"%s\" is declared twice", info->name);
     const orr_block *view = NULL;
-    return orr_error_within(add_block(owner, info, true, &view), "block \"%s\"", info->name);
+    return ORR_WITHIN(add_block(owner, info, true, &view), "block \"%s\"", info->name);
 }
 
 orr_status orr_block_make(orr_context *orr, const orr_block_info *info, const orr_block **view)
@@ -216,13 +239,15 @@ orr_status orr_block_make(orr_context *orr, const orr_block_info *info, const or
     const orr_stored_block *old = find_block(owner, given.name);
     if (old) {
         if (old->info.state_class != given.state_class || old->info.layout != given.layout ||
+            old->info.scope != scope_in_force(owner, &given) ||
             !orr_type_matches(old->info.type, given.type))
-            return ORR_FAIL(ORR_INVALID, "block \"%s\" exists, with another layout", given.name);
+            return ORR_FAIL(ORR_INVALID, "block \"%s\" exists, with another class, scope or layout",
+                            given.name);
         *view = &old->view;
         return ORR_OK;
     }
     ORR_TRY(orr_block_may_write(orr, given.state_class));
-    return orr_error_within(add_block(owner, &given, false, view), "block \"%s\"", given.name);
+    return ORR_WITHIN(add_block(owner, &given, false, view), "block \"%s\"", given.name);
 }
 
 orr_status orr_block_may_write(orr_context *orr, orr_class state_class)
@@ -241,7 +266,7 @@ orr_status orr_block_may_write(orr_context *orr, orr_class state_class)
         "plugin \"%s\" may not change %s state of \"%s\" in %s; defer the change to the "
         "next frame",
         kernel->current->plugin.name, orr_class_name(state_class), orr->name,
-        kernel->frames.measuring ? "measure" : orr_phase_name(phase));
+        orr_frame_moment(kernel));
 }
 
 orr_status orr_block_resize(orr_context *orr, const orr_block *view, uint32_t count)
@@ -269,7 +294,7 @@ orr_status orr_block_open_scope(orr_kernel *kernel, orr_scope scope)
 void orr_block_close_scope(orr_kernel *kernel, orr_scope scope)
 {
     ORR_EACH (orr_stored_block, block, kernel->blocks.first)
-        if (block->info.scope == scope && !lasts_with_image(block))
+        if (block->info.scope == scope && !lasts_with_image(&block->info))
             close_block(block);
 }
 

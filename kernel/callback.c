@@ -52,7 +52,7 @@ orr_status orr_callback_declare(orr_instance *owner, const orr_callback_info *in
     if (info->payload) {
         const orr_status status = orr_type_copy(
             kernel, info->payload, ORR_TYPE_WHOLE | ORR_TYPE_FLAT, &callback->info.payload);
-        ORR_TRY(orr_error_within(status, "callback \"%s\"", name));
+        ORR_TRY(ORR_WITHIN(status, "callback \"%s\"", name));
     }
     *place = callback;
     table->count++;
@@ -99,14 +99,16 @@ orr_status orr_callback_invoke(const orr_named_callback *callback, void *payload
     orr_instance *outer = kernel->current;
     kernel->current = owner;
     kernel->callbacks.depth++;
+    owner->open_calls++;
     const orr_status status = callback->info.function(&owner->context, payload, bytes);
+    owner->open_calls--;
     kernel->callbacks.depth--;
     kernel->current = outer;
 
     /* A long chain of callers would push the cause off the end of the message. */
     if (status == ORR_OK || kernel->callbacks.depth > 4)
         return status;
-    return orr_error_within(status, "callback \"%s.%s\"", owner->plugin.name, callback->info.name);
+    return ORR_WITHIN(status, "callback \"%s.%s\"", owner->plugin.name, callback->info.name);
 }
 
 orr_status orr_callback_call(orr_context *orr, orr_callback handle, void *payload, uint32_t bytes)

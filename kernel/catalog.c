@@ -66,7 +66,7 @@ static orr_status add_file(orr_kernel *kernel, const char *directory, const char
     };
     if (!candidate.name || !candidate.path)
         return ORR_NO_MEMORY;
-    ORR_TRY(orr_error_within(orr_name_check("a plugin", candidate.name), "%s", candidate.path));
+    ORR_TRY(ORR_WITHIN(orr_name_check("a plugin", candidate.name), "%s", candidate.path));
     return add(kernel, candidate);
 }
 
@@ -86,13 +86,13 @@ orr_status orr_catalog_scan(orr_kernel *kernel, const char *directory, bool is_b
 orr_status orr_kernel_add_directory(orr_kernel *kernel, const char *path)
 {
     ORR_TRY(orr_kernel_check_new(kernel));
-    return orr_catalog_scan(kernel, path, false);
+    return orr_kernel_break_on(kernel, orr_catalog_scan(kernel, path, false));
 }
 
 orr_status orr_kernel_add_plugin(orr_kernel *kernel, const orr_plugin *plugin)
 {
     ORR_TRY(orr_kernel_check_new(kernel));
-    ORR_TRY(orr_error_within(orr_descriptor_check_head(plugin), "a registered plugin"));
+    ORR_TRY(ORR_WITHIN(orr_descriptor_check_head(plugin), "a registered plugin"));
     return add(kernel, (orr_candidate){.name = plugin->name, .path = "", .descriptor = plugin});
 }
 

@@ -79,18 +79,20 @@ orr_status orr_kernel_run(orr_kernel *kernel, uint64_t frames, uint32_t flags)
     orr_ticker *clock = &kernel->clock;
     orr_schedule schedule = {orr_clock_now(), kernel->settings.max_catch_up};
 
+    bool was_paused = false;
     for (uint64_t done = 0; done < frames && !atomic_load(&clock->stopping);) {
         const bool paused = atomic_load(&clock->paused);
+        if (was_paused && !paused)
+            orr_schedule_resume(&schedule, orr_clock_now());
+        was_paused = paused;
+
         const int64_t interval_ns = clock->interval_ns;
         if (paused ? take_step(kernel) : (flags & ORR_RUN_FAST) || take_tick(kernel, &schedule)) {
             ORR_TRY(tick(kernel));
             done++;
         }
-        /* A pause is no stall, and a new interval counts from the tick that set it. */
-        if (paused)
-            schedule.deadline_ns = orr_clock_now();
-        else
-            schedule.deadline_ns += clock->interval_ns - interval_ns;
+        /* A new interval counts from the last tick. */
+        schedule.deadline_ns += clock->interval_ns - interval_ns;
     }
     atomic_store(&clock->stopping, false);
     return ORR_OK;
@@ -132,7 +134,7 @@ static orr_status stop_clock(const orr_clock *clock)
 
 static orr_status set_interval(const orr_clock *clock, int64_t interval_ns)
 {
-    ORR_TRY(orr_kernel_check_thread(orr_kernel_of(clock->slot.provider), "set the interval"));
+    ORR_TRY(orr_frame_check_change(orr_kernel_of(clock->slot.provider), "set the interval"));
     if (interval_ns < ORR_MIN_INTERVAL_NS || interval_ns > ORR_MAX_INTERVAL_NS)
         return ORR_FAIL(ORR_INVALID, "an interval is from 10us to 1h, not %" PRId64 "ns",
                         interval_ns);

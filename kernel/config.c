@@ -72,13 +72,13 @@ static orr_status add_entry(orr_kernel *kernel, orr_config_entry fresh)
 
 static bool is_comment_or_end(const char *text)
 {
-    return strchr(";#", text[strspn(text, " \t")]) != NULL;
+    return strchr(";#", text[orr_text_blanks(text)]) != NULL;
 }
 
 /* Takes off quotes, or a comment that follows a blank. */
 static orr_status unwrap_value(char *raw, char **value)
 {
-    char *start = raw + strspn(raw, " \t");
+    char *start = raw + orr_text_blanks(raw);
     if (*start == '"' || *start == '\'') {
         char *closing = strchr(start + 1, *start);
         if (!closing)
@@ -89,11 +89,11 @@ static orr_status unwrap_value(char *raw, char **value)
         *value = start + 1;
         return ORR_OK;
     }
-    for (char *at = raw; *at; at++) {
-        if ((at[0] == ' ' || at[0] == '\t') && (at[1] == ';' || at[1] == '#')) {
+    for (char *at = raw; *at;) {
+        const size_t blanks = orr_text_blanks(at);
+        at += blanks ? blanks : 1;
+        if (blanks && is_comment_or_end(at))
             *at = '\0';
-            break;
-        }
     }
     *value = orr_text_trim(raw);
     return ORR_OK;
@@ -153,22 +153,17 @@ static char *feed_line(char *out, int room, void *user)
         if (is_comment_or_end(line))
             continue;
         const int head = room - 3;
-        const size_t closing = strcspn(line, "]");
+        const size_t closing = strcspn(line, "];");
         p->line = line;
-        p->probe_next = line[0] == '[' && line[closing] && closing < (size_t)head;
+        p->probe_next = line[0] == '[' && line[closing] == ']' && closing < (size_t)head;
         snprintf(out, (size_t)room, "%.*s\n", head, line);
         return out;
     }
     return NULL;
 }
 
-orr_status orr_kernel_read_config(orr_kernel *kernel, const char *path)
+static orr_status parse_file(orr_kernel *kernel, const char *path)
 {
-    ORR_TRY(orr_kernel_check_new(kernel));
-    if (kernel->config.has_file)
-        return ORR_FAIL(ORR_INVALID, "%s: a kernel reads one config file", path);
-    kernel->config.has_file = true;
-
     const char *slash = strrchr(path, '/');
     parser p = {.kernel = kernel, .path = path};
     p.directory =
@@ -182,7 +177,16 @@ orr_status orr_kernel_read_config(orr_kernel *kernel, const char *path)
     if (ini_parse_stream(feed_line, &p, on_pair, &p) != 0 && p.status == ORR_OK)
         p.status = ORR_FAIL(ORR_INVALID, "expected [section] or key = value");
     free(text);
-    return orr_error_within(p.status, "%s:%u", path, p.line_number);
+    return ORR_WITHIN(p.status, "%s:%u", path, p.line_number);
+}
+
+orr_status orr_kernel_read_config(orr_kernel *kernel, const char *path)
+{
+    ORR_TRY(orr_kernel_check_new(kernel));
+    if (kernel->config.has_file)
+        return ORR_FAIL(ORR_INVALID, "%s: a kernel reads one config file", path);
+    kernel->config.has_file = true;
+    return orr_kernel_break_on(kernel, parse_file(kernel, path));
 }
 
 orr_status orr_kernel_set(orr_kernel *kernel, const char *assignment)
@@ -190,7 +194,8 @@ orr_status orr_kernel_set(orr_kernel *kernel, const char *assignment)
     ORR_TRY(orr_kernel_check_new(kernel));
     const size_t dot = strcspn(assignment, ".=");
     const size_t equals = strcspn(assignment, "=");
-    if (dot == 0 || dot + 1 >= equals || !assignment[equals])
+    const size_t key_at = assignment[dot] ? dot + 1 + orr_text_blanks(assignment + dot + 1) : dot;
+    if (orr_text_blanks(assignment) >= dot || key_at >= equals || !assignment[equals])
         return ORR_FAIL(ORR_INVALID, "--set %.80s: expected SECTION.KEY=VALUE, as in hob.count=10",
                         assignment);
     char *value = orr_arena_print(&kernel->arena, "%s", assignment + equals + 1);

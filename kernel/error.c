@@ -32,16 +32,14 @@ void orr_error_format(const char *format, ...)
     va_end(arguments);
 }
 
-orr_status orr_error_within(orr_status status, const char *format, ...)
+void orr_error_prefix(const char *format, ...)
 {
-    if (status == ORR_OK)
-        return ORR_OK;
     char place[sizeof message / 2];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(place, sizeof place, format, arguments);
     va_end(arguments);
-    return ORR_FAIL(status, "%s: %s", place, orr_last_error());
+    orr_error_format("%s: %s", place, orr_last_error());
 }
 
 orr_saved_error orr_error_save(void)

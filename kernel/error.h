@@ -14,8 +14,17 @@ void orr_error_vformat(const char *format, va_list arguments) __attribute__((for
 #define ORR_FAIL(status, ...) (orr_error_format(__VA_ARGS__), (status))
 #define ORR_OUT_OF_MEMORY() ORR_FAIL(ORR_NO_MEMORY, "out of memory")
 
-/* Puts a place in front of the message, as "place: message", unless `status` is ORR_OK. */
-orr_status orr_error_within(orr_status status, const char *format, ...) ORR_PRINTF(2);
+/* Puts a place in front of the message, as "place: message". */
+void orr_error_prefix(const char *format, ...) ORR_PRINTF(1);
+
+/* Is the status of `call`. Only if that fails is the place worked out, and put in front. */
+#define ORR_WITHIN(call, ...)                                                                      \
+    __extension__({                                                                                \
+        const orr_status orr_placed = (call);                                                      \
+        if (orr_placed != ORR_OK)                                                                  \
+            orr_error_prefix(__VA_ARGS__);                                                         \
+        orr_placed;                                                                                \
+    })
 
 /* Forgets the message, so that an old one is not blamed for a failure that leaves none. */
 void orr_error_clear(void);

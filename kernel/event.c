@@ -67,7 +67,7 @@ orr_status orr_event_declare(orr_instance *owner, const orr_event_info *info)
         return ORR_FAIL(ORR_INVALID, "event \"%s\" is declared twice", name);
     const orr_status status =
         orr_type_copy(kernel, info->type, ORR_TYPE_WHOLE | ORR_TYPE_FLAT, &channel->type);
-    ORR_TRY(orr_error_within(status, "event \"%s\"", name));
+    ORR_TRY(ORR_WITHIN(status, "event \"%s\"", name));
 
     channel->owner = owner;
     channel->name = name;
@@ -106,12 +106,14 @@ orr_status orr_event_emit(orr_context *orr, orr_channel *channel, const void *ro
 {
     orr_kernel *kernel = orr_kernel_of(orr);
     const orr_phase phase = kernel->frame.phase;
-    ORR_TRY(orr_kernel_check_thread(kernel, "emit"));
+    ORR_TRY(orr_frame_check_change(kernel, "emit"));
     if (!channel || &channel->owner->context != orr)
         return ORR_FAIL(ORR_INVALID, "plugin \"%s\" may emit its own events only", orr->name);
-    if (phase == ORR_PHASE_BEGINNING || phase == ORR_PHASE_ENDING || kernel->frames.measuring)
+    if (phase == ORR_PHASE_BEGINNING || phase == ORR_PHASE_ENDING)
         return ORR_FAIL(ORR_WRONG_PHASE, "\"%s\" cannot be emitted in %s", channel->name,
-                        kernel->frames.measuring ? "measure" : orr_phase_name(phase));
+                        orr_phase_name(phase));
+    if (count && !rows)
+        return ORR_FAIL(ORR_INVALID, "the rows for \"%s\" are null", channel->name);
     const orr_reader *slowest = slowest_reader(channel);
     if (!slowest || count == 0)
         return ORR_OK;
@@ -178,7 +180,7 @@ orr_status orr_event_subscribe(orr_context *orr, const char *event, const orr_ty
 {
     orr_instance *owner = orr_instance_of(orr);
     orr_kernel *kernel = owner->kernel;
-    ORR_TRY(orr_kernel_check_thread(kernel, "subscribe"));
+    ORR_TRY(orr_frame_check_change(kernel, "subscribe"));
     ORR_TRY(orr_name_check_key("an event", event));
     orr_channel *channel = find_channel(kernel, event);
     if (!channel && !(flags & ORR_OPTIONAL))
@@ -186,7 +188,7 @@ orr_status orr_event_subscribe(orr_context *orr, const char *event, const orr_ty
 
     orr_reader *found = find_ended_reader(kernel, channel, type);
     if (!found)
-        ORR_TRY(orr_error_within(add_reader(kernel, channel, type, &found), "event \"%s\"", event));
+        ORR_TRY(ORR_WITHIN(add_reader(kernel, channel, type, &found), "event \"%s\"", event));
     found->owner = owner;
     found->lasts_with_image = !owner->attached;
     found->cursor = channel ? channel->count : 0;
@@ -197,7 +199,7 @@ orr_status orr_event_subscribe(orr_context *orr, const char *event, const orr_ty
 orr_status orr_event_read(orr_context *orr, orr_reader *reader, orr_events *events)
 {
     *events = (orr_events){0};
-    ORR_TRY(orr_kernel_check_thread(orr_kernel_of(orr), "read events"));
+    ORR_TRY(orr_frame_check_change(orr_kernel_of(orr), "read events"));
     if (!reader || reader->owner != orr_instance_of(orr) || !is_reading(reader))
         return ORR_FAIL(ORR_GONE, "this is no reader of plugin \"%s\", or it has ended", orr->name);
     const orr_channel *channel = reader->channel;

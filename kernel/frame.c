@@ -132,7 +132,7 @@ static orr_status take_turns(orr_kernel *kernel, const orr_phase_plan *plan)
         kernel->current = turn->instance;
         const orr_status status = turn->function(&turn->instance->context);
         if (status != ORR_OK)
-            return orr_error_within(status, "plugin \"%s\"", turn->instance->plugin.name);
+            return ORR_WITHIN(status, "plugin \"%s\"", turn->instance->plugin.name);
     }
     kernel->current = &kernel->host;
     return ORR_OK;
@@ -241,8 +241,22 @@ orr_status orr_frame_check(const orr_kernel *kernel, orr_phase phase, const char
     return ORR_OK;
 }
 
+orr_status orr_frame_check_change(const orr_kernel *kernel, const char *what)
+{
+    ORR_TRY(orr_kernel_check_thread(kernel, what));
+    if (kernel->frames.measuring)
+        return ORR_FAIL(ORR_WRONG_PHASE, "measure only looks, so it may not %s", what);
+    return ORR_OK;
+}
+
+const char *orr_frame_moment(const orr_kernel *kernel)
+{
+    return kernel->frames.measuring ? "measure" : orr_phase_name(kernel->frame.phase);
+}
+
 static inline orr_kernel *enter(orr_kernel *kernel)
 {
+    orr_error_clear();
     orr_kernel_claim_thread(kernel);
     kernel->frames.is_dispatching = true;
     return orr_guard_enter(kernel);
@@ -253,7 +267,7 @@ static inline orr_status leave(orr_kernel *kernel, orr_kernel *before, orr_statu
 {
     orr_frame *frame = &kernel->frame;
     if (status != ORR_OK) {
-        orr_error_within(status, "frame %" PRIu64 " failed in %s",
+        orr_error_prefix("frame %" PRIu64 " failed in %s",
                          frame->id + (frame->phase == ORR_PHASE_IDLE),
                          orr_phase_name(frame->phase));
         kernel->stage = ORR_KERNEL_BROKEN;
@@ -272,7 +286,6 @@ orr_status orr_kernel_begin_frame(orr_kernel *kernel, const int64_t *delta_ns, u
     if (delta_ns && (*delta_ns < 0 || *delta_ns > ORR_MAX_INTERVAL_NS))
         return ORR_FAIL(ORR_INVALID, "a frame's delta is from 0 to 1h, not %" PRId64 "ns",
                         *delta_ns);
-    orr_error_clear();
     orr_kernel *before = enter(kernel);
     ORR_TRY(leave(kernel, before, run_first_half(kernel, delta_ns)));
     if (frame_id)
@@ -300,7 +313,8 @@ uint32_t orr_frame_take_budget(orr_context *orr, uint32_t wanted)
 {
     orr_instance *instance = orr_instance_of(orr);
     const orr_frame *frame = orr->frame;
-    if (instance->plugin.budget == 0 || frame->phase != ORR_PHASE_ACTIVE)
+    if (instance->plugin.budget == 0 || frame->phase != ORR_PHASE_ACTIVE ||
+        instance->kernel->frames.measuring)
         return wanted;
     if (instance->budget_frame != frame->id) {
         instance->budget_frame = frame->id;

@@ -48,6 +48,13 @@ orr_status orr_frame_take_hook_turn(const orr_named_callback *callback);
 /* Checks that the kernel has started, is sound, and is in `phase`. */
 orr_status orr_frame_check(const orr_kernel *kernel, orr_phase phase, const char *what);
 
+/* Checks the thread, and that no `measure` is in progress. Whatever changes the kernel's own share
+ * of the hashed state asks this first. `what` is for the message: "emit". */
+orr_status orr_frame_check_change(const orr_kernel *kernel, const char *what);
+
+/* The phase's name, or "measure", for messages. */
+const char *orr_frame_moment(const orr_kernel *kernel);
+
 /* Admits posts, with no frame to follow: for while the clock is paused. */
 void orr_frame_idle(orr_kernel *kernel);
 

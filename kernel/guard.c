@@ -87,7 +87,7 @@ static void on_fault(int number, siginfo_t *info, void *context)
         &kernel->host.context, ORR_LOG_ERROR,
         "plugin \"%s\" wrote to read-only state in %s: %s block \"%s.%s\", row %zu, field "
         "\"%s\"; defer the change to the next frame",
-        kernel->current->plugin.name, orr_phase_name(kernel->frame.phase),
+        kernel->current->plugin.name, orr_frame_moment(kernel),
         orr_class_name(place.block->info.state_class), place.block->owner->plugin.name,
         place.block->info.name, place.row, place.field);
     abort();

@@ -46,7 +46,7 @@ void orr_hook_init(orr_hook_dispatcher *hooks)
 
 static orr_status find_hook(orr_kernel *kernel, const char *key, orr_keyed_hook **found)
 {
-    ORR_TRY(orr_kernel_check_thread(kernel, "use a hook"));
+    ORR_TRY(orr_frame_check_change(kernel, "use a hook"));
     ORR_TRY(orr_name_check_key("a hook", key));
     const uint64_t id = orr_name_hash(ORR_NAME_HASH, key);
     ORR_EACH (orr_keyed_hook, hook, kernel->hooks.first) {
@@ -98,7 +98,7 @@ orr_status orr_hook_listen(orr_context *orr, const char *key, orr_callback handl
     orr_keyed_hook *hook = NULL;
     const orr_named_callback *callback = NULL;
     ORR_TRY(find_hook(kernel, key, &hook));
-    ORR_TRY(orr_error_within(orr_callback_find(kernel, handle, &callback), "hook \"%s\"", key));
+    ORR_TRY(ORR_WITHIN(orr_callback_find(kernel, handle, &callback), "hook \"%s\"", key));
     if (callback->owner != owner)
         return ORR_FAIL(ORR_INVALID, "hook \"%s\": a plugin listens with its own callbacks", key);
     if (find_listener(hook, handle))
@@ -149,12 +149,16 @@ static void remove_listener(orr_keyed_hook *hook, orr_listener *listener)
 
 orr_status orr_hook_unlisten(orr_context *orr, const char *key, orr_callback handle)
 {
-    orr_kernel *kernel = orr_kernel_of(orr);
+    const orr_instance *owner = orr_instance_of(orr);
+    orr_kernel *kernel = owner->kernel;
     orr_keyed_hook *hook = NULL;
     ORR_TRY(find_hook(kernel, key, &hook));
     orr_listener *listener = find_listener(hook, handle);
-    if (!listener)
-        return ORR_FAIL(ORR_GONE, "hook \"%s\" has no such listener", key);
+    if (!listener || listener->callback->owner != owner)
+        return ORR_FAIL(ORR_GONE, "hook \"%s\" has no such listener of plugin \"%s\"", key,
+                        orr->name);
+    if (!owner->attached)
+        listener->lasts_with_image = false; /* `attach` took it back, so it is not to return */
     remove_listener(hook, listener);
     sweep(&kernel->hooks, hook);
     return ORR_OK;
@@ -210,7 +214,7 @@ orr_status orr_hook_fire(orr_context *orr, const orr_hook *view, void *payload, 
 {
     orr_kernel *kernel = orr_kernel_of(orr);
     orr_keyed_hook *hook = (orr_keyed_hook *)view;
-    ORR_TRY(orr_kernel_check_thread(kernel, "fire a hook"));
+    ORR_TRY(orr_frame_check_change(kernel, "fire a hook"));
     if (!hook)
         return ORR_FAIL(ORR_GONE, "the hook is null");
     if (is_own(&kernel->hooks, hook, ORR_KERNEL_HOOK_END))

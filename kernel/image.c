@@ -66,7 +66,15 @@ static bool is_complete(int file, const Elf64_Ehdr *header, uint64_t bytes)
     return true;
 }
 
-/* dlopen dies of SIGBUS on a file that is cut short, and loads one that is cut near its end. */
+static bool is_for_this_processor(const Elf64_Ehdr *header)
+{
+    Dl_info own;
+    return !dladdr(ENTRY_SYMBOL, &own) || /* any address in the kernel's own image will do */
+           ((const Elf64_Ehdr *)own.dli_fbase)->e_machine == header->e_machine;
+}
+
+/* dlopen dies of SIGBUS on a file that is cut short, loads one that is cut near its end, and says
+ * that one for another processor does not exist. */
 static orr_status check_elf(int file, uint64_t bytes)
 {
     Elf64_Ehdr header = {0};
@@ -76,6 +84,8 @@ static orr_status check_elf(int file, uint64_t bytes)
     if (has_header && (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_type != ET_DYN))
         return ORR_FAIL(ORR_INVALID, "it is not a plugin: it is no 64-bit shared object; build it "
                                      "with -shared -fPIC");
+    if (has_header && !is_for_this_processor(&header))
+        return ORR_FAIL(ORR_INVALID, "it was built for another kind of processor; rebuild it here");
     if (!has_header || !is_complete(file, &header, bytes))
         return ORR_FAIL(ORR_INVALID,
                         "the file is cut short, at %ju bytes; is it still being built?",

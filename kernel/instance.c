@@ -20,7 +20,7 @@ orr_status orr_instance_call(orr_instance *instance, orr_plugin_function *functi
     orr_error_clear();
     const orr_status status = function(&instance->context);
     kernel->current = outer;
-    return orr_error_within(status, "plugin \"%s\" failed to %s", instance->plugin.name, what);
+    return ORR_WITHIN(status, "plugin \"%s\" failed to %s", instance->plugin.name, what);
 }
 
 void orr_instance_notify(orr_instance *instance, orr_plugin_function *function, const char *what)
@@ -69,7 +69,6 @@ static void retire(orr_instance *instance)
 {
     orr_kernel *kernel = instance->kernel;
     instance->running = false;
-    instance->owed_ns = 0;
     orr_hook_retire(instance);
     orr_event_retire(instance);
     orr_post_retire(instance);
@@ -113,6 +112,7 @@ void orr_instance_leave(orr_instance *instance)
         return;
     instance->entered = false;
     instance->owed_ns = 0;
+    orr_post_retire(instance);
     orr_slot_refresh(instance);
     orr_instance_notify(instance, instance->plugin.on_scope_closing, "stop");
 }

@@ -23,6 +23,9 @@ typedef struct orr_instance {
     bool attached; /* from the return of `attach` to the return of `detach` */
     bool running;  /* from the call of `start` to the return of `stop` */
     bool entered;  /* from the return of `on_scope_opened` to the call of `on_scope_closing` */
+    bool
+        in_world; /* from the return of `on_world_initialized` to the call of `on_world_teardown` */
+    uint32_t open_calls; /* of its named callbacks, that have not returned yet */
 
     uint64_t random_draws;
     int64_t owed_ns; /* time since its last turn, if it does not have one in every frame */

@@ -85,7 +85,14 @@ orr_status orr_kernel_check_new(const orr_kernel *kernel)
 {
     if (kernel->stage == ORR_KERNEL_NEW)
         return ORR_OK;
-    return ORR_FAIL(ORR_WRONG_PHASE, "the kernel has been started already");
+    return ORR_FAIL(ORR_WRONG_PHASE, "the kernel has been started already, or has failed");
+}
+
+orr_status orr_kernel_break_on(orr_kernel *kernel, orr_status status)
+{
+    if (status != ORR_OK)
+        kernel->stage = ORR_KERNEL_BROKEN;
+    return status;
 }
 
 /* The file may give one of `interval` and `rate`, and the command line may overrule it. */
@@ -116,7 +123,7 @@ static orr_status scan_plugin_dirs(orr_kernel *kernel)
         if (!path)
             return ORR_NO_MEMORY;
         if (path[0])
-            ORR_TRY(orr_error_within(orr_catalog_scan(kernel, path, false), "%s", entry->place));
+            ORR_TRY(ORR_WITHIN(orr_catalog_scan(kernel, path, false), "%s", entry->place));
     }
     return ORR_OK;
 }
@@ -143,9 +150,12 @@ orr_status orr_kernel_start(orr_kernel *kernel)
     ORR_TRY(orr_kernel_check_new(kernel));
     orr_kernel_claim_thread(kernel);
     kernel->stage = ORR_KERNEL_BROKEN;
-    ORR_TRY(start(kernel));
-    kernel->stage = ORR_KERNEL_STARTED;
-    return ORR_OK;
+    orr_kernel *before = orr_guard_enter(kernel);
+    const orr_status status = start(kernel);
+    orr_guard_leave(before);
+    if (status == ORR_OK)
+        kernel->stage = ORR_KERNEL_STARTED;
+    return status;
 }
 
 orr_context *orr_kernel_context(orr_kernel *kernel)

@@ -42,7 +42,7 @@ typedef struct orr_kernel_settings {
 typedef enum orr_kernel_stage {
     ORR_KERNEL_NEW,
     ORR_KERNEL_STARTED,
-    ORR_KERNEL_BROKEN, /* the start or a frame failed */
+    ORR_KERNEL_BROKEN, /* its set-up, its start or a frame failed */
 } orr_kernel_stage;
 
 struct orr_kernel {
@@ -86,6 +86,9 @@ static inline orr_kernel *orr_kernel_of(orr_context *orr)
 
 /* Fails once the kernel has been started. */
 orr_status orr_kernel_check_new(const orr_kernel *kernel);
+
+/* Returns `status`. After a failure that left a step half taken, the kernel will not start. */
+orr_status orr_kernel_break_on(orr_kernel *kernel, orr_status status);
 
 /* Makes this thread the frame thread. */
 static inline void orr_kernel_claim_thread(orr_kernel *kernel)

@@ -47,6 +47,8 @@ orr_status orr_list_store(orr_context *orr, const void *items, size_t bytes, orr
         *list = (orr_list){0};
         return ORR_OK;
     }
+    if (!items)
+        return ORR_FAIL(ORR_INVALID, "the items of a list are null");
     if (bytes > ORR_MAX_LIST_BYTES || heap->used + footprint(bytes) > ORR_MAX_LIST_BYTES)
         return ORR_FAIL(ORR_LIMIT, "strings and lists would take more than %zu MiB",
                         ORR_MAX_LIST_BYTES / ORR_MIB);

@@ -29,8 +29,7 @@ static orr_status open_candidate(const orr_candidate *candidate, orr_instance *i
 
 static orr_status blame(orr_status status, const char *name, const char *path)
 {
-    return path[0] ? orr_error_within(status, "%s", path)
-                   : orr_error_within(status, "plugin \"%s\"", name);
+    return path[0] ? ORR_WITHIN(status, "%s", path) : ORR_WITHIN(status, "plugin \"%s\"", name);
 }
 
 /* On failure, nothing is left open. */
@@ -74,7 +73,7 @@ static orr_status read_switch(const orr_config_entry *entry, bool *is_on)
     int64_t number = 0;
     const orr_status status = orr_value_parse(&on_or_off, entry->value, &number);
     *is_on = number != 0;
-    return orr_error_within(status, "%s: \"%s\" in [" SWITCHES "]", entry->place, entry->key);
+    return ORR_WITHIN(status, "%s: \"%s\" in [" SWITCHES "]", entry->place, entry->key);
 }
 
 /* Every section, and every key of [plugins], names a plugin that exists, on or not. */
@@ -152,8 +151,8 @@ static orr_status load_needed(orr_kernel *kernel)
         orr_instance *instance = kernel->instances[i];
         ORR_EACH_ENTRY (orr_need, need, instance->plugin.needs)
             if (!(need->flags & ORR_OPTIONAL))
-                ORR_TRY(orr_error_within(meet_need(instance, need), "plugin \"%s\" needs %s",
-                                         instance->plugin.name, need->id));
+                ORR_TRY(ORR_WITHIN(meet_need(instance, need), "plugin \"%s\" needs %s",
+                                   instance->plugin.name, need->id));
     }
     return ORR_OK;
 }
@@ -163,6 +162,11 @@ orr_status orr_loader_load(orr_kernel *kernel)
     ORR_TRY(check_names(kernel));
     ORR_TRY(load_enabled(kernel));
     ORR_TRY(load_needed(kernel));
+    if (kernel->instance_count == 0 && kernel->config.has_file)
+        orr_log_write(
+            &kernel->host.context, ORR_LOG_WARNING,
+            "no plugin is on, so frames do nothing; add a line like NAME = on under [" SWITCHES
+            "]");
     for (uint32_t i = 0; i < kernel->instance_count; i++) {
         orr_instance *instance = kernel->instances[i];
         ORR_TRY(orr_setting_apply(instance));

@@ -31,7 +31,8 @@ static orr_status refuse_cycle(const trail *end, const orr_instance *start)
     for (const trail *step = end;; step = step->from) {
         orr_error_format("%s -> %s", step->instance->plugin.name, orr_last_error());
         if (step->instance == start)
-            return orr_error_within(ORR_INVALID, "plugins need each other in a cycle");
+            return ORR_FAIL(ORR_INVALID, "plugins need each other in a cycle: %s",
+                            orr_last_error());
     }
 }
 

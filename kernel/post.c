@@ -60,9 +60,7 @@ orr_status orr_post_defer(orr_context *orr, orr_callback handle, const void *pay
 {
     orr_kernel *kernel = orr_kernel_of(orr);
     const orr_named_callback *callback = NULL;
-    ORR_TRY(orr_kernel_check_thread(kernel, "defer"));
-    if (kernel->frames.measuring)
-        return ORR_FAIL(ORR_WRONG_PHASE, "work cannot be deferred in measure");
+    ORR_TRY(orr_frame_check_change(kernel, "defer"));
     ORR_TRY(orr_callback_find(kernel, handle, &callback));
     ORR_TRY(orr_callback_check(callback, payload, bytes));
     return append(&kernel->posts.deferred, handle, payload, bytes);
@@ -85,6 +83,7 @@ void orr_post_admit(orr_kernel *kernel)
         if (orr_callback_call(host, post->handle, post->payload, post->bytes) != ORR_OK)
             orr_log_write(host, ORR_LOG_WARNING, "a post failed: %s", orr_last_error());
     }
+    orr_error_clear();
     lane->used = 0;
 }
 

@@ -24,7 +24,7 @@ void orr_post_admit(orr_kernel *kernel);
 /* Runs deferred work. This happens once before each frame, so a pause changes no order. */
 orr_status orr_post_run_deferred(orr_kernel *kernel);
 
-/* Drops the work deferred to an instance that stops. */
+/* Drops the work deferred to an instance that stops, or whose scope closes. */
 void orr_post_retire(const orr_instance *instance);
 
 uint64_t orr_post_hash(const orr_kernel *kernel);

@@ -90,20 +90,25 @@ static orr_metric read_metric(const orr_field *field, const void *value)
     return metric;
 }
 
-/* Looking must change nothing, so `measure` runs with no rights, and its draws are taken back. */
+/* Looking must change nothing, so `measure` runs with no rights. Random draws cannot be refused, so
+ * they are taken back: also those of the plugins that it calls. */
 static orr_status measure(orr_instance *instance)
 {
     orr_kernel *kernel = instance->kernel;
     if (!instance->plugin.measure || !instance->entered || kernel->frames.measuring)
         return ORR_OK;
     const orr_rights rights = kernel->guard.rights;
-    const uint64_t random_draws = instance->random_draws;
+    uint64_t random_draws[ORR_MAX_PLUGINS];
+    const uint32_t count = kernel->instance_count;
+    for (uint32_t i = 0; i < count; i++)
+        random_draws[i] = kernel->instances[i]->random_draws;
     orr_kernel *before = orr_guard_enter(kernel);
     orr_guard_set(kernel, ORR_RIGHTS_NONE);
     kernel->frames.measuring = true;
     const orr_status status = orr_instance_call(instance, instance->plugin.measure, "measure");
     kernel->frames.measuring = false;
-    instance->random_draws = random_draws;
+    for (uint32_t i = 0; i < count; i++)
+        kernel->instances[i]->random_draws = random_draws[i];
     orr_guard_set(kernel, rights);
     orr_guard_leave(before);
     return status;
@@ -123,7 +128,7 @@ static orr_status visit_metrics(const orr_reflect *reflect, const char *plugin,
             !block->view.open)
             continue;
         ORR_EACH_ENTRY (orr_field, field, block->info.type->fields) {
-            if (field->flags & (ORR_COUNTER | ORR_GAUGE)) {
+            if (orr_type_is_metric(field)) {
                 const orr_metric metric = read_metric(field, orr_block_values(block, field).first);
                 visit(user, &metric);
             }

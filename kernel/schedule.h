@@ -21,4 +21,11 @@ static inline uint64_t orr_schedule_advance(orr_schedule *schedule, int64_t now_
     return (uint64_t)dropped;
 }
 
+/* A pause is no stall, so nothing is made up after it. Nor does it bring the next tick forward. */
+static inline void orr_schedule_resume(orr_schedule *schedule, int64_t now_ns)
+{
+    if (schedule->deadline_ns < now_ns)
+        schedule->deadline_ns = now_ns;
+}
+
 #endif

@@ -11,9 +11,28 @@ static void settle(orr_kernel *kernel)
     orr_frame_plan(kernel);
 }
 
-static bool outlives_world(const orr_instance *instance, orr_scope scope)
+static orr_status join_world(orr_kernel *kernel)
 {
-    return scope == ORR_SCOPE_WORLD && instance->running && instance->plugin.lifetime < scope;
+    for (uint32_t i = 0; i < kernel->instance_count; i++) {
+        orr_instance *instance = kernel->instances[i];
+        if (instance->plugin.lifetime >= ORR_SCOPE_WORLD)
+            continue;
+        ORR_TRY(orr_instance_call(instance, instance->plugin.on_world_initialized,
+                                  "join the new World"));
+        instance->in_world = true;
+    }
+    return ORR_OK;
+}
+
+static void leave_world(orr_kernel *kernel)
+{
+    for (uint32_t i = kernel->instance_count; i-- > 0;) {
+        orr_instance *instance = kernel->instances[i];
+        if (!instance->in_world)
+            continue;
+        instance->in_world = false;
+        orr_instance_notify(instance, instance->plugin.on_world_teardown, "leave the World");
+    }
 }
 
 /* Plugins start and enter in one pass, so each finds its dependencies ready. */
@@ -27,11 +46,13 @@ static orr_status bring_up(orr_kernel *kernel, orr_scope scope)
         if (instance->plugin.scope == scope)
             ORR_TRY(orr_instance_enter(instance));
     }
-    return ORR_OK;
+    return scope == ORR_SCOPE_WORLD ? join_world(kernel) : ORR_OK;
 }
 
 static void take_down(orr_kernel *kernel, orr_scope scope)
 {
+    if (scope == ORR_SCOPE_WORLD)
+        leave_world(kernel);
     for (uint32_t i = kernel->instance_count; i-- > 0;) {
         orr_instance *instance = kernel->instances[i];
         if (instance->plugin.scope == scope)
@@ -46,27 +67,16 @@ static void take_down(orr_kernel *kernel, orr_scope scope)
     kernel->scopes.time_ns[scope] = 0;
 }
 
+/* Both take the scope by value, so a listener that writes to its payload harms nothing. */
 static orr_status tell_opened(orr_kernel *kernel, orr_scope scope)
 {
-    for (uint32_t i = 0; i < kernel->instance_count; i++) {
-        orr_instance *instance = kernel->instances[i];
-        if (outlives_world(instance, scope))
-            ORR_TRY(orr_instance_call(instance, instance->plugin.on_world_initialized,
-                                      "join the new World"));
-    }
     return orr_hook_dispatch(kernel, &kernel->hooks.own[ORR_KERNEL_HOOK_SCOPE_OPENED], &scope,
                              sizeof scope);
 }
 
 static void tell_closing(orr_kernel *kernel, orr_scope scope)
 {
-    orr_scope payload = scope;
-    orr_hook_announce(kernel, ORR_KERNEL_HOOK_SCOPE_CLOSING, &payload, sizeof payload);
-    for (uint32_t i = kernel->instance_count; i-- > 0;) {
-        orr_instance *instance = kernel->instances[i];
-        if (outlives_world(instance, scope))
-            orr_instance_notify(instance, instance->plugin.on_world_teardown, "leave the World");
-    }
+    orr_hook_announce(kernel, ORR_KERNEL_HOOK_SCOPE_CLOSING, &scope, sizeof scope);
 }
 
 void orr_scope_close(orr_kernel *kernel, orr_scope scope)
@@ -114,10 +124,10 @@ int64_t orr_scope_time(orr_context *orr, orr_scope scope)
 
 static orr_status check_change(const orr_kernel *kernel, orr_scope scope)
 {
-    ORR_TRY(orr_kernel_check_thread(kernel, "change a scope"));
+    ORR_TRY(orr_frame_check_change(kernel, "change a scope"));
     if (scope == ORR_SCOPE_PERSISTENT || scope >= ORR_SCOPE_COUNT)
         return ORR_FAIL(ORR_INVALID, "the scopes that can change are Session, World and Level");
-    if (kernel->frame.phase != ORR_PHASE_IDLE || kernel->frames.measuring)
+    if (kernel->frame.phase != ORR_PHASE_IDLE)
         return ORR_FAIL(ORR_WRONG_PHASE, "scopes change in Idle, not in %s; defer the call",
                         orr_phase_name(kernel->frame.phase));
     if (kernel->scopes.is_changing || kernel->scopes.open_count == 0)
@@ -136,10 +146,16 @@ static orr_status close_scope(const orr_scopes *scopes, orr_scope scope)
 {
     orr_kernel *kernel = orr_kernel_of(scopes->slot.provider);
     ORR_TRY(check_change(kernel, scope));
-    const orr_plugin *caller = &orr_instance_of(scopes->slot.caller)->plugin;
-    if (caller->lifetime >= scope)
-        return ORR_FAIL(ORR_INVALID, "plugin \"%s\" cannot close the %s scope, in which it lives",
-                        caller->name, orr_scope_name(scope));
+    /* A plugin whose code is on the stack would return to find its state gone. */
+    for (uint32_t i = 0; i < kernel->instance_count; i++) {
+        const orr_instance *instance = kernel->instances[i];
+        const bool is_calling = instance->open_calls || &instance->context == scopes->slot.caller;
+        if (is_calling && instance->plugin.lifetime >= scope)
+            return ORR_FAIL(ORR_INVALID,
+                            "the %s scope cannot close in a call from plugin \"%s\", which lives "
+                            "in it; defer the call to a plugin that outlives it",
+                            orr_scope_name(scope), instance->plugin.name);
+    }
     orr_scope_close(kernel, scope);
     return ORR_OK;
 }

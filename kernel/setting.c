@@ -60,7 +60,7 @@ static orr_status check_declaration(const orr_setting *setting)
 orr_status orr_setting_check(const orr_setting *setting)
 {
     ORR_TRY(orr_name_check("a setting", setting->name));
-    return orr_error_within(check_declaration(setting), "setting \"%s\"", setting->name);
+    return ORR_WITHIN(check_declaration(setting), "setting \"%s\"", setting->name);
 }
 
 static void store(const orr_setting *setting, void *target, const orr_entry *value)
@@ -92,7 +92,7 @@ static orr_status read_entry(orr_kernel *kernel, const orr_setting *setting,
     }
     if (status == ORR_OK)
         status = orr_value_parse(setting, entry->value, &value->number);
-    return orr_error_within(status, "%s: \"%s\" in [%s]", entry->place, entry->key, entry->section);
+    return ORR_WITHIN(status, "%s: \"%s\" in [%s]", entry->place, entry->key, entry->section);
 }
 
 static int compare_entries(const void *a, const void *b)
@@ -192,7 +192,9 @@ orr_status orr_setting_reject(orr_context *orr, const char *key, const char *for
     orr_error_vformat(format, arguments);
     va_end(arguments);
 
-    orr_error_within(ORR_INVALID, "\"%s\" in [%s]", key, orr->name);
+    orr_error_prefix("\"%s\" in [%s]", key, orr->name);
     const orr_config_entry *entry = orr_config_find(&orr_kernel_of(orr)->config, orr->name, key);
-    return entry ? orr_error_within(ORR_INVALID, "%s", entry->place) : ORR_INVALID;
+    if (entry)
+        orr_error_prefix("%s", entry->place);
+    return ORR_INVALID;
 }

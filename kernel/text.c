@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define BLANKS " \t\n\v\f\r"
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 /* Reads to the end rather than trusting the size, so that pipes work too. */
 static orr_status read_stream(FILE *stream, size_t max_bytes, orr_buffer *content)
 {
@@ -116,7 +119,7 @@ orr_status orr_text_read(const char *path, size_t max_bytes, char **text)
     if (status != ORR_OK)
         orr_buffer_free(&content);
     *text = content.bytes;
-    return orr_error_within(status, "%s", path);
+    return ORR_WITHIN(status, "%s", path);
 }
 
 size_t orr_text_character_bytes(const char *text)
@@ -138,13 +141,21 @@ size_t orr_text_character_bytes(const char *text)
     return point < least_points[length] || point > 0x10ffff || is_surrogate ? 0 : length;
 }
 
+size_t orr_text_blanks(const char *text)
+{
+    const char *at = text + strspn(text, BLANKS);
+    while (strncmp(at, NO_BREAK_SPACE, 2) == 0)
+        at += 2 + strspn(at + 2, BLANKS);
+    return (size_t)(at - text);
+}
+
 char *orr_text_trim(char *text)
 {
-    text += strspn(text, " \t");
-    size_t length = strlen(text);
-    while (length > 0 && (text[length - 1] == ' ' || text[length - 1] == '\t'))
-        length--;
-    text[length] = '\0';
+    text += orr_text_blanks(text);
+    char *end = text;
+    while (end[orr_text_blanks(end)])
+        end += orr_text_blanks(end) + 1;
+    *end = '\0';
     return text;
 }
 

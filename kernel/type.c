@@ -87,7 +87,7 @@ static orr_status adopt_field(orr_arena *arena, orr_field *field, uint32_t rules
         return ORR_FAIL(ORR_INVALID, "%u bytes at offset %u cannot be of kind %s", field->bytes,
                         field->offset, orr_kind_name(field->kind));
     const bool is_number = field->kind <= ORR_FIXED && orr_field_count(field) == 1;
-    if ((field->flags & (ORR_COUNTER | ORR_GAUGE)) && !is_number)
+    if (orr_type_is_metric(field) && !is_number)
         return ORR_FAIL(ORR_INVALID, "a metric must be a single number");
     return ORR_OK;
 }
@@ -128,8 +128,8 @@ static orr_status adopt_fields(orr_arena *arena, orr_checked_type *copy, uint32_
         for (const orr_field *earlier = fields; earlier < field; earlier++)
             if (strcmp(earlier->name, field->name) == 0)
                 return ORR_FAIL(ORR_INVALID, "field \"%s\" is described twice", field->name);
-        const char *name = field->name;
-        ORR_TRY(orr_error_within(adopt_field(arena, field, rules, depth), "field \"%s\"", name));
+        const char *name = field->name; /* adopt_field replaces it */
+        ORR_TRY(ORR_WITHIN(adopt_field(arena, field, rules, depth), "field \"%s\"", name));
         if (alignment_of(field) > copy->alignment)
             copy->alignment = alignment_of(field);
         copy->has_lists |= field->kind >= ORR_STRING ||
@@ -137,6 +137,9 @@ static orr_status adopt_fields(orr_arena *arena, orr_checked_type *copy, uint32_
     }
     qsort(fields, count, sizeof *fields, compare_offsets);
     copy->type.fields = fields;
+    if (copy->type.row_bytes % copy->alignment)
+        return ORR_FAIL(ORR_INVALID, "rows of %u bytes would misalign its fields; is it packed?",
+                        copy->type.row_bytes);
     return check_coverage(copy, rules & ORR_TYPE_WHOLE);
 }
 
@@ -160,7 +163,7 @@ static orr_status copy_type(orr_arena *arena, const orr_type *type, uint32_t rul
         return ORR_FAIL(ORR_INVALID, "type %s: a row has 1 to %zu bytes", made->type.name,
                         ORR_MAX_ROW_BYTES);
     *copy = made;
-    return orr_error_within(adopt_fields(arena, made, rules, depth), "type %s", made->type.name);
+    return ORR_WITHIN(adopt_fields(arena, made, rules, depth), "type %s", made->type.name);
 }
 
 static bool is_kept(const orr_kernel *kernel, const orr_type *type)
@@ -260,5 +263,5 @@ orr_status orr_type_bind(orr_context *orr, const orr_type *kept, const char *nam
     if (!is_kept(orr_kernel_of(orr), kept))
         return ORR_FAIL(ORR_INVALID, "fields are bound in a type that keep_type gave");
     ORR_TRY(orr_name_check_key("a field", name));
-    return orr_error_within(orr_type_find_field(kept, name, kind, count, field), "%s", kept->name);
+    return ORR_WITHIN(orr_type_find_field(kept, name, kind, count, field), "%s", kept->name);
 }

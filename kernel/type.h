@@ -28,6 +28,11 @@ static inline bool orr_type_has_lists(const orr_type *copy)
     return ((const orr_checked_type *)copy)->has_lists;
 }
 
+static inline bool orr_type_is_metric(const orr_field *field)
+{
+    return field->flags & (ORR_COUNTER | ORR_GAUGE);
+}
+
 /* Whether `type` describes the same layout as the kernel's `copy`. */
 bool orr_type_matches(const orr_type *copy, const orr_type *type);
 

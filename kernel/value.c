@@ -1,6 +1,7 @@
 #include "value.h"
 
 #include "error.h"
+#include "text.h"
 
 #include <string.h>
 #include <strings.h>
@@ -88,7 +89,7 @@ static orr_status read_number(orr_setting_kind kind, const char *text, wide *val
     decimal number;
     const char *rest = read_decimal(text, &number);
     if (rest && !(kind == ORR_SETTING_INT && number.has_point)) {
-        rest += strspn(rest, " \t");
+        rest += orr_text_blanks(rest);
         for (const unit *u = number_kinds[kind].units; u->name; u++) {
             if (strcasecmp(rest, u->name) == 0) {
                 *value = scale_decimal(number, u->scale);

@@ -79,8 +79,8 @@ struct orr_context {
     /* The simulated time for which `scope` has been open and not paused. */
     int64_t (*scope_time_ns)(orr_context *orr, orr_scope scope);
 
-    /* Uncleared memory from the frame's pool, aligned to 64 bytes, until the callback returns.
-     * Null, with a message, where there is none. */
+    /* Uncleared memory from the frame's pool, aligned to 64 bytes, until the callback returns. The
+     * pool is emptied once a frame. Null, with a message, where there is none. */
     void *(*scratch)(orr_context *orr, size_t bytes);
 
     /* Calls `job` on this thread, with the rights that the frame thread has now. It is for worker
@@ -111,10 +111,12 @@ struct orr_context {
     orr_status (*bind_field)(orr_context *orr, const orr_type *kept, const char *name,
                              orr_kind kind, uint32_t count, const orr_field **field);
 
-    /* Copies `bytes` into a new string or list. Put it in a block before the callback returns. */
+    /* Copies `bytes` into a new string or list. Put it in a described field of a block before the
+     * callback returns. */
     orr_status (*store_list)(orr_context *orr, const void *items, size_t bytes, orr_list *list);
 
-    /* The items, followed by a NUL, until the next `store_list` or the callback's return. */
+    /* The items, followed by a NUL, until the next `store_list` or the callback's return. Null for
+     * a value that `store_list` did not give. */
     const void *(*list_items)(orr_context *orr, orr_list list);
 
     /* Events. Each reader gets each event once, in order, however seldom it reads. */
@@ -123,14 +125,16 @@ struct orr_context {
     orr_status (*emit)(orr_context *orr, orr_channel *channel, const void *rows, uint32_t count);
 
     /* Reads the event "plugin.name" from now on. `type` describes the reader's own struct, and
-     * only the fields that it uses; they are bound by name. `flags`: ORR_OPTIONAL. */
+     * only the fields that it uses; they are bound by name. A reader gets nothing from before its
+     * plugin's `start`. `flags`: ORR_OPTIONAL. */
     orr_status (*subscribe)(orr_context *orr, const char *event, const orr_type *type,
                             uint32_t flags, orr_reader **reader);
 
     /* Takes the events that wait: as many as the budget allows in Active, and otherwise all. */
     orr_status (*read)(orr_context *orr, orr_reader *reader, orr_events *events);
 
-    /* Callbacks. One whose function is missing, or whose plugin has stopped, answers ORR_GONE. */
+    /* Callbacks. One whose function is missing, or whose plugin has stopped, answers ORR_GONE. That
+     * of a running plugin can be called, posted to and fired while its `scope` is closed. */
 
     /* The handle for "function" of this plugin, or for "plugin.function". Any thread. */
     orr_callback (*callback)(orr_context *orr, const char *name);
@@ -139,7 +143,8 @@ struct orr_context {
     orr_status (*call)(orr_context *orr, orr_callback callback, void *payload, uint32_t bytes);
 
     /* Calls it with a copy of `payload`, in the Idle before the next frame. This is how Tier 2
-     * changes the world. Deferred work is hashed state, and its failure fails that frame. */
+     * changes the world. Deferred work is hashed state, and its failure fails that frame. It is
+     * dropped if the `scope` of the callback's plugin closes first. */
     orr_status (*defer)(orr_context *orr, orr_callback callback, const void *payload,
                         uint32_t bytes);
 
@@ -153,12 +158,14 @@ struct orr_context {
     /* Finds the hook of that key, or makes it. Keep the pointer in `self`. */
     orr_status (*hook)(orr_context *orr, const char *key, const orr_hook **hook);
 
-    /* Adds one of the plugin's callbacks. Lower priorities are called first. A listener that is
-     * added during a dispatch waits for the next. `flags`: ORR_ONCE. */
+    /* Adds one of the plugin's callbacks. Lower priorities are called first, and equal ones in the
+     * order in which their plugins start. A listener that is added during a dispatch waits for the
+     * next. `flags`: ORR_ONCE. */
     orr_status (*listen)(orr_context *orr, const char *key, orr_callback callback, int32_t priority,
                          uint32_t flags);
 
-    /* Removes a listener. During a dispatch, it is not called if it has not been yet. */
+    /* Removes one of the plugin's listeners. During a dispatch, it is not called if it has not been
+     * yet. */
     orr_status (*unlisten)(orr_context *orr, const char *key, orr_callback callback);
 
     /* Calls the listeners whose plugins run, and stops at the first that fails. */

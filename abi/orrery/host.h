@@ -29,7 +29,7 @@ typedef struct orr_kernel_options {
     void *user;              /* for the callbacks */
 
     /* Takes each log line, formatted and without its line end, in place of stderr. Any thread,
-     * one at a time. */
+     * one at a time, so it must not log. */
     void (*on_log)(void *user, orr_log_level level, const char *line);
 
     /* Takes the time of each turn, phase and frame. Without it, the kernel times none of them. */
@@ -48,7 +48,7 @@ ORR_EXPORT orr_status orr_kernel_create(const orr_kernel_options *options, orr_k
 /* Closes every scope, detaches every plugin and frees the kernel, which may be null. */
 ORR_EXPORT void orr_kernel_destroy(orr_kernel *kernel);
 
-/* Before the start. */
+/* Before the start. If a file or a directory cannot be read, the kernel can only be destroyed. */
 
 /* Reads an INI file. What it sets is checked at the start. */
 ORR_EXPORT orr_status orr_kernel_read_config(orr_kernel *kernel, const char *path);
@@ -90,7 +90,8 @@ enum {
     ORR_RUN_FAST = 1 << 0, /* frames back to back, on virtual time */
 };
 
-/* Runs frames on the clock until that many have run, one fails or the clock is stopped. */
+/* Runs frames on the clock until that many have run, one fails or the clock is stopped. The first
+ * is due at once. */
 ORR_EXPORT orr_status orr_kernel_run(orr_kernel *kernel, uint64_t frames, uint32_t flags);
 
 /* The design's words for the ABI's numbers: "Aggregation", "Level", "derived", "u32". */

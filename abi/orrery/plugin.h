@@ -135,7 +135,8 @@ typedef struct orr_plugin {
     orr_plugin_function *on_frame_cleanup;
 
     /* Brings metrics in local state up to date before they are read, while its scope is open. It
-     * runs at no set time, so hashed state is read-only to it. */
+     * runs at no set time, so hashed state is read-only to it, and it cannot use events, hooks or
+     * `defer`. */
     orr_plugin_function *measure;
 } orr_plugin;
 
@@ -162,7 +163,7 @@ typedef struct orr_plugin {
 #define ORR_HOOK_CLEANUP "frame.cleanup"
 #define ORR_HOOK_SOFT_CLOSE "frame.soft_close" /* first in EndingFrame, before the pools drain */
 #define ORR_HOOK_HARD_CLOSE "frame.hard_close" /* after on_frame_cleanup */
-#define ORR_HOOK_COMMIT "frame.commit"         /* the frame stands: release its output */
+#define ORR_HOOK_COMMIT "frame.commit"         /* all else succeeded: release the output */
 
 /* After a scope has opened, and before it closes. The payload is the orr_scope. */
 #define ORR_HOOK_SCOPE_OPENED "scope.opened"

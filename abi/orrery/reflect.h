@@ -52,7 +52,8 @@ struct orr_reflect {
     orr_status (*metrics)(const orr_reflect *reflect, const char *plugin, orr_metric_visitor *visit,
                           void *user);
 
-    /* The hash of all that the simulation's future depends on. It reads every hashed block. */
+    /* The hash of the simulation's state; settings and code are no part of it. It reads every
+     * hashed block. */
     orr_status (*hash)(const orr_reflect *reflect, uint64_t *hash);
 };
 

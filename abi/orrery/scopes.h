@@ -15,7 +15,8 @@ struct orr_scopes {
      * opened is closed again. */
     orr_status (*open)(const orr_scopes *scopes, orr_scope scope);
 
-    /* Closes `scope`, after those inside it. Persistent lasts for the run. */
+    /* Closes `scope`, after those inside it. Persistent lasts for the run. It is refused within a
+     * call from a plugin that would stop. */
     orr_status (*close)(const orr_scopes *scopes, orr_scope scope);
 
     /* Stops or restarts the time and the turns of an open scope and of those inside it. */

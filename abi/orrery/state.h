@@ -33,7 +33,8 @@ typedef struct orr_list {
     uint32_t bytes;
 } orr_list;
 
-/* Either flag on a number in an ORR_STATE publishes it as a metric of its plugin. */
+/* Either flag on a number in an ORR_STATE publishes it as a metric of its plugin. No two metrics of
+ * one plugin share a name. */
 enum {
     ORR_COUNTER = 1 << 0, /* only grows */
     ORR_GAUGE = 1 << 1,

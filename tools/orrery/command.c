@@ -43,9 +43,12 @@ void command_complain(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    for (char *at = message; *at; at++)
-        if ((unsigned char)*at < ' ' || *at == '\x7f')
+    for (unsigned char *at = (unsigned char *)message; *at; at++) {
+        if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0) /* the C1 controls, in UTF-8 */
+            at[0] = at[1] = '?';
+        if (*at < ' ' || *at == 0x7f)
             *at = *at == '\t' ? ' ' : '?';
+    }
     fprintf(stderr, "orrery: %s\n", message);
 }
 

@@ -14,6 +14,7 @@ static const char help[] =
     "  orrery run CONFIG [OPTION]...     run a world until Ctrl-C\n"
     "  orrery check CONFIG [OPTION]...   validate a config, and print its frame plan\n"
     "  orrery plugins [NAME]             list plugins, or one's settings, state and interfaces\n"
+    "  orrery plugins kernel             list the settings of the [kernel] section\n"
     "  orrery --help | --version\n"
     "\n"
     "Options:\n"
@@ -126,6 +127,8 @@ static int perform(const command *chosen, int count, char **words, command_line 
             return fputs(help, stdout) < 0;
         if (code == ':')
             return MISUSE("%s needs a value", words[at]);
+        if (code == '?' && optopt && words[at][1] == '-')
+            return MISUSE("%.*s takes no value", (int)strcspn(words[at], "="), words[at]);
         if (code != OPERAND &&
             (!strchr(chosen->option_codes, code) || !is_spelt_out(words[at], &options[index])))
             return MISUSE("%s has no option %s", chosen->name, words[at]);
@@ -146,14 +149,15 @@ static int dispatch(int count, char **words, command_line *line)
         fputs(help, stderr);
         return EXIT_BAD_INPUT;
     }
-    if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0)
+    if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 ||
+        strcmp(words[0], "help") == 0)
         return fputs(help, stdout) < 0;
     if (strcmp(words[0], "--version") == 0)
         return printf("orrery %s (ABI %d.%d)\n", ORR_VERSION, ORR_ABI_MAJOR, ORR_ABI_MINOR) < 0;
     for (const command *candidate = commands; candidate->name; candidate++)
         if (strcmp(words[0], candidate->name) == 0)
             return perform(candidate, count, words, line);
-    return MISUSE("there is no command \"%s\"", words[0]);
+    return MISUSE("\"%s\" is no command: begin with run, check or plugins", words[0]);
 }
 
 int main(int argc, char **argv)
