@@ -71,12 +71,14 @@ static orr_status adopt_field(orr_arena *arena, orr_field *field, uint32_t rules
     if (field->kind >= ORR_STRING && (rules & ORR_TYPE_FLAT))
         return ORR_FAIL(ORR_INVALID, "events, payloads and list items hold no string or list");
 
-    orr_checked_type *nested = NULL;
     if (field->kind == ORR_STRUCT || field->kind == ORR_LIST) {
+        orr_checked_type *nested = NULL;
         const uint32_t flat = field->kind == ORR_LIST ? ORR_TYPE_FLAT : 0;
         ORR_TRY(copy_type(arena, field->type, rules | flat, depth + 1, &nested));
+        field->type = &nested->type;
+    } else {
+        field->type = NULL;
     }
-    field->type = nested ? &nested->type : NULL;
     field->name = orr_arena_print(arena, "%s", field->name);
     field->help = orr_arena_print(arena, "%s", field->help ? field->help : "");
     if (!field->name || !field->help)
