@@ -135,7 +135,7 @@ static bool lasts_with_image(const orr_block_info *info)
 
 static uint64_t block_id(const orr_instance *owner, const char *name)
 {
-    return orr_name_hash(orr_name_hash(owner->id, "."), name);
+    return orr_name_hash(orr_name_hash(owner->context.id, "."), name);
 }
 
 static orr_stored_block *find_block(const orr_instance *owner, const char *name)

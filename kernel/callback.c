@@ -15,7 +15,7 @@ orr_callback orr_callback_handle(orr_context *orr, const char *name)
         return 0;
     if (strchr(name, '.'))
         return orr_name_hash(ORR_NAME_HASH, name);
-    return orr_name_hash(orr_name_hash(orr_instance_of(orr)->id, "."), name);
+    return orr_name_hash(orr_name_hash(orr->id, "."), name);
 }
 
 /* Where the handle is, or else the free place in which it would be. */
@@ -70,14 +70,31 @@ orr_status orr_callback_find(const orr_kernel *kernel, orr_callback handle,
                     handle);
 }
 
+bool orr_callback_is_ready(const orr_named_callback *callback)
+{
+    const orr_instance *owner = callback->owner;
+    return owner->running && (callback->info.always ||
+                              orr_scope_is_open(&owner->kernel->scopes, owner->plugin.scope));
+}
+
+static orr_status check_ready(const orr_named_callback *callback)
+{
+    const orr_plugin *plugin = &callback->owner->plugin;
+    if (orr_callback_is_ready(callback))
+        return ORR_OK;
+    if (!callback->owner->running)
+        return ORR_FAIL(ORR_GONE, "callback \"%s.%s\" is gone: its plugin is not running",
+                        plugin->name, callback->info.name);
+    return ORR_FAIL(ORR_CLOSED, "callback \"%s.%s\" needs the %s scope, which is closed",
+                    plugin->name, callback->info.name, orr_scope_name(plugin->scope));
+}
+
 orr_status orr_callback_check(const orr_named_callback *callback, const void *payload,
                               uint32_t bytes)
 {
     const char *plugin = callback->owner->plugin.name;
     const orr_type *type = callback->info.payload;
-    if (!callback->owner->running)
-        return ORR_FAIL(ORR_GONE, "callback \"%s.%s\" is gone: its plugin is not running", plugin,
-                        callback->info.name);
+    ORR_TRY(check_ready(callback));
     if (bytes && !payload)
         return ORR_FAIL(ORR_INVALID, "the payload for \"%s.%s\" is null", plugin,
                         callback->info.name);
@@ -109,6 +126,14 @@ orr_status orr_callback_invoke(const orr_named_callback *callback, void *payload
     if (status == ORR_OK || kernel->callbacks.depth > 4)
         return status;
     return ORR_WITHIN(status, "callback \"%s.%s\"", owner->plugin.name, callback->info.name);
+}
+
+orr_status orr_callback_check_handle(orr_context *orr, orr_callback handle)
+{
+    const orr_named_callback *callback = NULL;
+    ORR_TRY(orr_kernel_check_thread(orr_kernel_of(orr), "check a callback"));
+    ORR_TRY(orr_callback_find(orr_kernel_of(orr), handle, &callback));
+    return check_ready(callback);
 }
 
 orr_status orr_callback_call(orr_context *orr, orr_callback handle, void *payload, uint32_t bytes)

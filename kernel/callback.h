@@ -23,15 +23,19 @@ orr_status orr_callback_declare(orr_instance *owner, const orr_callback_info *in
 orr_status orr_callback_find(const orr_kernel *kernel, orr_callback handle,
                              const orr_named_callback **callback);
 
-/* Checks that the callback's plugin runs, and that it takes a payload of this size. */
+/* Whether its plugin runs, with the scope open that the callback needs. */
+bool orr_callback_is_ready(const orr_named_callback *callback);
+
+/* Checks that it is ready, and that it takes a payload of this size. */
 orr_status orr_callback_check(const orr_named_callback *callback, const void *payload,
                               uint32_t bytes);
 
 /* Checks that, and calls it. */
 orr_status orr_callback_invoke(const orr_named_callback *callback, void *payload, uint32_t bytes);
 
-/* orr_context.callback and orr_context.call */
+/* orr_context.callback, orr_context.check_callback and orr_context.call */
 orr_callback orr_callback_handle(orr_context *orr, const char *name);
+orr_status orr_callback_check_handle(orr_context *orr, orr_callback handle);
 orr_status orr_callback_call(orr_context *orr, orr_callback handle, void *payload, uint32_t bytes);
 
 #endif

@@ -25,7 +25,8 @@ static const char *last_error(orr_context *orr)
 static uint64_t draw_random(orr_context *orr, uint64_t bound)
 {
     orr_instance *instance = orr_instance_of(orr);
-    const uint64_t stream = orr_hash_word(instance->id, (uint64_t)instance->kernel->settings.seed);
+    const uint64_t stream =
+        orr_hash_word(instance->context.id, (uint64_t)instance->kernel->settings.seed);
     const uint64_t bits = orr_hash_scramble(stream + ++instance->random_draws * ORR_HASH_STEP);
     return bound ? (uint64_t)(__extension__(unsigned __int128) bits * bound >> 64) : bits;
 }
@@ -39,11 +40,11 @@ static void run_job(orr_context *orr, void (*job)(void *data), void *data)
 
 void orr_context_init(orr_instance *instance, void *self)
 {
-    instance->id = orr_name_hash(ORR_NAME_HASH, instance->plugin.name);
     instance->context = (orr_context){
         .size = sizeof(orr_context),
         .lifetime = instance->plugin.lifetime,
         .name = instance->plugin.name,
+        .id = orr_name_hash(ORR_NAME_HASH, instance->plugin.name),
         .self = self,
         .frame = &instance->kernel->frame,
 
@@ -71,6 +72,7 @@ void orr_context_init(orr_instance *instance, void *self)
         .read = orr_event_read,
 
         .callback = orr_callback_handle,
+        .check_callback = orr_callback_check_handle,
         .call = orr_callback_call,
         .defer = orr_post_defer,
         .post = orr_post_send,

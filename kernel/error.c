@@ -19,6 +19,12 @@ void orr_error_clear(void)
 
 void orr_error_vformat(const char *format, va_list arguments)
 {
+    /* Routine refusals, such as of a stale handle, come by the thousand and format nothing. */
+    const size_t plain = strcspn(format, "%");
+    if (!format[plain] && plain < sizeof message) {
+        memmove(message, format, plain + 1);
+        return;
+    }
     char fresh[sizeof message];
     vsnprintf(fresh, sizeof fresh, format, arguments);
     memcpy(message, fresh, strlen(fresh) + 1);

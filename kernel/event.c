@@ -35,7 +35,8 @@ struct orr_reader {
     orr_instance *owner;  /* null once it has ended */
     orr_channel *channel; /* null for an optional event that nobody emits */
     const orr_type *type;
-    bool in_place; /* its layout is the owner's, so rows need no conversion */
+    bool in_place;            /* its layout is the owner's, so rows need no conversion */
+    const orr_field *strided; /* the owner's field, if that alone is read, where it lies */
     bool lasts_with_image;
     size_t cursor; /* the first row that it has not had */
 };
@@ -190,6 +191,9 @@ orr_status orr_event_subscribe(orr_context *orr, const char *event, const orr_ty
     if (!found)
         ORR_TRY(ORR_WITHIN(add_reader(kernel, channel, type, &found), "event \"%s\"", event));
     found->owner = owner;
+    found->strided = channel && (flags & ORR_STRIDED)
+                         ? orr_record_sole_source(found->type, channel->type)
+                         : NULL;
     found->lasts_with_image = !owner->attached;
     found->cursor = channel ? channel->count : 0;
     *reader = found;
@@ -207,16 +211,20 @@ orr_status orr_event_read(orr_context *orr, orr_reader *reader, orr_events *even
         return ORR_OK;
 
     const uint32_t count = orr_frame_take_budget(orr, (uint32_t)(channel->count - reader->cursor));
-    const void *rows = channel->pool->rows + reader->cursor * channel->type->row_bytes;
-    if (!reader->in_place) {
-        void *converted = orr_frame_scratch(orr, (size_t)count * reader->type->row_bytes);
+    const char *rows = channel->pool->rows + reader->cursor * channel->type->row_bytes;
+    uint32_t stride = channel->type->row_bytes;
+    if (reader->strided) {
+        rows += reader->strided->offset;
+    } else if (!reader->in_place) {
+        stride = reader->type->row_bytes;
+        void *converted = orr_frame_scratch(orr, (size_t)count * stride);
         if (!converted)
             return ORR_NO_MEMORY;
         orr_record_convert(reader->type, converted, channel->type, rows, count);
         rows = converted;
     }
     reader->cursor += count;
-    *events = (orr_events){rows, count};
+    *events = (orr_events){rows, count, stride};
     return ORR_OK;
 }
 
@@ -291,8 +299,8 @@ uint64_t orr_event_hash(const orr_kernel *kernel)
             reader->cursor == channel->count)
             continue;
         const size_t row_bytes = channel->type->row_bytes;
-        sum += orr_hash_rows(kernel, orr_name_hash(reader->owner->id, channel->name), channel->type,
-                             channel->pool->rows + reader->cursor * row_bytes,
+        sum += orr_hash_rows(kernel, orr_name_hash(reader->owner->context.id, channel->name),
+                             channel->type, channel->pool->rows + reader->cursor * row_bytes,
                              (channel->count - reader->cursor) * row_bytes);
     }
     return sum;

@@ -113,7 +113,7 @@ uint64_t orr_hash_state(const orr_kernel *kernel)
     for (uint32_t i = 0; i < kernel->instance_count; i++) {
         const orr_instance *instance = kernel->instances[i];
         if (!orr_instance_is_observer(instance) && (instance->random_draws || instance->owed_ns))
-            sum += orr_hash_word(orr_hash_word(instance->id, instance->random_draws),
+            sum += orr_hash_word(orr_hash_word(instance->context.id, instance->random_draws),
                                  (uint64_t)instance->owed_ns);
     }
     return sum;

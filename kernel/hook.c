@@ -181,8 +181,8 @@ static orr_status dispatch(orr_kernel *kernel, orr_keyed_hook *hook, void *paylo
     for (orr_listener *listener = hook->listeners; listener && status == ORR_OK;
          listener = listener->next) {
         const orr_named_callback *callback = listener->callback;
-        if (listener->removed || listener->number >= added_before || !callback->owner->running ||
-            (is_turn && !orr_frame_has_turn(callback->owner)))
+        if (listener->removed || listener->number >= added_before ||
+            !orr_callback_is_ready(callback) || (is_turn && !orr_frame_has_turn(callback->owner)))
             continue;
         if (listener->once)
             remove_listener(hook, listener);

@@ -13,7 +13,6 @@ typedef struct orr_instance {
     orr_plugin plugin; /* the kernel's copy of the descriptor */
     orr_image image;
     const char *path;
-    uint64_t id;   /* the hash of the name */
     uint32_t rank; /* its place in the order of starting */
 
     /* A bit for each plugin that it depends on, directly or not, by `number`. */

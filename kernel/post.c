@@ -115,7 +115,8 @@ static void drop_work(const orr_buffer *lane, const orr_instance *instance)
 {
     for (letter *work = NULL; (work = next_letter(lane, work));) {
         const orr_named_callback *callback = callback_of(instance->kernel, work);
-        if (callback && callback->owner == instance)
+        if (callback && callback->owner == instance &&
+            !(callback->info.always && instance->running))
             work->handle = 0;
     }
 }

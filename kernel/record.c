@@ -19,6 +19,21 @@ orr_status orr_record_check(const orr_type *to, const orr_type *from, bool *in_p
     return ORR_OK;
 }
 
+static const orr_field *source_of(const orr_field *field, const orr_type *from)
+{
+    const orr_field *source = from->fields;
+    while (strcmp(source->name, field->name) != 0)
+        source++;
+    return source;
+}
+
+const orr_field *orr_record_sole_source(const orr_type *to, const orr_type *from)
+{
+    const orr_field *first = to->fields;
+    return first->bytes == to->row_bytes && first->kind != ORR_STRUCT ? source_of(first, from)
+                                                                      : NULL;
+}
+
 /* One value in each of many rows, on both sides. */
 typedef struct transfer {
     char *to;
@@ -37,9 +52,7 @@ static inline void copy_each(transfer t, size_t bytes)
 static void convert_fields(const orr_type *to, const orr_type *from, transfer rows)
 {
     ORR_EACH_ENTRY (orr_field, field, to->fields) {
-        const orr_field *source = from->fields;
-        while (strcmp(source->name, field->name) != 0)
-            source++;
+        const orr_field *source = source_of(field, from);
         transfer values = rows;
         values.to += field->offset;
         values.from += source->offset;

@@ -8,6 +8,9 @@
  * rows of `to` just as they are. */
 orr_status orr_record_check(const orr_type *to, const orr_type *from, bool *in_place);
 
+/* The field of `from` that is a whole row of `to`, or null. The types have passed that check. */
+const orr_field *orr_record_sole_source(const orr_type *to, const orr_type *from);
+
 /* Converts rows between types that passed that check. Bytes of `to` in no field become zero. */
 void orr_record_convert(const orr_type *to, void *to_rows, const orr_type *from,
                         const void *from_rows, size_t count);

@@ -31,6 +31,7 @@ typedef struct orr_reader orr_reader;   /* one plugin's place in an event's stre
 typedef struct orr_events {
     const void *rows;
     uint32_t count;
+    uint32_t stride; /* the size of the reader's struct, unless it asked for ORR_STRIDED */
 } orr_events;
 
 typedef struct orr_hook {
@@ -43,6 +44,7 @@ typedef struct orr_hook {
 enum {
     ORR_OPTIONAL = 1 << 0, /* for a need or a subscription: go on without the other side */
     ORR_ONCE = 1 << 1,     /* for a listener: remove it as it is called */
+    ORR_STRIDED = 1 << 2, /* for a subscription to one field: read it where it lies, with no copy */
 };
 
 /* What a plugin registers in `attach` lasts until `detach`. What it registers later lasts until
@@ -51,7 +53,8 @@ struct orr_context {
     uint32_t size;
     orr_scope lifetime;
     const char *name;
-    void *self; /* the plugin's own struct; see orr_plugin.self_bytes */
+    uint64_t id; /* a hash of the name, for state that has to remember a plugin */
+    void *self;  /* the plugin's own struct; see orr_plugin.self_bytes */
     const orr_frame *frame;
 
     /* Messages. Any thread. */
@@ -126,25 +129,28 @@ struct orr_context {
 
     /* Reads the event "plugin.name" from now on. `type` describes the reader's own struct, and
      * only the fields that it uses; they are bound by name. A reader gets nothing from before its
-     * plugin's `start`. `flags`: ORR_OPTIONAL. */
+     * plugin's `start`. `flags`: ORR_OPTIONAL, ORR_STRIDED. */
     orr_status (*subscribe)(orr_context *orr, const char *event, const orr_type *type,
                             uint32_t flags, orr_reader **reader);
 
     /* Takes the events that wait: as many as the budget allows in Active, and otherwise all. */
     orr_status (*read)(orr_context *orr, orr_reader *reader, orr_events *events);
 
-    /* Callbacks. One whose function is missing, or whose plugin has stopped, answers ORR_GONE. That
-     * of a running plugin can be called, posted to and fired while its `scope` is closed. */
+    /* Callbacks. One whose function is missing, or whose plugin has stopped, answers ORR_GONE. One
+     * whose plugin's `scope` is closed answers ORR_CLOSED; see orr_callback_info.always. */
 
     /* The handle for "function" of this plugin, or for "plugin.function". Any thread. */
     orr_callback (*callback)(orr_context *orr, const char *name);
+
+    /* Whether it could be called now. */
+    orr_status (*check_callback)(orr_context *orr, orr_callback callback);
 
     /* Calls it now, and returns its status. */
     orr_status (*call)(orr_context *orr, orr_callback callback, void *payload, uint32_t bytes);
 
     /* Calls it with a copy of `payload`, in the Idle before the next frame. This is how Tier 2
      * changes the world. Deferred work is hashed state, and its failure fails that frame. It is
-     * dropped if the `scope` of the callback's plugin closes first. */
+     * dropped if the callback is gone or closed before then. */
     orr_status (*defer)(orr_context *orr, orr_callback callback, const void *payload,
                         uint32_t bytes);
 
@@ -168,7 +174,7 @@ struct orr_context {
      * yet. */
     orr_status (*unlisten)(orr_context *orr, const char *key, orr_callback callback);
 
-    /* Calls the listeners whose plugins run, and stops at the first that fails. */
+    /* Calls the listeners that are not gone or closed, and stops at the first that fails. */
     orr_status (*fire)(orr_context *orr, const orr_hook *hook, void *payload, uint32_t bytes);
 
     /* Interfaces. */

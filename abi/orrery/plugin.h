@@ -65,12 +65,14 @@ typedef struct orr_callback_info {
     const char *name;
     orr_status (*function)(orr_context *orr, void *payload, uint32_t bytes);
     const orr_type *payload; /* the payload is rows of this; null: plain bytes, with no padding */
+    bool always;             /* from `start` to `stop`, not only while the plugin's scope is open */
 } orr_callback_info;
 
-#define ORR_CALLBACK(callback_function, payload_type)                                              \
+/* ORR_CALLBACK(swing, &push_type), or ORR_CALLBACK(tidy_up, NULL, .always = true) */
+#define ORR_CALLBACK(callback_function, ...)                                                       \
     {                                                                                              \
         .size = sizeof(orr_callback_info), .name = #callback_function,                             \
-        .function = (callback_function), .payload = (payload_type)                                 \
+        .function = (callback_function), .payload = __VA_ARGS__                                    \
     }
 
 /* Every callback is optional. One that fails stops the start, or fails the frame. */

@@ -186,11 +186,43 @@ Test(kernel_callback, work_deferred_in_one_level_does_not_reach_the_next)
     rig_reopen(r, ORR_SCOPE_LEVEL);
     rig_frames(r, 1);
     assert_journal("clerk.ping");
+}
 
+Test(kernel_callback, a_closed_scope_is_reached_by_no_call_post_or_hook)
+{
+    const orr_hook *hook = NULL;
+    ASSERT_OK(host->hook(host, "bell", &hook));
+    ASSERT_OK(listen_with(context_of(r, "keeper"), "bell", "ping", 0, 0));
+    ASSERT_OK(host->check_callback(host, named("keeper.ping")));
     close_scope(r, ORR_SCOPE_LEVEL);
-    ASSERT_OK(host->defer(host, named("keeper.ping"), NULL, 0));
+
+    ASSERT_FAILS(host->check_callback(host, named("keeper.ping")), ORR_CLOSED, "the Level scope");
+    ASSERT_FAILS(host->check_callback(host, named("guest.ping")), ORR_GONE, "not running");
+    ASSERT_FAILS(host->check_callback(host, named("keeper.pong")), ORR_GONE, "is gone");
+    ASSERT_FAILS(host->call(host, named("keeper.ping"), NULL, 0), ORR_CLOSED, "the Level scope");
+    ASSERT_FAILS(host->defer(host, named("keeper.ping"), NULL, 0), ORR_CLOSED, "the Level scope");
+    ASSERT_OK(host->post(host, named("keeper.ping"), NULL, 0));
+    ASSERT_OK(host->fire(host, hook, NULL, 0));
     rig_frames(r, 1);
+    assert_journal("");
+
+    open_scope(r, ORR_SCOPE_LEVEL);
+    ASSERT_OK(host->fire(host, hook, NULL, 0));
     assert_journal("keeper.ping");
+}
+
+Test(kernel_callback, one_that_is_served_always_outlasts_its_plugins_scope)
+{
+    const orr_plugin *warden =
+        PLUGIN("warden", .scope = ORR_SCOPE_LEVEL,
+               .callbacks = ORR_TABLE(orr_callback_info, ORR_CALLBACK(ping, NULL, .always = true)));
+    rig *own = rig_start("", PLUGINS(warden));
+    ASSERT_OK(own->orr->defer(own->orr, named("warden.ping"), NULL, 0));
+    close_scope(own, ORR_SCOPE_LEVEL);
+    ASSERT_OK(own->orr->post(own->orr, named("warden.ping"), NULL, 0));
+    rig_frames(own, 1);
+    assert_journal("warden.ping warden.ping");
+    rig_stop(own);
 }
 
 Test(kernel_callback, bad_declarations_are_refused)

@@ -292,3 +292,27 @@ Test(kernel_event, bad_declarations_are_refused)
     rig_refuse("", PLUGINS(PLUGIN("bell", .events = twice)), ORR_INVALID,
                ".self_bytes = sizeof(self)");
 }
+
+typedef struct bell_only {
+    uint64_t bell;
+} bell_only;
+
+ORR_TYPE(bell_only_type, bell_only, ORR_FIELD(bell_only, bell, ORR_HANDLE));
+
+Test(kernel_event, one_field_can_be_read_where_it_lies)
+{
+    rig *r = rig_start("", PLUGINS(&bell_plugin));
+    const uint32_t flags[] = {0, ORR_STRIDED};
+    const uint32_t strides[] = {sizeof(bell_only), sizeof(ring)};
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        orr_reader *reader = NULL;
+        orr_events events;
+        ASSERT_OK(r->orr->subscribe(r->orr, "bell.rang", &bell_only_type, flags[i], &reader));
+        ASSERT_OK(emit_rows(context_of(r, "bell"), (ring[]){{.bell = 7}, {.bell = 9}}, 2));
+        ASSERT_OK(r->orr->read(r->orr, reader, &events));
+        cr_assert(events.count == 2 && events.stride == strides[i]);
+        const bell_only *first = events.rows;
+        cr_assert(first->bell == 7 && first[events.stride / sizeof *first].bell == 9);
+    }
+    rig_stop(r);
+}

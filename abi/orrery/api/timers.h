@@ -5,7 +5,8 @@
  * when that closes or when the plugin that set it stops. Setting and cancelling need a phase that
  * may mutate. An observer sets none, as that would change the hash.
  *
- * A callback that fails, fails the frame. One that is gone ends its timer, with a warning. */
+ * A callback that fails, fails the frame. One that is gone or closed ends its timer, with a
+ * warning. */
 #ifndef ORRERY_API_TIMERS_H
 #define ORRERY_API_TIMERS_H
 

@@ -2,7 +2,6 @@
 #include "self.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 typedef struct turn {
     int64_t now_ns[SCOPE_COUNT];
@@ -32,48 +31,42 @@ static const timer_queue *next_queue(const timers_self *self, const turn *curren
     int64_t most_late_ns = 0;
     uint64_t least_serial = UINT64_MAX;
     for (orr_scope scope = 0; scope < SCOPE_COUNT; scope++) {
-        const heap_entry *first = queue_first(&self->queues[scope]);
-        if (!first || !current->has_moved[scope] || first->serial > current->last_serial)
+        const agenda_entry *first = queue_first(&self->queues[scope]);
+        if (!first || !current->has_moved[scope] ||
+            timer_serial(first->handle) > current->last_serial)
             continue;
         const int64_t late_ns = current->now_ns[scope] - first->due_ns;
-        if (late_ns > most_late_ns || (late_ns == most_late_ns && first->serial < least_serial)) {
+        if (late_ns > most_late_ns ||
+            (late_ns == most_late_ns && timer_serial(first->handle) < least_serial)) {
             next = &self->queues[scope];
             most_late_ns = late_ns;
-            least_serial = first->serial;
+            least_serial = timer_serial(first->handle);
         }
     }
     return next;
-}
-
-/* ORR_GONE is either the kernel's word that there is no such callback, or the callback's own
- * failure, over a stale entity perhaps. A call with a missing payload tells them apart: it never
- * reaches the function, and is ORR_GONE only if there is none to reach. */
-static orr_status explain_gone(orr_context *orr, const timer_slot *timer)
-{
-    char reason[1024];
-    snprintf(reason, sizeof reason, "%s", orr->error(orr));
-    if (orr->call(orr, timer->callback, NULL, sizeof(orr_timer_fired)) != ORR_GONE)
-        return orr->fail(orr, ORR_GONE, "%s", reason);
-    orr->log(orr, ORR_LOG_WARNING, "timer %016" PRIx64 " has ended: %s", timer->handle, reason);
-    timers_end(orr, timer->handle);
-    return ORR_OK;
 }
 
 /* The queue is put in order before the call, which may set and cancel timers as it likes. */
 static orr_status fire_first(orr_context *orr, const timer_queue *queue)
 {
     const timers_self *self = orr->self;
-    const heap_entry first = *queue_first(queue);
-    const timer_slot timer = *queue_slot(queue, first.slot);
+    const agenda_entry first = *queue_first(queue);
+    const timer_slot timer = *queue_slot(queue, timer_index(first.handle));
     if (timer.period_ns)
-        queue_postpone_first(queue, timers_later(first.due_ns, timer.period_ns));
+        queue_postpone_first(queue, agenda_later(first.due_ns, timer.period_ns));
     else
-        queue_remove(orr, queue, first.slot);
+        queue_remove(orr, queue, timer_index(first.handle));
 
+    if (orr->check_callback(orr, timer.callback) != ORR_OK) {
+        orr->log(orr, ORR_LOG_WARNING, "timer %016" PRIx64 " has ended: %s", timer.handle,
+                 orr->error(orr));
+        timers_end(orr, timer.handle);
+        return ORR_OK;
+    }
     orr_timer_fired payload = {timer.handle, timer.argument};
-    const orr_status status = orr->call(orr, timer.callback, &payload, sizeof payload);
-    self->history->fired += status == ORR_OK;
-    return status == ORR_GONE ? explain_gone(orr, &timer) : status;
+    ORR_TRY(orr->call(orr, timer.callback, &payload, sizeof payload));
+    self->history->fired++;
+    return ORR_OK;
 }
 
 orr_status timers_fire(orr_context *orr)

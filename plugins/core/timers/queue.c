@@ -2,8 +2,7 @@
 
 #include <stdio.h>
 
-ORR_TYPE(entry_type, heap_entry, ORR_FIELD(heap_entry, due_ns, ORR_I64),
-         ORR_FIELD(heap_entry, serial, ORR_U64), ORR_FIELD(heap_entry, slot, ORR_U32));
+AGENDA_TYPE(entry_type);
 
 ORR_TYPE(slot_type, timer_slot, ORR_FIELD(timer_slot, handle, ORR_HANDLE),
          ORR_FIELD(timer_slot, callback, ORR_HANDLE), ORR_FIELD(timer_slot, argument, ORR_U64),
@@ -31,32 +30,14 @@ orr_status queue_attach(orr_context *orr, timer_queue *queue, orr_scope scope)
     return find_block(orr, scope, "state", &state_type, 1, &queue->state);
 }
 
-static bool is_before(const heap_entry *a, const heap_entry *b)
+static void seat(const void *queue, uint64_t handle, uint32_t place)
 {
-    return a->due_ns != b->due_ns ? a->due_ns < b->due_ns : a->serial < b->serial;
+    queue_slot(queue, timer_index(handle))->place = place;
 }
 
-static void put(const timer_queue *queue, uint32_t place, heap_entry entry)
+static agenda agenda_of(const timer_queue *queue)
 {
-    ((heap_entry *)queue->heap->rows)[place] = entry;
-    queue_slot(queue, entry.slot)->place = place;
-}
-
-/* Moves the hole at `place` up or down to where `entry` belongs, and fills it. */
-static void settle(const timer_queue *queue, uint32_t place, heap_entry entry)
-{
-    const heap_entry *heap = queue->heap->rows;
-    const uint32_t count = queue->heap->count;
-    for (; place > 0 && is_before(&entry, &heap[(place - 1) / 2]); place = (place - 1) / 2)
-        put(queue, place, heap[(place - 1) / 2]);
-    for (uint32_t child = 2 * place + 1; child < count; place = child, child = 2 * place + 1) {
-        if (child + 1 < count && is_before(&heap[child + 1], &heap[child]))
-            child++;
-        if (!is_before(&heap[child], &entry))
-            break;
-        put(queue, place, heap[child]);
-    }
-    put(queue, place, entry);
+    return (agenda){queue->heap, seat, queue};
 }
 
 static orr_status take_slot(orr_context *orr, const timer_queue *queue, uint32_t taken,
@@ -72,29 +53,28 @@ static orr_status take_slot(orr_context *orr, const timer_queue *queue, uint32_t
     return ORR_OK;
 }
 
-orr_status queue_insert(orr_context *orr, const timer_queue *queue, int64_t due_ns, uint64_t serial,
-                        uint32_t *index)
+orr_status queue_insert(orr_context *orr, const timer_queue *queue, int64_t due_ns,
+                        timer_slot *timer)
 {
     const uint32_t count = queue->heap->count;
     if (count == MAX_TIMERS)
         return orr->fail(orr, ORR_LIMIT, "a scope holds at most %d timers", MAX_TIMERS);
     ORR_TRY(orr->resize(orr, queue->heap, count + 1));
-    const orr_status status = take_slot(orr, queue, count, index);
-    if (status == ORR_OK)
-        settle(queue, count, (heap_entry){due_ns, serial, *index});
-    else
+    uint32_t index = 0;
+    const orr_status status = take_slot(orr, queue, count, &index);
+    if (status != ORR_OK) {
         orr->resize(orr, queue->heap, count);
-    return status;
+        return status;
+    }
+    timer->handle |= index + 1;
+    *queue_slot(queue, index) = *timer;
+    agenda_put(agenda_of(queue), count, (agenda_entry){due_ns, timer->handle});
+    return ORR_OK;
 }
 
 void queue_remove(orr_context *orr, const timer_queue *queue, uint32_t index)
 {
-    const uint32_t place = queue_slot(queue, index)->place;
-    const uint32_t rest = queue->heap->count - 1;
-    const heap_entry last = ((const heap_entry *)queue->heap->rows)[rest];
-    orr->resize(orr, queue->heap, rest); /* only growing can fail */
-    if (place < rest)
-        settle(queue, place, last);
+    agenda_remove(orr, agenda_of(queue), queue_slot(queue, index)->place); /* only growing fails */
 
     queue_state *state = queue->state->rows;
     *queue_slot(queue, index) = (timer_slot){.place = state->first_free};
@@ -103,14 +83,12 @@ void queue_remove(orr_context *orr, const timer_queue *queue, uint32_t index)
 
 void queue_postpone_first(const timer_queue *queue, int64_t due_ns)
 {
-    heap_entry entry = *(const heap_entry *)queue->heap->rows;
-    entry.due_ns = due_ns;
-    settle(queue, 0, entry);
+    agenda_put(agenda_of(queue), 0, (agenda_entry){due_ns, queue_first(queue)->handle});
 }
 
 uint32_t queue_count_due(const timer_queue *queue, int64_t now_ns)
 {
-    const heap_entry *heap = queue->heap->rows;
+    const agenda_entry *heap = queue->heap->rows;
     uint32_t due = 0;
     for (uint32_t place = 0; place < queue->heap->count; place++)
         due += heap[place].due_ns <= now_ns;

@@ -21,12 +21,6 @@ typedef struct timers_self {
     timers_history *history;
 } timers_self;
 
-/* A time past the end of the clock is one that never comes. */
-static inline int64_t timers_later(int64_t time_ns, int64_t delay_ns)
-{
-    return delay_ns > INT64_MAX - time_ns ? INT64_MAX : time_ns + delay_ns;
-}
-
 /* Ends a timer, if it is pending. */
 bool timers_end(orr_context *orr, orr_timer timer);
 

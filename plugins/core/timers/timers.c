@@ -8,15 +8,6 @@
 /* It bounds the firings that one timer can owe after a long frame. */
 #define MIN_PERIOD_NS ORR_MILLISECOND
 
-/* From the top, a handle is 40 bits of the timer's serial, its scope, and its slot plus one. The
- * serial outlives every scope, so an old handle stays stale when its scope opens again. */
-enum {
-    SLOT_BITS = 22,
-    SCOPE_BITS = 2,
-};
-
-_Static_assert(MAX_TIMERS < 1 << SLOT_BITS, "every slot has a handle");
-
 ORR_TYPE(gauges_type, timers_gauges,
          ORR_FIELD(timers_gauges, pending, ORR_U32, .flags = ORR_GAUGE,
                    .help = "Timers that have not ended."),
@@ -27,12 +18,6 @@ ORR_TYPE(history_type, timers_history,
          ORR_FIELD(timers_history, set, ORR_U64, .flags = ORR_COUNTER, .help = "Timers set."),
          ORR_FIELD(timers_history, fired, ORR_U64, .flags = ORR_COUNTER,
                    .help = "Callbacks called."));
-
-/* A callback's handle is a hash of its plugin's name and its own, the same in every run. */
-static uint64_t owner_id(orr_context *plugin)
-{
-    return plugin->callback(plugin, "timers");
-}
 
 static orr_status set_timer(const orr_timers *timers, orr_scope scope, int64_t delay_ns,
                             timer_slot fresh, orr_timer *timer)
@@ -50,14 +35,11 @@ static orr_status set_timer(const orr_timers *timers, orr_scope scope, int64_t d
         return orr->fail(orr, ORR_CLOSED, "a timer cannot be set in a scope that is closed");
 
     const uint64_t serial = self->history->set + 1;
-    const int64_t due_ns = timers_later(orr->scope_time_ns(orr, scope), delay_ns);
-    uint32_t index = 0;
-    ORR_TRY(queue_insert(orr, queue, due_ns, serial, &index));
+    fresh.handle = (serial << SCOPE_BITS | scope) << SLOT_BITS;
+    fresh.owner = timers->slot.caller->id;
+    ORR_TRY(
+        queue_insert(orr, queue, agenda_later(orr->scope_time_ns(orr, scope), delay_ns), &fresh));
     self->history->set = serial;
-    fresh.handle = (serial << SCOPE_BITS | scope) << SLOT_BITS | (index + 1);
-    fresh.owner = owner_id(timers->slot.caller);
-    fresh.place = queue_slot(queue, index)->place;
-    *queue_slot(queue, index) = fresh;
     if (timer)
         *timer = fresh.handle;
     return ORR_OK;
@@ -85,8 +67,8 @@ static orr_status every(const orr_timers *timers, orr_scope scope, int64_t perio
 bool timers_end(orr_context *orr, orr_timer timer)
 {
     const timers_self *self = orr->self;
-    const timer_queue *queue = &self->queues[(timer >> SLOT_BITS) % SCOPE_COUNT];
-    const uint32_t index = (uint32_t)(timer % (1U << SLOT_BITS)) - 1;
+    const timer_queue *queue = &self->queues[timer_scope(timer)];
+    const uint32_t index = timer_index(timer);
     if (index >= queue->slots->count || queue_slot(queue, index)->handle != timer)
         return false;
     queue_remove(orr, queue, index);
@@ -106,7 +88,7 @@ static orr_status on_plugin_stopped(orr_context *orr, void *payload, uint32_t by
 {
     (void)bytes;
     const timers_self *self = orr->self;
-    const uint64_t owner = owner_id(*(orr_context **)payload);
+    const uint64_t owner = (*(orr_context **)payload)->id;
     for (const timer_queue *queue = self->queues; queue < self->queues + SCOPE_COUNT; queue++)
         for (uint32_t index = 0; index < queue->slots->count; index++)
             if (queue_slot(queue, index)->handle && queue_slot(queue, index)->owner == owner)

@@ -74,7 +74,7 @@ orr_status access_get(const orr_world *world, orr_entity entity, orr_query query
     const entity_slot *slot = slot_of(self, entity);
     const table *home = table_at(self, slot->table);
     if (!matches(home, terms))
-        return world_answer(orr, ORR_NOT_FOUND, "the entity does not match the query");
+        return orr->fail(orr, ORR_NOT_FOUND, "the entity does not match the query");
     point_at_row(home, terms, slot->row, fields);
     return ORR_OK;
 }

@@ -56,11 +56,4 @@ static inline orr_status world_answer_closed(orr_context *orr)
     return orr->fail(orr, ORR_CLOSED, "there are no entities while the World scope is closed");
 }
 
-/* For failures that are routine answers, and come by the thousand. Comparing the last message takes
- * a fraction of the time that writing it again would. */
-static inline orr_status world_answer(orr_context *orr, orr_status status, const char *message)
-{
-    return strcmp(orr->error(orr), message) == 0 ? status : orr->fail(orr, status, "%s", message);
-}
-
 #endif

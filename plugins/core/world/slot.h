@@ -36,7 +36,7 @@ static inline orr_status slot_check(orr_context *orr, orr_entity entity)
         return ORR_OK;
     if (!world_is_open(self))
         return world_answer_closed(orr);
-    return world_answer(orr, ORR_GONE, "the entity is null, or has been destroyed");
+    return orr->fail(orr, ORR_GONE, "the entity is null, or has been destroyed");
 }
 
 /* A slot that has used its last generation is retired, so that no handle is ever given twice. */

@@ -43,7 +43,7 @@ static orr_status on_plugin_stopped(orr_context *orr, void *payload, uint32_t by
 {
     (void)bytes;
     const orr_context *stopped = *(orr_context **)payload;
-    return world_is_open(orr->self) ? change_strip(orr, stopped->name) : ORR_OK;
+    return change_strip(orr, stopped->name);
 }
 
 static orr_status attach(orr_context *orr)

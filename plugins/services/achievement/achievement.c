@@ -108,7 +108,6 @@ static const orr_block_info blocks[] = {
 static const orr_need needs[] = {
     ORR_NEED(achievement_self, world, ORR_WORLD_ID),
     ORR_NEED(achievement_self, dust, ORR_DUST_ID),
-    ORR_NEED(achievement_self, reflect, ORR_REFLECT_ID),
     {0},
 };
 

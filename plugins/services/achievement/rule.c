@@ -14,48 +14,11 @@ enum {
     MAX_RULE_TEXT = 255
 };
 
-/* Where an event's owner keeps `entity`. */
-typedef struct layout_search {
-    const char *event;
-    uint32_t row_bytes;
-    uint32_t entity_offset;
-} layout_search;
+typedef struct counted {
+    orr_entity entity;
+} counted;
 
-static void match_layout(void *user, const orr_plugin_view *view)
-{
-    layout_search *search = user;
-    ORR_EACH_ENTRY (orr_event_info, event, view->plugin->events) {
-        char name[MAX_EVENT_NAME + 2];
-        snprintf(name, sizeof name, "%s.%s", view->plugin->name, event->name);
-        ORR_EACH_ENTRY (orr_field, field,
-                        strcmp(name, search->event) ? NULL : event->type->fields) {
-            if (field->kind == ORR_HANDLE && strcmp(field->name, "entity") == 0) {
-                search->row_bytes = event->type->row_bytes;
-                search->entity_offset = field->offset;
-            }
-        }
-    }
-}
-
-/* A reader that has the owner's layout gets rows with no copy. The field is still bound by name, so
- * it is the kernel that explains an unknown event or a missing field, and that converts rows if the
- * owner's layout changes. */
-static orr_status subscribe(orr_context *orr, watched_event *event)
-{
-    const achievement_self *self = orr->self;
-    layout_search layout = {.event = event->name, .row_bytes = sizeof(orr_entity)};
-    ORR_TRY(self->reflect->plugins(self->reflect, match_layout, &layout));
-    event->row_bytes = layout.row_bytes;
-    event->entity_offset = layout.entity_offset;
-
-    const orr_field entity = {.size = sizeof entity,
-                              .name = "entity",
-                              .offset = layout.entity_offset,
-                              .bytes = sizeof(orr_entity),
-                              .kind = ORR_HANDLE};
-    const orr_type type = {sizeof type, layout.row_bytes, "counted", (orr_field[]){entity, {0}}};
-    return orr->subscribe(orr, event->name, &type, 0, &event->reader);
-}
+ORR_TYPE(counted_type, counted, ORR_FIELD(counted, entity, ORR_HANDLE));
 
 static orr_status watch(orr_context *orr, const char *name, watched_event **event)
 {
@@ -65,7 +28,7 @@ static orr_status watch(orr_context *orr, const char *name, watched_event **even
             return ORR_OK;
     self->event_count++;
     snprintf((*event)->name, sizeof(*event)->name, "%s", name);
-    ORR_TRY(subscribe(orr, *event));
+    ORR_TRY(orr->subscribe(orr, name, &counted_type, ORR_STRIDED, &(*event)->reader));
     return tally_make_block(orr, *event);
 }
 

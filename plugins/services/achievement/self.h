@@ -4,7 +4,7 @@
 
 #include <orrery/api/achievement.h>
 #include <orrery/api/dust.h>
-#include <orrery/reflect.h>
+#include <orrery/plugin.h>
 
 enum {
     MAX_RULES = 64, /* one for each bit of `watched_event.rules` */
@@ -16,8 +16,6 @@ typedef struct watched_event {
     char name[MAX_EVENT_NAME + 1];
     uint64_t rules; /* a bit for each */
     orr_reader *reader;
-    uint32_t row_bytes;
-    uint32_t entity_offset;
     const orr_block *tallies;
 } watched_event;
 
@@ -44,7 +42,6 @@ typedef struct achievement_self {
 
     const orr_world *world;
     const orr_dust *dust;
-    const orr_reflect *reflect;
     orr_channel *unlocked;
 
     achievement_totals *totals;

@@ -105,19 +105,18 @@ static orr_status count_slowly(orr_context *orr, const watched_event *event, orr
     return ORR_OK;
 }
 
-static orr_entity entity_in(const char *rows, size_t at)
+static orr_entity entity_in(orr_events events, size_t at)
 {
-    return *(const orr_entity *)(const void *)(rows + at);
+    return *(const orr_entity *)(const void *)((const char *)events.rows + at * events.stride);
 }
 
-/* Burns fuses for the entities from byte `at` on. Returns where the first is that has none. */
-static size_t count_quickly(const watched_event *event, const char *rows, size_t at, size_t end)
+/* Burns fuses for the entities from row `at` on. Returns where the first is that has none. */
+static size_t count_quickly(const watched_event *event, orr_events events, size_t at)
 {
     tally_fuse *lit = fuses(event);
     const uint32_t lit_count = event->tallies->count;
-    const size_t row_bytes = event->row_bytes;
-    for (; at < end; at += row_bytes) {
-        const orr_entity entity = entity_in(rows, at);
+    for (; at < events.count; at++) {
+        const orr_entity entity = entity_in(events, at);
         const uint32_t index = orr_entity_index(entity);
         if (index >= lit_count || lit[index].length == 0 ||
             lit[index].generation != generation_of(entity))
@@ -131,9 +130,7 @@ orr_status tally_drain(orr_context *orr, const watched_event *event)
 {
     orr_events waiting;
     ORR_TRY(orr->read(orr, event->reader, &waiting));
-    const size_t end = (size_t)waiting.count * event->row_bytes;
-    for (size_t at = event->entity_offset; (at = count_quickly(event, waiting.rows, at, end)) < end;
-         at += event->row_bytes)
-        ORR_TRY(count_slowly(orr, event, entity_in(waiting.rows, at)));
+    for (size_t at = 0; (at = count_quickly(event, waiting, at)) < waiting.count; at++)
+        ORR_TRY(count_slowly(orr, event, entity_in(waiting, at)));
     return ORR_OK;
 }

@@ -1,7 +1,6 @@
 #include "grid.h"
 
 #include <orrery/api/deform.h>
-#include <orrery/api/hob.h>
 #include <orrery/plugin.h>
 
 #include <string.h>
@@ -23,6 +22,11 @@ typedef struct deform_totals {
     uint64_t stamps;
 } deform_totals;
 
+/* What it reads of "hob.step". */
+typedef struct deform_stamp {
+    orr_cell cell;
+} deform_stamp;
+
 typedef struct deform_self {
     int64_t wear_per_stamp;
     int64_t heal_period;
@@ -42,18 +46,16 @@ ORR_TYPE(totals_type, deform_totals,
          ORR_FIELD(deform_totals, stamps, ORR_U64, .flags = ORR_COUNTER, .help = "Stamps taken."));
 ORR_TYPE(change_type, orr_wear_change, ORR_FIELD(orr_wear_change, cell, ORR_U16),
          ORR_FIELD(orr_wear_change, before, ORR_U8), ORR_FIELD(orr_wear_change, after, ORR_U8));
-ORR_TYPE(step_type, orr_hob_event, ORR_FIELD(orr_hob_event, cell, ORR_U16));
+ORR_TYPE(stamp_type, deform_stamp, ORR_FIELD(deform_stamp, cell, ORR_U16));
 
-/* Cells, in an array of their own or as a field of wider rows. */
-typedef struct cell_list {
-    const char *first;
-    size_t stride;
-    uint32_t count;
-} cell_list;
+static orr_cell cell_of(orr_events stamps, size_t row)
+{
+    return *(const orr_cell *)(const void *)((const char *)stamps.rows + row * stamps.stride);
+}
 
 /* Whether a stamp changes anything is too random to branch on, so each writes a change, and only
  * a real one is kept. */
-static orr_status apply_stamps(orr_context *orr, const orr_grid grid, const cell_list stamps)
+static orr_status apply_stamps(orr_context *orr, const orr_grid grid, const orr_events stamps)
 {
     const deform_self *self = orr->self;
     orr_wear *wear = self->cells->rows;
@@ -64,8 +66,7 @@ static orr_status apply_stamps(orr_context *orr, const orr_grid grid, const cell
         uint32_t count = 0;
         uint32_t newly_worn = 0;
         for (uint32_t i = first; i < end; i++) {
-            const orr_cell cell =
-                *(const orr_cell *)(const void *)(stamps.first + i * stamps.stride);
+            const orr_cell cell = cell_of(stamps, i);
             if (!orr_grid_contains(&grid, cell))
                 continue;
             const orr_wear before = wear[orr_grid_index(&grid, cell)];
@@ -159,10 +160,7 @@ static orr_status take_turn(orr_context *orr)
     ORR_TRY(self->level->grid(self->level, &grid));
     ORR_TRY(heal(orr, &grid));
     ORR_TRY(orr->read(orr, self->steps, &steps));
-    if (steps.count == 0)
-        return ORR_OK;
-    const char *first = (const char *)steps.rows + offsetof(orr_hob_event, cell);
-    return apply_stamps(orr, grid, (cell_list){first, sizeof(orr_hob_event), steps.count});
+    return apply_stamps(orr, grid, steps);
 }
 
 static orr_status stamp(const orr_deform *deform, const orr_cell *cells, uint32_t count)
@@ -176,7 +174,7 @@ static orr_status stamp(const orr_deform *deform, const orr_cell *cells, uint32_
         if (!orr_grid_contains(&grid, cells[i]))
             return orr->fail(orr, ORR_INVALID, "cannot stamp (%u, %u): the level is %u by %u",
                              cells[i].x, cells[i].y, grid.width, grid.height);
-    return apply_stamps(orr, grid, (cell_list){(const char *)cells, sizeof *cells, count});
+    return apply_stamps(orr, grid, (orr_events){cells, count, sizeof *cells});
 }
 
 static orr_status get_wear(const orr_deform *deform, const orr_wear **wear)
@@ -189,7 +187,7 @@ static orr_status get_wear(const orr_deform *deform, const orr_wear **wear)
 static orr_status attach(orr_context *orr)
 {
     deform_self *self = orr->self;
-    return orr->subscribe(orr, "hob.step", &step_type, ORR_OPTIONAL, &self->steps);
+    return orr->subscribe(orr, "hob.step", &stamp_type, ORR_OPTIONAL | ORR_STRIDED, &self->steps);
 }
 
 static orr_status cover_level(orr_context *orr)

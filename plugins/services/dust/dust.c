@@ -1,8 +1,8 @@
 /* The plugin: its state, its turns, and what it does as entities and plugins end. */
+#include "agenda.h"
 #include "entity_rows.h"
 #include "ledger.h"
 #include "obligation.h"
-#include "schedule.h"
 #include "upkeep.h"
 
 ORR_TYPE(report_type, dust_report,
@@ -40,8 +40,7 @@ ORR_TYPE(obligation_type, dust_obligation, ORR_FIELD(dust_obligation, handle, OR
          ORR_FIELD(dust_obligation, previous, ORR_U32), ORR_FIELD(dust_obligation, next, ORR_U32),
          ORR_FIELD(dust_obligation, place, ORR_U32));
 
-ORR_TYPE(due_type, dust_due, ORR_FIELD(dust_due, time_ns, ORR_I64),
-         ORR_FIELD(dust_due, obligation, ORR_HANDLE));
+AGENDA_TYPE(due_type);
 
 ORR_TYPE(shortfall_type, orr_shortfall, ORR_FIELD(orr_shortfall, entity, ORR_HANDLE),
          ORR_FIELD(orr_shortfall, obligation, ORR_HANDLE),

@@ -1,8 +1,8 @@
 #include "obligation.h"
 
+#include "agenda.h"
 #include "entity_rows.h"
 #include "ledger.h"
-#include "schedule.h"
 
 #include <inttypes.h>
 
@@ -12,17 +12,14 @@ static uint32_t *first_of(const dust_self *self, orr_entity payer)
     return &firsts[orr_entity_index(payer)];
 }
 
-/* A callback handle is made from names alone, so it is fit for hashed state where the address of a
- * context is not. No such callback has to exist. */
-static uint64_t maker_of(orr_context *plugin)
+static void seat(const void *self, uint64_t handle, uint32_t place)
 {
-    return plugin->callback(plugin, "obligations");
+    obligation_at(self, obligation_row(handle))->place = place;
 }
 
-/* Simulated time ends at INT64_MAX, so what would fall due later never does. */
-static int64_t later_by(int64_t time_ns, int64_t period_ns)
+static agenda schedule_of(const dust_self *self)
 {
-    return time_ns > INT64_MAX - period_ns ? INT64_MAX : time_ns + period_ns;
+    return (agenda){self->schedule, seat, self};
 }
 
 void obligation_warn_if_unserviced(orr_context *orr)
@@ -68,8 +65,8 @@ static orr_status add(orr_context *orr, dust_obligation *terms)
         obligation_at(self, *first)->previous = row;
     *first = row;
 
-    const int64_t due_ns = later_by(orr->scope_time_ns(orr, ORR_SCOPE_WORLD), terms->period_ns);
-    schedule_put(self, self->schedule->count - 1, (dust_due){due_ns, terms->handle});
+    const int64_t due_ns = agenda_later(orr->scope_time_ns(orr, ORR_SCOPE_WORLD), terms->period_ns);
+    agenda_put(schedule_of(self), self->schedule->count - 1, (agenda_entry){due_ns, terms->handle});
     return ORR_OK;
 }
 
@@ -77,7 +74,7 @@ static orr_status end(orr_context *orr, uint32_t row)
 {
     const dust_self *self = orr->self;
     dust_obligation *ended = obligation_at(self, row);
-    ORR_TRY(schedule_remove(orr, ended->place));
+    ORR_TRY(agenda_remove(orr, schedule_of(self), ended->place));
     if (ended->next)
         obligation_at(self, ended->next)->previous = ended->previous;
     if (ended->previous)
@@ -104,7 +101,7 @@ orr_status obligation_make(const orr_dust *dust, orr_entity payer, orr_entity pa
                          period_ns);
     dust_obligation terms = {.payer = payer,
                              .payee = payee,
-                             .maker = maker_of(dust->slot.caller),
+                             .maker = dust->slot.caller->id,
                              .amount = amount,
                              .period_ns = period_ns};
     ORR_TRY(add(orr, &terms));
@@ -137,9 +134,8 @@ orr_status obligation_end_owed_by(orr_context *orr, orr_entity payer)
 orr_status obligation_end_made_by(orr_context *orr, orr_context *maker)
 {
     const dust_self *self = orr->self;
-    const uint64_t made_by = maker_of(maker);
     for (uint32_t row = 1; row < self->obligations->count; row++)
-        if (obligation_at(self, row)->maker == made_by)
+        if (obligation_at(self, row)->maker == maker->id)
             ORR_TRY(end(orr, row));
     return ORR_OK;
 }
@@ -166,14 +162,13 @@ orr_status obligation_collect(orr_context *orr)
 {
     const dust_self *self = orr->self;
     const int64_t now_ns = orr->scope_time_ns(orr, ORR_SCOPE_WORLD);
-    const dust_due *soonest = self->schedule->rows;
-    while (self->schedule->count > 0 && soonest->time_ns < INT64_MAX &&
-           soonest->time_ns <= now_ns) {
-        dust_obligation *terms = obligation_at(self, obligation_row(soonest->obligation));
-        const int64_t late_ns = now_ns - soonest->time_ns;
+    const agenda_entry *soonest = self->schedule->rows;
+    while (self->schedule->count > 0 && soonest->due_ns < INT64_MAX && soonest->due_ns <= now_ns) {
+        dust_obligation *terms = obligation_at(self, obligation_row(soonest->handle));
+        const int64_t late_ns = now_ns - soonest->due_ns;
         ORR_TRY(pay(orr, terms, 1 + late_ns / terms->period_ns));
-        const int64_t due_ns = later_by(now_ns - late_ns % terms->period_ns, terms->period_ns);
-        schedule_put(self, 0, (dust_due){due_ns, terms->handle});
+        const int64_t due_ns = agenda_later(now_ns - late_ns % terms->period_ns, terms->period_ns);
+        agenda_put(schedule_of(self), 0, (agenda_entry){due_ns, terms->handle});
     }
     return ORR_OK;
 }

@@ -10,7 +10,7 @@ typedef struct dust_obligation {
     orr_obligation handle; /* null in a free row */
     orr_entity payer;
     orr_entity payee;
-    uint64_t maker; /* stands for the plugin's name */
+    uint64_t maker; /* the id of the plugin that made it */
     int64_t amount;
     int64_t period_ns;
     uint32_t previous; /* among the payer's obligations */

@@ -137,6 +137,7 @@ ORR_PLUGIN(.name = "inventory", .version = "1.0",
            .provides = ORR_TABLE(orr_provide, ORR_PROVIDE(inventory_functions, ORR_INVENTORY_ID,
                                                           .always = true)),
            .needs = needs, .events = events,
-           .callbacks = ORR_TABLE(orr_callback_info, ORR_CALLBACK(let_items_fall, NULL)),
+           .callbacks = ORR_TABLE(orr_callback_info,
+                                  ORR_CALLBACK(let_items_fall, NULL, .always = true)),
            .attach = attach, .on_scope_opened = enter_level, .on_scope_closing = leave_level,
            .on_frame_aggregation = forage_drain);
