@@ -257,6 +257,7 @@ orr_status orr_block_may_write(orr_context *orr, orr_class state_class)
     ORR_TRY(orr_kernel_check_thread(kernel, "change state"));
     if (state_class > ORR_CLASS_DERIVED)
         return ORR_OK;
+    ORR_TRY(orr_kernel_check_not_observing(kernel));
     const bool is_derived_turn = state_class == ORR_CLASS_DERIVED &&
                                  phase == ORR_PHASE_AGGREGATION && &kernel->current->context == orr;
     if (!kernel->frames.measuring && (orr_frame_may_mutate(phase) || is_derived_turn))

@@ -5,17 +5,23 @@
 #include "name.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #define PLACE_COUNT ((size_t)2 * ORR_MAX_CALLBACKS)
+
+/* A handle does not tell its name. But a misspelt one is nearly always used at once, so the latest
+ * name that each thread asked for is enough to explain it. */
+static _Thread_local char latest_name[ORR_MAX_NAME + 1 + ORR_MAX_KEY + 1];
 
 orr_callback orr_callback_handle(orr_context *orr, const char *name)
 {
     if (!name)
         return 0;
-    if (strchr(name, '.'))
-        return orr_name_hash(ORR_NAME_HASH, name);
-    return orr_name_hash(orr_name_hash(orr->id, "."), name);
+    char *own = strchr(name, '.') ? latest_name : stpcpy(stpcpy(latest_name, orr->name), ".");
+    const size_t length = strnlen(name, sizeof latest_name - 1 - (size_t)(own - latest_name));
+    *(char *)mempcpy(own, name, length) = '\0';
+    return orr_name_hash(ORR_NAME_HASH, latest_name);
 }
 
 /* Where the handle is, or else the free place in which it would be. */
@@ -59,12 +65,30 @@ orr_status orr_callback_declare(orr_instance *owner, const orr_callback_info *in
     return ORR_OK;
 }
 
+static orr_status refuse_name(const orr_callback_table *table, const char *name)
+{
+    orr_suggestion suggestion = {.typed = name};
+    for (size_t place = 0; place < PLACE_COUNT; place++) {
+        const orr_named_callback *known = table->places[place];
+        char known_name[sizeof latest_name];
+        if (!known)
+            continue;
+        snprintf(known_name, sizeof known_name, "%s.%s", known->owner->plugin.name,
+                 known->info.name);
+        orr_name_suggest(&suggestion, known_name);
+    }
+    return ORR_FAIL(ORR_GONE, "callback \"%s\" is gone, or is not among its plugin's .callbacks%s",
+                    name, suggestion.hint);
+}
+
 orr_status orr_callback_find(const orr_kernel *kernel, orr_callback handle,
                              const orr_named_callback **callback)
 {
     *callback = kernel->callbacks.places[place_of(&kernel->callbacks, handle)];
     if (*callback)
         return ORR_OK;
+    if (handle == orr_name_hash(ORR_NAME_HASH, latest_name))
+        return refuse_name(&kernel->callbacks, latest_name);
     return ORR_FAIL(ORR_GONE,
                     "callback %016" PRIx64 " is gone: no plugin has its name among its .callbacks",
                     handle);
@@ -95,6 +119,8 @@ orr_status orr_callback_check(const orr_named_callback *callback, const void *pa
     const char *plugin = callback->owner->plugin.name;
     const orr_type *type = callback->info.payload;
     ORR_TRY(check_ready(callback));
+    if (!orr_instance_is_observer(callback->owner))
+        ORR_TRY(orr_kernel_check_not_observing(callback->owner->kernel));
     if (bytes && !payload)
         return ORR_FAIL(ORR_INVALID, "the payload for \"%s.%s\" is null", plugin,
                         callback->info.name);

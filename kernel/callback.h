@@ -26,7 +26,8 @@ orr_status orr_callback_find(const orr_kernel *kernel, orr_callback handle,
 /* Whether its plugin runs, with the scope open that the callback needs. */
 bool orr_callback_is_ready(const orr_named_callback *callback);
 
-/* Checks that it is ready, and that it takes a payload of this size. */
+/* Checks that it is ready, that no observer is reaching into the simulation, and that it takes a
+ * payload of this size. */
 orr_status orr_callback_check(const orr_named_callback *callback, const void *payload,
                               uint32_t bytes);
 

@@ -21,6 +21,8 @@ struct orr_channel {
     orr_channel *next;
     orr_channel *next_busy;
     bool is_busy;
+    bool has_warned;
+    orr_scope scope; /* with which its unread rows end */
     orr_instance *owner;
     const char *name; /* "plugin.event" */
     const orr_type *type;
@@ -54,6 +56,11 @@ static orr_channel *find_channel(const orr_kernel *kernel, const char *name)
     return NULL;
 }
 
+bool orr_event_exists(const orr_kernel *kernel, const char *name)
+{
+    return find_channel(kernel, name) != NULL;
+}
+
 orr_status orr_event_declare(orr_instance *owner, const orr_event_info *info)
 {
     orr_kernel *kernel = owner->kernel;
@@ -71,6 +78,7 @@ orr_status orr_event_declare(orr_instance *owner, const orr_event_info *info)
     ORR_TRY(ORR_WITHIN(status, "event \"%s\"", name));
 
     channel->owner = owner;
+    channel->scope = info->always ? owner->plugin.lifetime : owner->plugin.scope;
     channel->name = name;
     channel->next = kernel->events.channels;
     kernel->events.channels = channel;
@@ -251,6 +259,18 @@ static void free_pools(pool *first)
     }
 }
 
+static void warn_of_lag(orr_channel *channel, const orr_reader *slowest)
+{
+    const size_t bytes = (channel->count - slowest->cursor) * channel->type->row_bytes;
+    if (channel->has_warned || bytes < ORR_MAX_EVENT_BYTES / 8)
+        return;
+    channel->has_warned = true;
+    orr_log_write(&slowest->owner->context, ORR_LOG_WARNING,
+                  "%zu MiB of \"%s\" are unread, and the run fails at %zu MiB; read them, raise "
+                  "`budget` or lower `every`",
+                  bytes / ORR_MIB, channel->name, ORR_MAX_EVENT_BYTES / ORR_MIB);
+}
+
 static void drain_channel(orr_channel *channel)
 {
     free_pools(channel->pool->outgrown);
@@ -260,6 +280,8 @@ static void drain_channel(orr_channel *channel)
     const orr_reader *slowest = slowest_reader(channel);
     const size_t had = slowest ? slowest->cursor : channel->count;
     const size_t unread = channel->count - had;
+    if (slowest)
+        warn_of_lag(channel, slowest);
     if (had < unread)
         return;
     const size_t row_bytes = channel->type->row_bytes;
@@ -285,7 +307,7 @@ void orr_event_drain(orr_kernel *kernel)
 void orr_event_close_scope(orr_kernel *kernel, orr_scope scope)
 {
     ORR_EACH (orr_reader, reader, kernel->events.readers)
-        if (reader->channel && reader->channel->owner->plugin.scope == scope)
+        if (reader->channel && reader->channel->scope == scope)
             reader->cursor = reader->channel->count;
 }
 

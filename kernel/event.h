@@ -13,6 +13,8 @@ typedef struct orr_event_pools {
 
 orr_status orr_event_declare(orr_instance *owner, const orr_event_info *info);
 
+bool orr_event_exists(const orr_kernel *kernel, const char *name);
+
 /* As an instance starts, its readers begin at the present. As it stops, they wait or end. */
 void orr_event_resume(orr_instance *instance);
 void orr_event_retire(orr_instance *instance);
@@ -20,7 +22,7 @@ void orr_event_retire(orr_instance *instance);
 /* Drops the rows that every reader has had. */
 void orr_event_drain(orr_kernel *kernel);
 
-/* Drops the rows of events whose owners' turns need `scope`. */
+/* Drops the rows of events that end with `scope`. */
 void orr_event_close_scope(orr_kernel *kernel, orr_scope scope);
 
 uint64_t orr_event_hash(const orr_kernel *kernel);

@@ -86,10 +86,13 @@ static void on_fault(int number, siginfo_t *info, void *context)
     orr_log_write(
         &kernel->host.context, ORR_LOG_ERROR,
         "plugin \"%s\" wrote to read-only state in %s: %s block \"%s.%s\", row %zu, field "
-        "\"%s\"; defer the change to the next frame",
+        "\"%s\"; defer the change to the next frame, or give the block the class %s",
         kernel->current->plugin.name, orr_frame_moment(kernel),
         orr_class_name(place.block->info.state_class), place.block->owner->plugin.name,
-        place.block->info.name, place.row, place.field);
+        place.block->info.name, place.row, place.field,
+        kernel->frame.phase == ORR_PHASE_AGGREGATION
+            ? "ORR_CLASS_DERIVED"
+            : "ORR_CLASS_LOCAL, if the simulation never reads it");
     abort();
 }
 

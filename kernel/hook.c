@@ -44,6 +44,25 @@ void orr_hook_init(orr_hook_dispatcher *hooks)
         link_hook(hooks, &hooks->own[i], keys[i]);
 }
 
+/* Any key may be invented, so a misspelt one would never be called. These are the ones that must be
+ * mistakes. */
+static orr_status check_new_key(const orr_kernel *kernel, const char *key)
+{
+    if (orr_event_exists(kernel, key))
+        return ORR_FAIL(ORR_INVALID, "\"%s\" is an event, not a hook; subscribe to it", key);
+    orr_suggestion suggestion = {.typed = key};
+    bool is_reserved = false;
+    for (int i = ORR_KERNEL_HOOK_INIT; i < ORR_KERNEL_HOOK_END; i++) {
+        const char *own = kernel->hooks.own[i].view.key;
+        is_reserved |= strncmp(key, own, strcspn(own, ".") + 1) == 0;
+        orr_name_suggest(&suggestion, own);
+    }
+    if (is_reserved)
+        return ORR_FAIL(ORR_INVALID, "the kernel has no hook \"%s\", and that prefix is its own%s",
+                        key, suggestion.hint);
+    return ORR_OK;
+}
+
 static orr_status find_hook(orr_kernel *kernel, const char *key, orr_keyed_hook **found)
 {
     ORR_TRY(orr_frame_check_change(kernel, "use a hook"));
@@ -55,6 +74,7 @@ static orr_status find_hook(orr_kernel *kernel, const char *key, orr_keyed_hook 
             return ORR_OK;
         }
     }
+    ORR_TRY(check_new_key(kernel, key));
     if (kernel->hooks.count == ORR_MAX_HOOKS)
         return ORR_FAIL(ORR_LIMIT, "there are more than %d hooks", ORR_MAX_HOOKS);
     const char *copy = orr_arena_print(&kernel->arena, "%s", key);

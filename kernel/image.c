@@ -116,7 +116,8 @@ static orr_status link_copy(orr_image *image, const orr_plugin **descriptor)
             reason += length + strlen(": ");
         return ORR_FAIL(ORR_INVALID, "cannot link it: %s%s", reason,
                         strstr(reason, "undefined symbol")
-                            ? "; a plugin imports nothing from the kernel or from other plugins"
+                            ? "; a plugin imports nothing from the kernel or from other plugins, "
+                              "and must be linked with any library that it uses, such as -lm"
                             : "");
     }
     const orr_plugin *(*entry)(void) = NULL;

@@ -96,6 +96,16 @@ static inline void orr_kernel_claim_thread(orr_kernel *kernel)
     atomic_store_explicit(&kernel->frame_thread, pthread_self(), memory_order_relaxed);
 }
 
+/* Fails within an observer's callback. The host is outside the simulation too, but may drive it. */
+static inline orr_status orr_kernel_check_not_observing(const orr_kernel *kernel)
+{
+    if (kernel->current == &kernel->host || !orr_instance_is_observer(kernel->current))
+        return ORR_OK;
+    return ORR_FAIL(ORR_INVALID,
+                    "plugin \"%s\" is an observer, which reaches the simulation only through posts",
+                    kernel->current->plugin.name);
+}
+
 /* Fails on any thread but the frame thread. `what` is for the message: "emit". */
 static inline orr_status orr_kernel_check_thread(const orr_kernel *kernel, const char *what)
 {

@@ -157,11 +157,25 @@ static orr_status load_needed(orr_kernel *kernel)
     return ORR_OK;
 }
 
+/* A section for a plugin that was never turned on or off is most likely missing its switch. */
+static void mention_unused_sections(orr_kernel *kernel)
+{
+    ORR_EACH (const orr_config_entry, entry, kernel->config.entries) {
+        const char *name = entry->section;
+        if (!entry->key[0] && orr_catalog_find(&kernel->catalog, name) &&
+            !orr_instance_find(kernel, name) && !orr_config_find(&kernel->config, SWITCHES, name))
+            orr_log_write(&kernel->host.context, ORR_LOG_INFO,
+                          "%s: [%s] is not used; to use it, add %s = on under [" SWITCHES "]",
+                          entry->place, name, name);
+    }
+}
+
 orr_status orr_loader_load(orr_kernel *kernel)
 {
     ORR_TRY(check_names(kernel));
     ORR_TRY(load_enabled(kernel));
     ORR_TRY(load_needed(kernel));
+    mention_unused_sections(kernel);
     if (kernel->instance_count == 0 && kernel->config.has_file)
         orr_log_write(
             &kernel->host.context, ORR_LOG_WARNING,

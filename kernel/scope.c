@@ -125,6 +125,7 @@ int64_t orr_scope_time(orr_context *orr, orr_scope scope)
 static orr_status check_change(const orr_kernel *kernel, orr_scope scope)
 {
     ORR_TRY(orr_frame_check_change(kernel, "change a scope"));
+    ORR_TRY(orr_kernel_check_not_observing(kernel));
     if (scope == ORR_SCOPE_PERSISTENT || scope >= ORR_SCOPE_COUNT)
         return ORR_FAIL(ORR_INVALID, "the scopes that can change are Session, World and Level");
     if (kernel->frame.phase != ORR_PHASE_IDLE)

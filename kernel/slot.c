@@ -31,7 +31,9 @@ static orr_status answer_closed(const orr_slot *slot)
     if (!slot->provider)
         return ORR_FAIL(ORR_CLOSED, "no enabled plugin provides %s", id_of(slot));
     const orr_plugin *provider = &orr_instance_of(slot->provider)->plugin;
-    return ORR_FAIL(ORR_CLOSED, "%s is served only while plugin \"%s\" runs in an open %s scope",
+    return ORR_FAIL(ORR_CLOSED,
+                    "%s is served only while plugin \"%s\" runs in an open %s scope; a caller with "
+                    "that .scope can use it from on_scope_opened",
                     id_of(slot), provider->name, orr_scope_name(provider->scope));
 }
 

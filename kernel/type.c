@@ -248,6 +248,9 @@ orr_status orr_type_find_field(const orr_type *type, const char *name, orr_kind 
             orr_name_suggest(&suggestion, candidate->name);
             continue;
         }
+        if (!is_kind(kind))
+            return ORR_FAIL(ORR_INVALID, "say which .kind field \"%s\" is to be; it is %s", name,
+                            orr_kind_name(candidate->kind));
         if (candidate->kind != kind || orr_field_count(candidate) != count)
             return ORR_FAIL(ORR_INVALID, "field \"%s\" holds %u of %s, not %u of %s", name,
                             orr_field_count(candidate), orr_kind_name(candidate->kind), count,

@@ -5,6 +5,8 @@
 ONLY ?= tests
 only = $(sort $(shell find tests -name '$1' \( $(ONLY:%=-path '%*' -o) -false \)))
 
+$(if $(call only,*.c),,$(error no test's path starts with $(ONLY)))
+
 TEST_FLAGS := -iquote tests/support -iquote . -DSOURCE_DIR='"$(CURDIR)"' \
               -DBUILD_DIR='"$(abspath $(BUILD))"' -DCOMPILER='"$(CC) $(EXTRA)"'
 TEST_PROGRAMS := $(patsubst %_main.c,$(BUILD)/%,$(call only,*_main.c))

@@ -50,13 +50,14 @@ typedef struct orr_event_info {
     uint32_t self_offset;
     const char *name;
     const orr_type *type;
+    bool always; /* keep unread rows until the plugin stops */
 } orr_event_info;
 
 /* `self.member` is an `orr_channel *`. */
-#define ORR_EVENT(self, member, row_type)                                                          \
+#define ORR_EVENT(self, member, ...)                                                               \
     {                                                                                              \
         .size = sizeof(orr_event_info), .self_offset = offsetof(self, member), .name = #member,    \
-        .type = (row_type)                                                                         \
+        .type = __VA_ARGS__                                                                        \
     }
 
 /* A function that hooks, posts and timers can name. */
@@ -79,8 +80,9 @@ typedef struct orr_callback_info {
 typedef orr_status orr_plugin_function(orr_context *orr);
 
 enum {
-    /* It looks on and is no part of the simulation, so enabling it changes no hash. Its blocks are
-     * cache or local, and it emits no events. */
+    /* It looks on and is no part of the simulation, so enabling it changes no hash, unless it loads
+     * a plugin that is. Its blocks are cache or local, it emits no events, and its calls that would
+     * change blocks or scopes are refused: it can post. */
     ORR_PLUGIN_OBSERVER = 1 << 0,
     /* It decides when scopes open (scopes.h), so the kernel opens only Persistent. */
     ORR_PLUGIN_OPENS_SCOPES = 1 << 1,
@@ -156,8 +158,8 @@ typedef struct orr_plugin {
     }                                                                                              \
     typedef int orr_plugin_ends_here
 
-/* The kernel's hooks, which only the kernel fires. The first five follow their phase's turns, and
- * skip a listener whose plugin has no turn in this frame. */
+/* The kernel's hooks, which only it fires, and whose prefixes are its own. The first five follow
+ * their phase's turns, and skip a listener whose plugin has no turn in this frame. */
 #define ORR_HOOK_INIT "frame.init"
 #define ORR_HOOK_SERVICING "frame.servicing"
 #define ORR_HOOK_ACTIVE "frame.active"

@@ -206,7 +206,7 @@ Test(command_run, a_terminal_gets_a_status_line_that_logs_scroll_above_and_that_
 {
     const char *shown = run_on_terminal("xterm", 120);
     ASSERT_CONTAINS(shown, ERASE "frame 1/4 [##        ] 25%  tick ");
-    ASSERT_CONTAINS(shown, "  lamp: flickers 1, warmth 1.50" ERASE);
+    ASSERT_CONTAINS(shown, "  lamp.flickers 1" ERASE);
     ASSERT_CONTAINS(shown, "#2 lamp: flickers\r\nframe 1/4");
     cr_assert(!strstr(strrchr(shown, '\x1b'), "frame"));
 }
@@ -222,4 +222,11 @@ Test(command_run, a_file_or_a_dumb_terminal_gets_no_status_line)
     setenv("TERM", "xterm", 1);
     const outcome run = RUN("--frames", "4");
     cr_assert(run.status == 0 && !strpbrk(run.err, "\r\x1b"));
+}
+
+Test(command_run, a_plugin_that_fails_to_stop_fails_the_run)
+{
+    const outcome run = RUN("--frames", "1", "--fast", "--set", "lamp.fault=stop");
+    cr_assert_eq(run.status, 1);
+    ASSERT_CONTAINS(run.err, "it smoulders");
 }

@@ -104,7 +104,7 @@ Test(command_usage, plugins_describes_one_without_starting_it)
     static const char *const parts[] = {
         "lamp 2.1: Flickers once a frame.\n",
         "  count = 1  (whole number from 0 to 99)\n      How many wicks.\n",
-        "  fault = none  (none|start|setting|frame|write|hang)\n",
+        "  fault = none  (none|start|setting|frame|write|hang|stop)\n",
         "  glow  (world, Persistent scope)\n      flickers: u64, a metric. Turns taken.\n",
         "Events\n  lamp.lit\n",
         "Provides\n  lamp/1\n",

@@ -66,12 +66,19 @@ int main(int argc, char **argv)
     const bench_paths paths = {argv[1], argv[2], argv[3]};
     printf("The bare loop is %s.\n\n%-44s %10s %12s %8s %7s\n", bare_kind(), "Work", "us",
            "baseline us", "ratio", "target");
+    int ran = 0;
     for (size_t i = 0; i < sizeof benchmarks / sizeof *benchmarks; i++) {
-        if ((argc == 4 || is_among(benchmarks[i].name, argv + 4)) &&
-            benchmarks[i].run(&paths) != ORR_OK) {
+        if (argc > 4 && !is_among(benchmarks[i].name, argv + 4))
+            continue;
+        if (benchmarks[i].run(&paths) != ORR_OK) {
             fprintf(stderr, "bench: %s: %s\n", benchmarks[i].name, orr_last_error());
             return 1;
         }
+        ran++;
+    }
+    if (ran < argc - 4) {
+        fputs("bench: the rows are frame, columns, tick and crowd\n", stderr);
+        return 2;
     }
     return 0;
 }

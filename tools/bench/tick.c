@@ -26,7 +26,7 @@ typedef struct tick_result {
     double resident_bytes;
     double distance;
     double fewest_moving;
-    double most_backlog;
+    double backlog;
     double roads;
 } tick_result;
 
@@ -95,7 +95,7 @@ static orr_status time_frames(orr_kernel *kernel, const bare_arrays *arrays, tic
             const double moving = metric(kernel, "hob", "moving");
             const double backlog = metric(kernel, "hob", "backlog");
             result->fewest_moving = moving < result->fewest_moving ? moving : result->fewest_moving;
-            result->most_backlog = backlog > result->most_backlog ? backlog : result->most_backlog;
+            result->backlog = backlog != 0 ? backlog : result->backlog;
             bare_ns[frame / (FRAMES / ROUNDS)] = bare_time_ns(arrays);
         }
         const int64_t start_ns = bench_now_ns();
@@ -108,6 +108,13 @@ static orr_status time_frames(orr_kernel *kernel, const bare_arrays *arrays, tic
     result->bare_ns = bench_percentile(bare_ns, ROUNDS, 50);
     result->distance += metric(kernel, "hob", "distance");
     result->roads = metric(kernel, "road", "roads");
+
+    orr_context *orr = orr_kernel_context(kernel);
+    if (result->fewest_moving < arrays->count || result->backlog != 0 || result->roads <= 0)
+        return orr->fail(orr, ORR_FAILED,
+                         "a tick counts only with every hob moving, no backlog and some roads; "
+                         "there were %.0f, %.0f and %.0f",
+                         result->fewest_moving, result->backlog, result->roads);
     return ORR_OK;
 }
 
@@ -132,8 +139,7 @@ static void print(const bench_paths *paths, const char *work, const tick_result 
     printf("    on %s: p50 %.0f us, p99 %.0f us, %.0f cells walked\n",
            has_map(paths) ? basename(paths->map) : "a generated map", result->p50_ns / 1000,
            result->p99_ns / 1000, result->distance);
-    printf("    at least %.0f hobs moving, a backlog of at most %.0f, %.0f cells of road\n",
-           result->fewest_moving, result->most_backlog, result->roads);
+    printf("    every hob moving, no backlog, %.0f cells of road\n", result->roads);
 }
 
 orr_status bench_tick(const bench_paths *paths)

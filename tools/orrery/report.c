@@ -50,15 +50,13 @@ static uint64_t state_hash(const run_facts *facts)
     return hash;
 }
 
-/* There is room for little, so each plugin that has turns gets its first two metrics. */
+/* There is room for little, so each service gets its first metric, once that is not zero. */
 static void put_status_metric(void *user, const orr_metric *metric)
 {
     walk *w = user;
-    if (++w->metrics_seen > 2)
+    if (w->metrics_seen++ > 0 || (metric->is_real ? metric->real == 0 : metric->integer == 0))
         return;
-    if (w->metrics_seen == 1)
-        fprintf(w->out, "  %s:", w->plugin);
-    fputs(w->metrics_seen == 1 ? " " : ", ", w->out);
+    fprintf(w->out, "  %s.", w->plugin);
     put_rounded(w->out, metric);
 }
 

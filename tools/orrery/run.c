@@ -18,6 +18,7 @@ typedef struct run {
     FILE *status_stream; /* writes into `status_text` */
     char status_text[STATUS_LINE_BYTES];
     int64_t status_due_ns;
+    atomic_uint errors; /* that were logged */
 } run;
 
 /* A signal handler has no argument to bring these. */
@@ -57,8 +58,9 @@ static void catch_signals(const orr_clock *clock)
 
 static void on_log(void *user, orr_log_level level, const char *line)
 {
-    (void)level;
-    status_line_log(&((run *)user)->status, line);
+    run *r = user;
+    r->errors += level == ORR_LOG_ERROR;
+    status_line_log(&r->status, line);
 }
 
 static void on_span(void *user, const orr_span *span)
@@ -124,6 +126,9 @@ int command_run(const command_line *line)
     if (status == 0)
         status = run_frames(&r, line, kernel);
     running_clock = NULL;
+
+    /* A plugin that fails to stop has nobody to tell but the log. */
+    r.errors = 0;
     orr_kernel_destroy(kernel);
-    return status;
+    return status == 0 && r.errors > 0 ? EXIT_FAILED : status;
 }

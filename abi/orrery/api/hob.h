@@ -1,6 +1,6 @@
 /* Hobs: entities that walk the open level from the middle of one cell to the middle of the next,
- * and do not block each other. A hob has the components ORR_POSITION, which `hob` keeps up to
- * date, and ORR_HOB. Destroy one through `world`. They all end with the Level.
+ * and do not block each other. A hob has the components ORR_HOB and ORR_POSITION, which `hob`
+ * overwrites in each turn. Destroy one through `world`. They all end with the Level.
  *
  * Every function needs a phase that may mutate. A hob finishes the step that it is taking before it
  * follows a new order. */
@@ -28,7 +28,8 @@ typedef struct orr_hob orr_hob;
 struct orr_hob {
     orr_slot slot;
 
-    /* Makes a standing hob on each cell. `entities` may be null. */
+    /* Makes a standing hob on each cell. `entities` may be null. Like `world`'s `create`, it ends
+     * the life of pointers to components. */
     orr_status (*spawn)(const orr_hob *hob, const orr_cell *cells, uint32_t count,
                         orr_entity *entities);
 
@@ -37,6 +38,9 @@ struct orr_hob {
 
     /* Walks a hob in one direction until something is in the way. ORR_NOWHERE halts it. */
     orr_status (*steer)(const orr_hob *hob, orr_entity entity, orr_direction direction);
+
+    /* Puts a hob on a cell at once, with no stamp. It goes on with its order from there. */
+    orr_status (*place)(const orr_hob *hob, orr_entity entity, orr_cell cell);
 };
 
 #endif

@@ -32,7 +32,11 @@ static orr_status set_timer(const orr_timers *timers, orr_scope scope, int64_t d
                          delay_ns);
     const timer_queue *queue = &self->queues[scope];
     if (!queue->heap->open)
-        return orr->fail(orr, ORR_CLOSED, "a timer cannot be set in a scope that is closed");
+        return orr->fail(orr, ORR_CLOSED,
+                         "a timer cannot be set in a scope that is closed; set it from the "
+                         "on_scope_opened of a plugin with that .scope");
+    if (orr->check_callback(orr, fresh.callback) == ORR_GONE)
+        return ORR_GONE;
 
     const uint64_t serial = self->history->set + 1;
     fresh.handle = (serial << SCOPE_BITS | scope) << SLOT_BITS;

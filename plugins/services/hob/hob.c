@@ -63,6 +63,9 @@ static orr_status attach(orr_context *orr)
     hob_gaits_init(&self->gaits, self->speed);
     ORR_TRY(self->world->declare(self->world, ORR_HOB, &row_type));
     ORR_TRY(self->world->query(self->world, walker_terms, &self->walkers));
+    ORR_TRY(self->world->query(
+        self->world, ORR_TABLE(orr_term, ORR_TERM(ORR_HOB ".wait", ORR_WRITE, .kind = ORR_I32)),
+        &self->waits));
     return self->world->query(self->world, watched_terms, &self->watched);
 }
 
@@ -78,10 +81,12 @@ static orr_status destroy_hobs(orr_context *orr)
     }
 }
 
-/* The World may outlive a Level that fails to open, so no hob of that Level is left in it. */
+/* The World outlives a Level that fails to open or to close, and no hob of that one may walk
+ * another. */
 static orr_status create_hobs(orr_context *orr)
 {
     const hob_self *self = orr->self;
+    ORR_TRY(destroy_hobs(orr));
     orr_status status = ORR_OK;
     if (self->scenario[0])
         status = hob_scenario_create(orr);
@@ -116,6 +121,15 @@ static orr_status measure(orr_context *orr)
     }
     *self->census = census;
     return ORR_OK;
+}
+
+/* Nothing is measured while the Level is closed, so the metrics are left as they will stay. */
+static orr_status leave_level(orr_context *orr)
+{
+    const hob_self *self = orr->self;
+    self->queue->head = self->backlog->count;
+    ORR_TRY(destroy_hobs(orr));
+    return measure(orr);
 }
 
 static const orr_setting settings[] = {
@@ -162,5 +176,5 @@ ORR_PLUGIN(.name = "hob", .version = "1.0", .help = "Agents that walk the level 
            .tier = 1, .scope = ORR_SCOPE_LEVEL, .priority = 100, .self_bytes = sizeof(hob_self),
            .settings = settings, .blocks = blocks, .needs = needs, .events = events,
            .provides = ORR_TABLE(orr_provide, ORR_PROVIDE(hob_interface, ORR_HOB_ID)),
-           .attach = attach, .on_scope_opened = create_hobs, .on_scope_closing = destroy_hobs,
+           .attach = attach, .on_scope_opened = create_hobs, .on_scope_closing = leave_level,
            .on_frame_active = hob_take_turn, .measure = measure);

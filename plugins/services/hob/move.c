@@ -42,11 +42,6 @@ static orr_status follow_landmarks(orr_context *orr, const hob_ground *ground,
     return ORR_OK;
 }
 
-static hob_route *route_of(const hob_self *self, const hob_columns *hob)
-{
-    return (hob_route *)self->routes->rows + orr_entity_index(*hob->entity);
-}
-
 static orr_direction next_step(orr_context *orr, const hob_route *route)
 {
     const orr_direction *steps = orr->list_items(orr, route->steps);
@@ -57,7 +52,7 @@ static orr_direction next_step(orr_context *orr, const hob_route *route)
 static orr_status follow_route(orr_context *orr, const hob_ground *ground, const hob_columns *hob,
                                orr_direction *direction)
 {
-    hob_route *route = route_of(orr->self, hob);
+    hob_route *route = hob_route_of(orr->self, hob);
     if (grid_same_cell(*hob->cell, route->goal)) {
         *hob->errand = ERRAND_NONE;
         ORR_TRY(hob_report_arrival(orr, hob));
@@ -81,9 +76,15 @@ static orr_status choose_direction(orr_context *orr, const hob_ground *ground,
 {
     const hob_self *self = orr->self;
     const uint32_t errand = *hob->errand;
+    if (errand != ERRAND_NONE)
+        *direction = hob_way_out(&ground->grid, *hob->cell);
+    if (*direction != ORR_NOWHERE) {
+        hob_forget_steps(self, hob);
+        return ORR_OK;
+    }
     if (errand - ERRAND_LANDMARK < ground->goal_count)
         return follow_landmarks(orr, ground, hob, has_stepped, direction);
-    if (errand == ERRAND_ROUTE && orr_entity_index(*hob->entity) < self->routes->count)
+    if (hob_route_of(self, hob))
         return follow_route(orr, ground, hob, direction);
     if (errand - ERRAND_STEER < ORR_NOWHERE &&
         grid_can_step(&ground->grid, *hob->cell, (orr_direction)(errand - ERRAND_STEER)))

@@ -62,6 +62,7 @@ typedef struct hob_self {
     orr_channel *unreachable;
 
     orr_query walkers; /* every column of hob_columns, in that order */
+    orr_query waits;
     orr_query watched; /* waits and velocities, to be read in any phase */
     hob_sweeps sweeps;
     hob_gaits gaits;

@@ -11,6 +11,9 @@
 /* A longer turn would overflow a wait, so hobs walk no more than this in one. */
 #define LONGEST_TURN_NS (1000 * ORR_SECOND)
 
+/* Whatever the budget. It keeps one turn's stamps well within what an event may hold. */
+#define MOST_MOVES_IN_A_TURN 4000000
+
 typedef struct piece {
     hob_columns hobs;
     uint16_t count;
@@ -22,6 +25,7 @@ typedef struct turn {
     hob_self *self;
     hob_ground ground;
     int32_t moments;
+    uint32_t moves_left;
     piece *pieces;
     uint32_t piece_count;
 } turn;
@@ -85,6 +89,14 @@ static void move_piece(void *data, uint32_t number, uint32_t begin, uint32_t end
     t->self->sweeps.place(&p->hobs, p->count);
 }
 
+static uint32_t take_moves(turn *t, uint32_t wanted)
+{
+    const uint32_t granted =
+        t->orr->take_budget(t->orr, wanted < t->moves_left ? wanted : t->moves_left);
+    t->moves_left -= granted;
+    return granted;
+}
+
 static orr_status enqueue(const turn *t, const hob_columns *hobs, const uint16_t *rows,
                           uint32_t count)
 {
@@ -98,23 +110,30 @@ static orr_status enqueue(const turn *t, const hob_columns *hobs, const uint16_t
     return ORR_OK;
 }
 
-/* The backlog goes first. A hob that waited in it sets out now, and does not make up the time. */
-static orr_status flush_backlog(const turn *t)
+/* A hob that waited sets out now, and does not make up the time. One that has lost its position
+ * meanwhile moves when it has one again. */
+static orr_status move_queued(const turn *t, orr_entity entity)
+{
+    const orr_world *world = t->self->world;
+    void *fields[HOB_WALKER_TERMS];
+    if (world->get(world, entity, t->self->waits, fields) != ORR_OK ||
+        *(int32_t *)fields[0] != WAIT_QUEUED)
+        return ORR_OK;
+    *(int32_t *)fields[0] = 0;
+    if (world->get(world, entity, t->self->walkers, fields) != ORR_OK)
+        return ORR_OK;
+    const hob_columns hob = hob_columns_of(&entity, fields);
+    return move_hob(t->orr, &t->ground, &hob);
+}
+
+static orr_status flush_backlog(turn *t)
 {
     const hob_self *self = t->self;
     orr_entity *waiting = self->backlog->rows;
     uint32_t *head = &self->queue->head;
-    const uint32_t granted = t->orr->take_budget(t->orr, self->backlog->count - *head);
-    for (const uint32_t end = *head + granted; *head < end; ++*head) {
-        void *fields[HOB_WALKER_TERMS];
-        if (self->world->get(self->world, waiting[*head], self->walkers, fields) != ORR_OK)
-            continue; /* it has been destroyed */
-        const hob_columns hob = hob_columns_of(&waiting[*head], fields);
-        if (*hob.wait == WAIT_QUEUED) {
-            *hob.wait = 0;
-            ORR_TRY(move_hob(t->orr, &t->ground, &hob));
-        }
-    }
+    const uint32_t granted = take_moves(t, self->backlog->count - *head);
+    for (const uint32_t end = *head + granted; *head < end; ++*head)
+        ORR_TRY(move_queued(t, waiting[*head]));
 
     const uint32_t rest = self->backlog->count - *head;
     if (*head <= rest)
@@ -125,12 +144,12 @@ static orr_status flush_backlog(const turn *t)
 }
 
 /* Shares out the budget in the order of the rows, and gives each piece room for its stamps. */
-static orr_status grant_moves(const turn *t)
+static orr_status grant_moves(turn *t)
 {
     size_t total = 0;
     for (piece *p = t->pieces; p < t->pieces + t->piece_count; p++) {
         const uint32_t due = p->moves.count;
-        p->moves.count = t->orr->take_budget(t->orr, due);
+        p->moves.count = take_moves(t, due);
         if (p->moves.count < due)
             ORR_TRY(enqueue(t, &p->hobs, p->moves.rows + p->moves.count, due - p->moves.count));
         total += p->moves.count;
@@ -146,16 +165,16 @@ static orr_status grant_moves(const turn *t)
 }
 
 /* The first move has been granted. In a long frame a hob makes more, each out of the budget. */
-static orr_status move_alone(const turn *t, const hob_columns *hob)
+static orr_status move_alone(turn *t, const hob_columns *hob)
 {
     do
         ORR_TRY(move_hob(t->orr, &t->ground, hob));
-    while (*hob->wait <= 0 && t->orr->take_budget(t->orr, 1));
+    while (*hob->wait <= 0 && take_moves(t, 1));
     hob_place(hob, 0);
     return *hob->wait <= 0 ? enqueue(t, hob, &(uint16_t){0}, 1) : ORR_OK;
 }
 
-static orr_status finish_piece(const turn *t, const piece *p)
+static orr_status finish_piece(turn *t, const piece *p)
 {
     const hob_moves *moves = &p->moves;
     t->self->totals->steps += moves->stamp_count;
@@ -170,7 +189,10 @@ static orr_status finish_piece(const turn *t, const piece *p)
 
 orr_status hob_take_turn(orr_context *orr)
 {
-    turn t = {.orr = orr, .self = orr->self, .moments = moments_of_turn(orr)};
+    turn t = {.orr = orr,
+              .self = orr->self,
+              .moments = moments_of_turn(orr),
+              .moves_left = MOST_MOVES_IN_A_TURN};
     const orr_jobs *jobs = t.self->jobs;
     ORR_TRY(hob_ground_gather(orr, &t.ground));
     ORR_TRY(cut_into_pieces(&t));

@@ -124,7 +124,7 @@ static const orr_need needs[] = {
 static const orr_event_info events[] = {
     ORR_EVENT(inventory_self, picked, &item_event_type),
     ORR_EVENT(inventory_self, dropped, &item_event_type),
-    ORR_EVENT(inventory_self, given, &gift_type),
+    ORR_EVENT(inventory_self, given, &gift_type, .always = true),
     {0},
 };
 
@@ -132,8 +132,8 @@ static const orr_event_info events[] = {
  * interface is served always, because what is held is there between Levels too. */
 ORR_PLUGIN(.name = "inventory", .version = "1.0",
            .help = "Items that lie on the level, for any entity to pick up, drop and hand over.",
-           .tier = 2, .scope = ORR_SCOPE_LEVEL, .self_bytes = sizeof(inventory_self),
-           .settings = settings, .blocks = blocks,
+           .tier = 2, .scope = ORR_SCOPE_LEVEL, .priority = 50,
+           .self_bytes = sizeof(inventory_self), .settings = settings, .blocks = blocks,
            .provides = ORR_TABLE(orr_provide, ORR_PROVIDE(inventory_functions, ORR_INVENTORY_ID,
                                                           .always = true)),
            .needs = needs, .events = events,

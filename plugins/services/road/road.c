@@ -12,9 +12,15 @@ typedef struct road_cell {
     orr_grade grade;
 } road_cell;
 
+/* Other plugins set paces too. A cell's pace is theirs if it is not the one that was paved. */
+typedef struct road_bed {
+    orr_pace bare; /* without the road */
+    orr_pace paved;
+} road_bed;
+
 typedef struct road_census {
-    uint64_t trails;
     uint64_t roads;
+    uint64_t trails;
 } road_census;
 
 /* The grades that a cell with some wear may have. A grade is gained at its threshold and lost only
@@ -35,13 +41,17 @@ typedef struct road_self {
     const orr_nav *nav;
     road_census *census;
     const orr_block *cells;
+    const orr_block *beds;
     orr_channel *changed;
     orr_reader *wear_changes;
+    orr_reader *terrain_changes;
 
     grade_range ranges[ORR_WEAR_MAX + 1];
 } road_self;
 
 ORR_TYPE(cell_type, road_cell, ORR_FIELD(road_cell, grade, ORR_U8));
+ORR_TYPE(bed_type, road_bed, ORR_FIELD(road_bed, bare, ORR_U8), ORR_FIELD(road_bed, paved, ORR_U8));
+ORR_TYPE(terrain_type, orr_cell_change, ORR_FIELD(orr_cell_change, cell, ORR_U16));
 ORR_TYPE(census_type, road_census,
          ORR_FIELD(road_census, trails, ORR_U64, .flags = ORR_GAUGE, .help = "Cells of trail."),
          ORR_FIELD(road_census, roads, ORR_U64, .flags = ORR_GAUGE, .help = "Cells of road."));
@@ -69,24 +79,35 @@ static orr_status publish(orr_context *orr, regrading *work)
                       count * (uint32_t)sizeof *work->changes);
 }
 
-static orr_pace pace_of(const road_self *self, orr_grade grade)
+static orr_pace pace_of(const road_self *self, orr_pace bare, orr_grade grade)
 {
     const orr_fixed speeds[] = {ORR_FIXED_ONE, self->trail_speed, self->road_speed};
     const orr_fixed speed = speeds[grade < ORR_GRADE_ROAD ? grade : ORR_GRADE_ROAD];
-    return (orr_pace)((ORR_PACE_NORMAL * ORR_FIXED_ONE + speed / 2) / speed);
+    const int pace = (bare * ORR_FIXED_ONE + speed / 2) / speed;
+    return (orr_pace)(pace > ORR_PACE_FASTEST ? pace : ORR_PACE_FASTEST);
 }
 
+/* One cell at a time, as a cell may be among the changes twice. */
 static orr_status pave(orr_context *orr, void *payload, uint32_t bytes)
 {
     const road_self *self = orr->self;
     const orr_grade_change *changes = payload;
-    const uint32_t count = bytes / sizeof *changes;
-    orr_pace_change *paces = orr->scratch(orr, count * sizeof *paces);
-    if (!paces)
-        return ORR_NO_MEMORY;
-    for (uint32_t i = 0; i < count; i++)
-        paces[i] = (orr_pace_change){changes[i].cell, pace_of(self, changes[i].grade)};
-    return self->nav->set_paces(self->nav, paces, count);
+    orr_grid grid = {.size = sizeof grid};
+    const orr_pace *paces = NULL;
+    ORR_TRY(self->level->grid(self->level, &grid));
+    ORR_TRY(self->nav->paces(self->nav, &paces));
+    for (uint32_t i = 0; i < bytes / sizeof *changes; i++) {
+        if (!orr_grid_contains(&grid, changes[i].cell))
+            continue;
+        const uint32_t index = orr_grid_index(&grid, changes[i].cell);
+        road_bed *bed = (road_bed *)self->beds->rows + index;
+        if (paces[index] != bed->paved)
+            bed->bare = paces[index];
+        bed->paved = pace_of(self, bed->bare, changes[i].grade);
+        ORR_TRY(
+            self->nav->set_paces(self->nav, &(orr_pace_change){changes[i].cell, bed->paved}, 1));
+    }
+    return ORR_OK;
 }
 
 static orr_status regrade(orr_context *orr, regrading *work, orr_cell cell, orr_wear wear)
@@ -95,8 +116,9 @@ static orr_status regrade(orr_context *orr, regrading *work, orr_cell cell, orr_
     if (!orr_grid_contains(&work->grid, cell))
         return ORR_OK;
     orr_grade *grade = (orr_grade *)self->cells->rows + orr_grid_index(&work->grid, cell);
-    const grade_range range = self->ranges[wear];
-    const bool rises = *grade < range.least && grid_medium(&work->grid, cell) == ORR_TERRAIN_GROUND;
+    const bool is_land = grid_medium(&work->grid, cell) == ORR_TERRAIN_GROUND;
+    const grade_range range = self->ranges[is_land ? wear : 0];
+    const bool rises = *grade < range.least;
     if (!rises && *grade <= range.most)
         return ORR_OK;
 
@@ -106,6 +128,20 @@ static orr_status regrade(orr_context *orr, regrading *work, orr_cell cell, orr_
     *grade = fresh;
     work->changes[work->count++] = (orr_grade_change){cell, fresh};
     return work->count == BATCH ? publish(orr, work) : ORR_OK;
+}
+
+static orr_status follow_terrain(orr_context *orr, regrading *work)
+{
+    const road_self *self = orr->self;
+    const orr_wear *wear = NULL;
+    orr_events events;
+    ORR_TRY(self->deform->wear(self->deform, &wear));
+    ORR_TRY(orr->read(orr, self->terrain_changes, &events));
+    const orr_cell_change *changes = events.rows;
+    for (uint32_t i = 0; i < events.count; i++)
+        ORR_TRY(regrade(orr, work, changes[i].cell,
+                        wear[orr_grid_index(&work->grid, changes[i].cell)]));
+    return ORR_OK;
 }
 
 /* Nearly every change of wear crosses no threshold, and that shows without a look at the cell. */
@@ -123,6 +159,7 @@ static orr_status take_turn(orr_context *orr)
         if ((after.least > before.least) | (after.most < before.most))
             ORR_TRY(regrade(orr, &work, changes[i].cell, changes[i].after));
     }
+    ORR_TRY(follow_terrain(orr, &work));
     return publish(orr, &work);
 }
 
@@ -135,6 +172,7 @@ static orr_status start(orr_context *orr)
     ORR_TRY(self->level->grid(self->level, &work.grid));
     ORR_TRY(self->deform->wear(self->deform, &wear));
     ORR_TRY(orr->resize(orr, self->cells, grid_cell_count(&work.grid)));
+    ORR_TRY(orr->resize(orr, self->beds, grid_cell_count(&work.grid)));
     for (uint32_t index = 0; index < self->cells->count; index++)
         if (wear[index] >= self->trail_wear)
             ORR_TRY(regrade(orr, &work, grid_cell_at(&work.grid, index), wear[index]));
@@ -152,6 +190,7 @@ static orr_status attach(orr_context *orr)
             .least = (orr_grade)((wear >= self->trail_wear) + (wear >= self->road_wear)),
             .most = (orr_grade)((2 * wear >= self->trail_wear) + (2 * wear >= self->road_wear)),
         };
+    ORR_TRY(orr->subscribe(orr, "level.changed", &terrain_type, 0, &self->terrain_changes));
     return orr->subscribe(orr, "deform.changed", &wear_type, 0, &self->wear_changes);
 }
 
@@ -181,6 +220,7 @@ static const orr_setting settings[] = {
 static const orr_block_info blocks[] = {
     ORR_STATE(road_self, census, &census_type, .state_class = ORR_CLASS_DERIVED),
     ORR_BLOCK(road_self, cells, &cell_type, .state_class = ORR_CLASS_DERIVED),
+    ORR_BLOCK(road_self, beds, &bed_type),
     {0},
 };
 

@@ -219,13 +219,34 @@ Test(timers, a_callback_may_grow_the_queue_and_cancel_itself_and_one_that_is_due
     cr_assert_eq(rig_metric(r, "timers", "pending"), 2000);
 }
 
-Test(timers, a_callback_that_is_gone_ends_its_timer_with_one_warning)
+static orr_status do_nothing(orr_context *orr, void *payload, uint32_t bytes)
+{
+    (void)orr, (void)payload, (void)bytes;
+    return ORR_OK;
+}
+
+static const orr_callback_info idle_callbacks[] = {ORR_CALLBACK(do_nothing, NULL), {0}};
+
+Test(timers, a_misspelt_callback_is_refused_at_once_and_by_name)
 {
     start();
+    ASSERT_FAILS(
+        timers->after(timers, ORR_SCOPE_LEVEL, 0, r->orr->callback(r->orr, "bell.rign"), 0, NULL),
+        ORR_GONE,
+        "\"bell.rign\" is gone, or is not among its plugin's .callbacks; did you mean "
+        "\"bell.ring\"?");
+}
+
+Test(timers, a_callback_that_is_gone_ends_its_timer_with_one_warning)
+{
+    static const orr_plugin guest = {ORR_PLUGIN_HEAD, .name = "guest", .lifetime = ORR_SCOPE_LEVEL,
+                                     .callbacks = idle_callbacks};
+    start_with("", &guest);
     orr_timer timer = 0;
-    const orr_callback missing = r->orr->callback(r->orr, "bell.missing");
-    ASSERT_OK(timers->every(timers, ORR_SCOPE_LEVEL, 10 * MS, missing, 0, &timer));
-    after(ORR_SCOPE_LEVEL, 50 * MS, 'a');
+    const orr_callback mortal = r->orr->callback(r->orr, "guest.do_nothing");
+    ASSERT_OK(timers->every(timers, ORR_SCOPE_WORLD, 10 * MS, mortal, 0, &timer));
+    ASSERT_OK(scopes->close(scopes, ORR_SCOPE_LEVEL));
+    after(ORR_SCOPE_WORLD, 50 * MS, 'a');
     assert_rings("a||");
     ASSERT_CONTAINS(r->log, "is gone");
     cr_assert_null(strstr(strstr(r->log, "is gone") + 1, "is gone"));

@@ -392,3 +392,103 @@ Test(hob, no_member_of_a_crowd_jumps_or_enters_a_wall)
     cr_assert_eq(read_steps(y).count, metric(y, "steps"));
     rig_stop(y.r);
 }
+
+static orr_query query_for(yard y, orr_term term)
+{
+    orr_query query = 0;
+    ASSERT_OK(y.world->query(y.world, ORR_TABLE(orr_term, term), &query));
+    return query;
+}
+
+Test(hob, more_can_be_spawned_from_the_hobs_own_column_of_cells)
+{
+    const yard y = open_yard("");
+    const orr_query cells =
+        query_for(y, (orr_term)ORR_TERM("hob.cell", ORR_READ, .kind = ORR_U16, .count = 2));
+    spawn(y, 7, 3);
+    orr_selection all;
+    for (int doubling = 0; doubling < 12; doubling++) {
+        ASSERT_OK(y.world->select(y.world, cells, &all));
+        ASSERT_OK(y.hob->spawn(y.hob, all.batches->columns[0], all.batches->count, NULL));
+    }
+    ASSERT_OK(y.world->select(y.world, cells, &all));
+    cr_assert_eq(all.batches->count, 4096);
+    assert_at(y, all.batches->entities[4095], 7.5, 3.5);
+    rig_stop(y.r);
+}
+
+Test(hob, a_placed_hob_goes_on_to_its_goal_from_there)
+{
+    const yard y = open_yard("");
+    const orr_entity hob = spawn(y, 0, 0);
+    ASSERT_OK(y.hob->send(y.hob, hob, (orr_cell){8, 0}));
+    rig_frames(y.r, 1);
+    ASSERT_FAILS(y.hob->place(y.hob, hob, (orr_cell){4, 2}), ORR_INVALID, "(4, 2)");
+    ASSERT_OK(y.hob->place(y.hob, hob, (orr_cell){8, 3}));
+    assert_at(y, hob, 8.5, 3.5);
+    rig_frames(y.r, 20);
+    assert_at(y, hob, 8.5, 0.5);
+    cr_assert(metric(y, "distance") == 3 && metric(y, "arrived") == 1);
+    rig_stop(y.r);
+}
+
+Test(hob, hobs_step_out_of_a_wall_that_is_built_on_them)
+{
+    const yard y = open_yard("landmark.a = 0, 4\nlandmark.b = 8, 4\n[hob]\ncount = 200\n");
+    const orr_level *level = RIG_LOOKUP(y.r, orr_level, ORR_LEVEL_ID);
+    const orr_entity sent = spawn(y, 4, 1);
+    rig_frames(y.r, 50);
+    ASSERT_OK(level->change(level, &(orr_cell_change){{4, 1}, ORR_TERRAIN_BLOCKED}, 1));
+    ASSERT_OK(y.hob->send(y.hob, sent, (orr_cell){0, 0}));
+    rig_frames(y.r, 50);
+    assert_at(y, sent, 0.5, 0.5);
+    cr_assert(metric(y, "unreachable") == 0 && metric(y, "moving") == 200);
+    rig_stop(y.r);
+}
+
+Test(hob, one_that_loses_its_position_in_the_backlog_walks_on_when_it_is_back)
+{
+    const yard y = open_yard("[hob]\nbudget = 1\n");
+    const orr_query position = query_for(y, (orr_term)ORR_TERM(ORR_POSITION, ORR_WITH));
+    const orr_entity hobs[] = {spawn(y, 0, 0), spawn(y, 0, 1)};
+    ASSERT_OK(y.hob->steer(y.hob, hobs[0], ORR_EAST));
+    ASSERT_OK(y.hob->steer(y.hob, hobs[1], ORR_EAST));
+    rig_frames(y.r, 1);
+    cr_assert_eq(metric(y, "backlog"), 1);
+    ASSERT_OK(y.world->remove(y.world, hobs[1], position));
+    rig_frames(y.r, 2);
+    ASSERT_OK(y.world->add(y.world, hobs[1], position));
+    rig_frames(y.r, 80);
+    assert_at(y, hobs[1], 11.5, 1.5);
+    rig_stop(y.r);
+}
+
+static orr_status veto_once(orr_context *orr, void *payload, uint32_t bytes)
+{
+    (void)payload, (void)bytes;
+    return orr->fail(orr, ORR_FAILED, "not now");
+}
+
+static orr_status listen_for_deaths(orr_context *orr)
+{
+    return orr->listen(orr, ORR_HOOK_DESTROYING, orr->callback(orr, "veto_once"), 0, ORR_ONCE);
+}
+
+Test(hob, none_reaches_the_next_level_and_metrics_hold_between_levels)
+{
+    const orr_plugin objector = {ORR_PLUGIN_HEAD, .name = "objector", .attach = listen_for_deaths,
+                                 .callbacks =
+                                     ORR_TABLE(orr_callback_info, ORR_CALLBACK(veto_once, NULL))};
+    scratch_write_map("yard.map", YARD);
+    rig *r = rig_start("[plugins]\nhob = on\n[level]\nmap = yard.map\n[hob]\ncount = 20\n",
+                       PLUGINS(&objector));
+    rig_reopen(r, ORR_SCOPE_LEVEL);
+    ASSERT_CONTAINS(r->log, "not now");
+    cr_assert_eq(rig_metric(r, "hob", "count"), 20);
+
+    const orr_scopes *scopes = RIG_LOOKUP(r, orr_scopes, ORR_SCOPES_ID);
+    rig_frames(r, 20);
+    ASSERT_OK(scopes->close(scopes, ORR_SCOPE_LEVEL));
+    cr_assert(rig_metric(r, "hob", "count") == 0 && rig_metric(r, "hob", "distance") > 100);
+    rig_stop(r);
+}

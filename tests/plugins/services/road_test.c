@@ -166,3 +166,33 @@ Test(road, a_road_needs_more_wear_than_a_trail)
     rig_refuse(LEVEL "[road]\nroad_wear = 40\n", NULL, ORR_INVALID,
                "test.ini:6: \"road_wear\" in [road]: it is 40, and must be above trail_wear");
 }
+
+Test(road, follows_a_change_of_terrain)
+{
+    rig *r = start("[deform]\nheal_period = 1h\n", NULL);
+    const orr_level *level = RIG_LOOKUP(r, orr_level, ORR_LEVEL_ID);
+    stamp(r, (orr_cell){5, 0}, 60);
+    stamp(r, (orr_cell){0, 4}, 60);
+    rig_frames(r, 2);
+    ASSERT_OK(level->change(
+        level, (orr_cell_change[]){{{5, 0}, ORR_TERRAIN_WATER}, {{0, 4}, ORR_TERRAIN_GROUND}}, 2));
+    rig_frames(r, 2);
+    cr_assert(grade_at(r, 5) == ORR_GRADE_WILD && pace_at(r, 5) == ORR_PACE_NORMAL);
+    cr_assert(grade_at(r, 4 * WIDTH) == ORR_GRADE_ROAD && rig_metric(r, "road", "roads") == 1);
+    rig_stop(r);
+}
+
+Test(road, speeds_up_the_pace_that_a_cell_had_and_gives_it_back)
+{
+    rig *r = start("[deform]\nheal_period = 100ms\n", NULL);
+    const orr_nav *nav = RIG_LOOKUP(r, orr_nav, ORR_NAV_ID);
+    ASSERT_OK(nav->set_paces(nav, &(orr_pace_change){{5, 0}, 32}, 1));
+    stamp(r, (orr_cell){5, 0}, 45);
+    stamp(r, (orr_cell){6, 0}, 45);
+    rig_frames(r, 2);
+    cr_assert(pace_at(r, 5) == 20 && pace_at(r, 6) == 10);
+    ASSERT_OK(nav->set_paces(nav, &(orr_pace_change){{6, 0}, 64}, 1));
+    rig_frames(r, 200);
+    cr_assert(pace_at(r, 5) == 32 && pace_at(r, 6) == 64);
+    rig_stop(r);
+}
