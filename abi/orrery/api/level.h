@@ -42,6 +42,7 @@ typedef struct orr_grid {
     const orr_terrain *terrain; /* row by row; see orr_grid_index */
     const orr_cell *landmarks;
     uint64_t revision; /* grows with each change of terrain in this level; ignored by `build` */
+    uint64_t medium_revision; /* the same, but not between ground and swamp, which walk alike */
 } orr_grid;
 
 static inline bool orr_grid_contains(const orr_grid *grid, orr_cell cell)
@@ -61,7 +62,9 @@ typedef struct orr_cell_change {
     orr_terrain terrain;
 } orr_cell_change;
 
-/* Fired as the Level opens, before its terrain is chosen: the moment for a generator to `build`. */
+/* Fired as the Level opens, before its terrain is chosen: the moment for a generator to `build`.
+ * A generator must outlive the Level. One with `.lifetime = ORR_SCOPE_LEVEL` has not started yet,
+ * and is not called. */
 #define ORR_HOOK_LEVEL_LOADING "level.loading"
 
 typedef struct orr_level orr_level;
@@ -71,14 +74,20 @@ struct orr_level {
     /* The open level, or ORR_CLOSED. Its arrays last until the callback returns. */
     orr_status (*grid)(const orr_level *level, orr_grid *grid);
 
-    /* Copies a level, to be used in place of [level] map the next time that the Level scope opens.
-     * It has at most 256 landmarks, on open cells. Needs a phase that may mutate, but no open
-     * Level: call it from `start` on. */
+    /* Copies a level, to be used in place of [level] map the next time that the Level scope opens;
+     * an opening that fails does not use it up. It has at most 256 landmarks, on open cells. Needs
+     * a phase that may mutate, but no open Level: call it from `start` on. */
     orr_status (*build)(const orr_level *level, const orr_grid *grid);
 
     /* Changes cells of the open level: all of them or, if one is invalid, none. Needs a phase that
-     * may mutate. */
+     * may mutate. Unless it only trades ground and swamp, `nav` must then make its regions and
+     * every field in use again: about 12 ms each, on 1,024 by 1,024 cells. So gather changes in
+     * one frame. */
     orr_status (*change)(const orr_level *level, const orr_cell_change *changes, uint32_t count);
+
+    /* The cell of [level] landmark.NAME in the open level, or ORR_NOT_FOUND. The landmarks that are
+     * given to `build` have no names. */
+    orr_status (*landmark)(const orr_level *level, const char *name, orr_cell *cell);
 };
 
 #endif

@@ -46,8 +46,8 @@ struct orr_nav {
 
     /* For a crowd: each cell's first step towards `goal`. It is ORR_NOWHERE at the goal, and where
      * there is no route. The array lasts until the callback returns or the terrain changes, across
-     * calls for up to 256 goals, and workers may read it. Ask again in each frame: that is cheap,
-     * and it is how a field by time is known to be worth refreshing. */
+     * calls for up to 256 goals, and workers may read it. Ask again in each turn: that is cheap,
+     * and it is how a field is known to be worth keeping and refreshing. */
     orr_status (*field)(const orr_nav *nav, orr_cell goal, orr_route_by by,
                         const orr_direction **steps);
 

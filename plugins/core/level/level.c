@@ -1,6 +1,8 @@
 /* The level/1 interface, and the plugin's description. */
 #include "self.h"
 
+#include <string.h>
+
 /* The interface is served while the Level is closed too, for the sake of `build`. */
 static orr_status open_grid(orr_context *orr, orr_grid *grid)
 {
@@ -49,20 +51,25 @@ static orr_status apply(orr_context *orr, const orr_grid *grid, const orr_cell_c
     orr_terrain *terrain = self->terrain->rows;
 
     uint32_t made_count = 0;
+    uint32_t medium_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         orr_terrain *cell = &terrain[orr_grid_index(grid, changes[i].cell)];
         if (*cell == changes[i].terrain)
             continue;
+        const orr_terrain medium = grid_medium(grid, changes[i].cell);
         before[made_count] = *cell;
         made[made_count++] = changes[i];
         *cell = changes[i].terrain;
+        medium_count += grid_medium(grid, changes[i].cell) != medium;
     }
     const orr_status status = orr->emit(orr, self->changed, made, made_count);
-    while (status != ORR_OK && made_count > 0) {
-        made_count--;
-        terrain[orr_grid_index(grid, made[made_count].cell)] = before[made_count];
+    if (status == ORR_OK) {
+        self->outline->revision += made_count;
+        self->outline->medium_revision += medium_count;
+        return ORR_OK;
     }
-    self->outline->revision += made_count;
+    while (made_count-- > 0)
+        terrain[orr_grid_index(grid, made[made_count].cell)] = before[made_count];
     return status;
 }
 
@@ -83,13 +90,44 @@ static orr_status change(const orr_level *level, const orr_cell_change *changes,
     return apply(orr, &grid, changes, count);
 }
 
+static orr_status find_landmark(const orr_level *level, const char *name, orr_cell *cell)
+{
+    orr_context *orr = level->slot.provider;
+    const level_self *self = orr->self;
+    orr_grid grid = {0};
+    ORR_TRY(open_grid(orr, &grid));
+    if (!name || !cell)
+        return orr->fail(orr, ORR_INVALID, "the landmark's name or cell is null");
+    if (!self->outline->has_names)
+        return orr->fail(
+            orr, ORR_NOT_FOUND,
+            "there is no landmark \"%.40s\": this level was built without the config's; "
+            "take its landmarks from `grid`",
+            name);
+    const orr_cell *next = self->outline->landmarks;
+    ORR_EACH_ENTRY (orr_entry, entry, self->landmark) {
+        if (strcmp(entry->name, name) == 0) {
+            *cell = *next;
+            return ORR_OK;
+        }
+        next++;
+    }
+    return orr->fail(orr, ORR_NOT_FOUND,
+                     "there is no landmark \"%.40s\"; set [level] landmark.%.40s = x, y", name,
+                     name);
+}
+
 static orr_status attach(orr_context *orr)
 {
     level_self *self = orr->self;
+    /* Last, since any other listener can still fail the opening. */
+    ORR_TRY(
+        orr->listen(orr, ORR_HOOK_SCOPE_OPENED, orr->callback(orr, "level_unstage"), INT32_MAX, 0));
     return orr->hook(orr, ORR_HOOK_LEVEL_LOADING, &self->loading);
 }
 
-static const orr_level functions = {.grid = get_grid, .build = build, .change = change};
+static const orr_level functions = {
+    .grid = get_grid, .build = build, .change = change, .landmark = find_landmark};
 
 typedef struct level_cell {
     orr_terrain terrain;
@@ -109,6 +147,9 @@ ORR_TYPE(change_type, orr_cell_change, ORR_FIELD(orr_cell_change, cell, ORR_U16)
                        .help = "Changes of terrain since the level opened."),                      \
              ORR_FIELD(level_outline, landmark_count, ORR_U32, .flags = (gauge),                   \
                        .help = "Landmarks in the level."),                                         \
+             ORR_FIELD(level_outline, medium_revision, ORR_U64),                                   \
+             ORR_FIELD(level_outline, is_still_staged, ORR_BOOL),                                  \
+             ORR_FIELD(level_outline, has_names, ORR_BOOL),                                        \
              ORR_FIELD(level_outline, landmarks, ORR_U16))
 
 OUTLINE_TYPE(outline_type, ORR_GAUGE);
@@ -135,4 +176,5 @@ ORR_PLUGIN(.name = "level", .version = "1.0",
            .provides = ORR_TABLE(orr_provide, ORR_PROVIDE(functions, ORR_LEVEL_ID, .always = true)),
            .needs = ORR_TABLE(orr_need, ORR_NEED(level_self, assets, ORR_ASSETS_ID)),
            .events = ORR_TABLE(orr_event_info, ORR_EVENT(level_self, changed, &change_type)),
+           .callbacks = ORR_TABLE(orr_callback_info, ORR_CALLBACK(level_unstage, NULL)),
            .attach = attach, .on_scope_opened = level_open);

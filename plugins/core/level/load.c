@@ -64,7 +64,10 @@ orr_status level_stage(orr_context *orr, const orr_grid *grid)
 {
     level_self *self = orr->self;
     ORR_TRY(check_built(orr, grid));
-    return copy_level(orr, grid, self->staged_outline, self->staged_terrain);
+    ORR_TRY(copy_level(orr, grid, self->staged_outline, self->staged_terrain));
+    if (self->outline)
+        self->outline->is_still_staged = false;
+    return ORR_OK;
 }
 
 static orr_status take_staged(orr_context *orr)
@@ -72,6 +75,18 @@ static orr_status take_staged(orr_context *orr)
     level_self *self = orr->self;
     const orr_grid staged = level_as_grid(self->staged_outline, self->staged_terrain);
     ORR_TRY(copy_level(orr, &staged, self->outline, self->terrain));
+    self->outline->is_still_staged = true;
+    return ORR_OK;
+}
+
+orr_status level_unstage(orr_context *orr, void *payload, uint32_t bytes)
+{
+    (void)payload; /* it is the Level: no other scope opens while this plugin's is open */
+    (void)bytes;
+    level_self *self = orr->self;
+    if (!self->outline->is_still_staged)
+        return ORR_OK;
+    self->outline->is_still_staged = false;
     *self->staged_outline = (level_outline){0};
     return orr->resize(orr, self->staged_terrain, 0);
 }
@@ -93,7 +108,8 @@ static orr_status load_map(orr_context *orr)
     if (!*self->map)
         return orr->fail(orr, ORR_INVALID,
                          "there is no level; set [level] map to a .map file, or enable a plugin "
-                         "that builds one");
+                         "that builds one. That plugin must outlive the Level: one whose lifetime "
+                         "is the Level starts too late to hear \"" ORR_HOOK_LEVEL_LOADING "\"");
     char *text = NULL;
     orr_status status = self->assets->read_text(self->assets, self->map, MAP_MAX_BYTES, &text);
     if (status != ORR_OK)
@@ -135,6 +151,7 @@ static orr_status place_landmarks(orr_context *orr)
             return orr->reject(orr, entry->key, "%s", orr->error(orr));
         outline->landmarks[outline->landmark_count++] = cell;
     }
+    outline->has_names = true;
     return ORR_OK;
 }
 

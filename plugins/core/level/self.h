@@ -14,6 +14,9 @@ typedef struct level_outline {
     uint32_t width; /* 0: there is no level */
     uint32_t height;
     uint64_t revision;
+    uint64_t medium_revision;
+    bool is_still_staged; /* it is opening, and the staged level is its original */
+    bool has_names;       /* its landmarks are the config's, in the same order */
     uint32_t landmark_count;
     orr_cell landmarks[LEVEL_MAX_LANDMARKS];
 } level_outline;
@@ -41,7 +44,8 @@ static inline orr_grid level_as_grid(const level_outline *outline, const orr_blo
                       .landmark_count = outline->landmark_count,
                       .terrain = terrain->rows,
                       .landmarks = outline->landmarks,
-                      .revision = outline->revision};
+                      .revision = outline->revision,
+                      .medium_revision = outline->medium_revision};
 }
 
 /* load.c */
@@ -51,6 +55,9 @@ orr_status level_stage(orr_context *orr, const orr_grid *grid);
 
 /* Makes the level, from what is staged or else from the config. */
 orr_status level_open(orr_context *orr);
+
+/* Uses up the staged level, if the one that has opened was made from it. */
+orr_status level_unstage(orr_context *orr, void *payload, uint32_t bytes);
 
 /* Fails unless `cell` is in the grid. */
 orr_status level_check_cell(orr_context *orr, const orr_grid *grid, orr_cell cell);

@@ -15,8 +15,8 @@ orr_status nav_begin(orr_context *orr, nav_call *call)
     call->grid.size = sizeof call->grid;
     ORR_TRY(orr->may_write(orr, ORR_CLASS_CACHE));
     ORR_TRY(self->level->grid(self->level, &call->grid));
-    if (cache->revision != call->grid.revision) {
-        cache->revision = call->grid.revision;
+    if (cache->medium_revision != call->grid.medium_revision) {
+        cache->medium_revision = call->grid.medium_revision;
         cache->has_moves = false;
         cache->has_regions = false;
         for (nav_layer layer = 0; layer < NAV_LAYERS; layer++)

@@ -1,24 +1,6 @@
 /* The cache of fields. Each entry has a block of its own, so no field ever moves. */
 #include "self.h"
 
-/* Unless [nav] fields is set, the cache holds as many goals as fit in this, and at least so many.
- */
-#define DEFAULT_CACHE_BYTES (256U << 20)
-#define DEFAULT_LEAST_FIELDS 16
-
-static uint32_t entry_bytes(const nav_call *call)
-{
-    return NAV_SNAPSHOTS * grid_cell_count(&call->grid);
-}
-
-static uint32_t entry_limit(const nav_call *call)
-{
-    if (call->self->fields)
-        return (uint32_t)call->self->fields;
-    const uint32_t fitting = DEFAULT_CACHE_BYTES / entry_bytes(call);
-    return fitting > DEFAULT_LEAST_FIELDS ? fitting : DEFAULT_LEAST_FIELDS;
-}
-
 orr_direction *fields_steps(const nav_call *call, const nav_entry *entry, nav_layer layer)
 {
     return (orr_direction *)entry->steps->rows +
@@ -45,46 +27,11 @@ static nav_entry *find(nav_cache *cache, orr_cell goal, orr_route_by by)
     return NULL;
 }
 
-static bool is_pinned(const nav_call *call, const nav_entry *entry)
-{
-    return call->orr->frame->id < entry->pinned_until;
-}
-
-/* The entry that has gone unused for longest, among the unpinned if there are any. */
-static nav_entry *find_oldest(const nav_call *call)
-{
-    nav_entry *oldest = call->cache->entries;
-    for (uint32_t i = 1; i < call->cache->entry_count; i++) {
-        nav_entry *entry = &call->cache->entries[i];
-        if (is_pinned(call, entry) == is_pinned(call, oldest) ? entry->last_use < oldest->last_use
-                                                              : is_pinned(call, oldest))
-            oldest = entry;
-    }
-    return oldest;
-}
-
-/* Where all entries are pinned, a caller that only borrows goes without. One that pins takes the
- * cache past its setting and, when no entry is left at all, takes the one pinned longest ago. */
-static nav_entry *find_room(const nav_call *call, bool will_pin)
-{
-    nav_cache *cache = call->cache;
-    nav_entry *unused = cache->entries + cache->entry_count;
-    const bool has_unused = cache->entry_count < NAV_MAX_FIELDS;
-    if (has_unused && cache->entry_count < entry_limit(call))
-        return unused;
-    nav_entry *oldest = find_oldest(call);
-    if (!is_pinned(call, oldest))
-        return oldest;
-    if (!will_pin)
-        return NULL;
-    return has_unused ? unused : oldest;
-}
-
 static orr_status assign(const nav_call *call, nav_entry *entry, orr_cell goal, orr_route_by by)
 {
     nav_cache *cache = call->cache;
     const uint32_t number = (uint32_t)(entry - cache->entries);
-    ORR_TRY(nav_reserve(call, "field", number, entry_bytes(call), &entry->steps));
+    ORR_TRY(nav_reserve(call, "field", number, nav_entry_bytes(call), &entry->steps));
     *entry = (nav_entry){.goal = goal, .by = by, .steps = entry->steps};
     cache->entry_count += number == cache->entry_count;
     if (cache->refreshing == entry)
@@ -112,23 +59,25 @@ static orr_status use(const nav_call *call, nav_entry *entry, const orr_directio
     if (!entry->has_field[layer])
         ORR_TRY(build(call, entry, layer));
     /* Pinned entries stay in the order in which they were pinned. */
-    if (!is_pinned(call, entry))
+    if (!nav_is_pinned(call, entry))
         entry->last_use = ++call->cache->uses;
+    entry->last_frame = call->orr->frame->id;
     entry->last_period = call->self->schedule->period;
     *steps = fields_steps(call, entry, layer);
     return ORR_OK;
 }
 
-orr_status fields_pin(const nav_call *call, orr_cell goal, orr_route_by by,
+orr_status fields_pin(const nav_call *call, uint64_t caller_id, orr_cell goal, orr_route_by by,
                       const orr_direction **steps)
 {
     nav_entry *entry = find(call->cache, goal, by);
     if (!entry) {
-        entry = find_room(call, true);
+        entry = room_find(call, true);
         ORR_TRY(assign(call, entry, goal, by));
     }
     ORR_TRY(use(call, entry, steps));
     entry->last_use = ++call->cache->uses;
+    entry->pinned_by = caller_id;
     entry->pinned_until = call->orr->frame->id + 1;
     return ORR_OK;
 }
@@ -139,7 +88,7 @@ orr_status fields_borrow(const nav_call *call, orr_cell goal, orr_route_by by, b
     *steps = NULL;
     nav_entry *entry = find(call->cache, goal, by);
     if (!entry && may_build) {
-        entry = find_room(call, false);
+        entry = room_find(call, false);
         if (entry)
             ORR_TRY(assign(call, entry, goal, by));
     }

@@ -25,7 +25,7 @@ static orr_status get_field(const orr_nav *nav, orr_cell goal, orr_route_by by,
     nav_call call;
     ORR_TRY(nav_begin(nav->slot.provider, &call));
     ORR_TRY(check_request(&call, goal, by));
-    return fields_pin(&call, goal, by, steps);
+    return fields_pin(&call, nav->slot.caller->id, goal, by, steps);
 }
 
 static orr_status get_regions(const orr_nav *nav, const uint32_t **regions)

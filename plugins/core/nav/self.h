@@ -66,14 +66,16 @@ typedef struct nav_entry {
     orr_route_by by;
     bool has_field[NAV_LAYERS];
     uint64_t last_use;     /* in the order of nav_cache.uses */
-    uint64_t last_period;  /* of that use */
+    uint64_t last_frame;   /* of that use */
+    uint64_t last_period;  /* likewise */
+    uint64_t pinned_by;    /* the id of the plugin to which `field` last handed it out */
     uint64_t pinned_until; /* the first frame in which `field` has not handed it out */
     const orr_block *steps;
 } nav_entry;
 
 /* All zero is cold. The blocks are made as they are first needed. */
 typedef struct nav_cache {
-    uint64_t revision; /* of the terrain that all of this is true of */
+    uint64_t medium_revision; /* of the terrain that all of this is true of */
     bool has_moves;
     bool has_regions;
     uint32_t open_cells;
@@ -123,9 +125,19 @@ static inline orr_pace *nav_snapshot(const nav_call *call, nav_layer layer)
     return (orr_pace *)call->self->snapshots->rows + layer * grid_cell_count(&call->grid);
 }
 
+static inline uint32_t nav_entry_bytes(const nav_call *call)
+{
+    return NAV_SNAPSHOTS * grid_cell_count(&call->grid);
+}
+
+static inline bool nav_is_pinned(const nav_call *call, const nav_entry *entry)
+{
+    return call->orr->frame->id < entry->pinned_until;
+}
+
 /* call.c */
 
-/* Also drops whatever a change of terrain has made untrue. */
+/* Also drops whatever a change of medium has made untrue. */
 orr_status nav_begin(orr_context *orr, nav_call *call);
 
 /* Fails unless the cell is in the level. `role` names it in the message. */
@@ -164,12 +176,18 @@ orr_status flood_advance(const nav_call *call, nav_flood *flood, uint64_t until,
 orr_status astar_route(const nav_call *call, orr_cell from, orr_cell goal, nav_layer layer,
                        uint32_t *step_count);
 
+/* room.c */
+
+/* The entry that a new goal is to have. It is null only for a caller that will not pin it, when
+ * every entry is claimed. */
+nav_entry *room_find(const nav_call *call, bool will_pin);
+
 /* fields.c */
 
 orr_direction *fields_steps(const nav_call *call, const nav_entry *entry, nav_layer layer);
 
 /* The live field, which is made if need be, and stays where it is for the rest of the frame. */
-orr_status fields_pin(const nav_call *call, orr_cell goal, orr_route_by by,
+orr_status fields_pin(const nav_call *call, uint64_t caller_id, orr_cell goal, orr_route_by by,
                       const orr_direction **steps);
 
 /* The live field if it is cached, or if `may_build` and there is room for it; otherwise null. */

@@ -48,6 +48,7 @@ static void assert_closed(const orr_level *level)
     orr_grid grid = {.size = sizeof grid};
     ASSERT_FAILS(level->grid(level, &grid), ORR_CLOSED, "there is no level");
     ASSERT_FAILS(level->change(level, &(orr_cell_change){0}, 1), ORR_CLOSED, "there is no level");
+    ASSERT_FAILS(level->landmark(level, "a", &(orr_cell){0}), ORR_CLOSED, "there is no level");
 }
 
 static orr_status build_pond(orr_context *orr)
@@ -85,11 +86,18 @@ static orr_status await_loading(orr_context *orr)
     return orr->listen(orr, ORR_HOOK_LEVEL_LOADING, orr->callback(orr, "generate"), 0, 0);
 }
 
+static const orr_callback_info generator_callbacks[] = {ORR_CALLBACK(generate, NULL), {0}};
+#define GENERATOR AFTER_LEVEL, .attach = await_loading, .callbacks = generator_callbacks
+
+Test(level, a_generator_that_does_not_outlive_the_level_is_told_so)
+{
+    static const orr_plugin short_lived = {GENERATOR, .lifetime = ORR_SCOPE_LEVEL};
+    rig_refuse(WITHOUT_MAP, PLUGINS(&short_lived), ORR_INVALID, "must outlive the Level");
+}
+
 Test(level, a_generator_can_build_each_level_as_it_loads)
 {
-    const orr_plugin generator = {AFTER_LEVEL, .attach = await_loading,
-                                  .callbacks =
-                                      ORR_TABLE(orr_callback_info, ORR_CALLBACK(generate, NULL))};
+    static const orr_plugin generator = {GENERATOR};
     rig *r = start_on_map("", PLUGINS(&generator));
     assert_pond(r);
     rig_reopen(r, ORR_SCOPE_LEVEL);
@@ -113,6 +121,85 @@ Test(level, a_built_level_is_hashed_and_waits_for_the_next_opening_which_uses_it
     rig_stop(r);
 }
 
+static bool is_refusing;
+
+static orr_status refuse(orr_context *orr)
+{
+    return is_refusing ? orr->fail(orr, ORR_FAILED, "not this time") : ORR_OK;
+}
+
+static orr_status veto(orr_context *orr, void *payload, uint32_t bytes)
+{
+    (void)payload;
+    (void)bytes;
+    return refuse(orr);
+}
+
+static orr_status await_opened(orr_context *orr)
+{
+    return orr->listen(orr, ORR_HOOK_SCOPE_OPENED, orr->callback(orr, "veto"), 1000, 0);
+}
+
+Test(level, an_opening_that_fails_leaves_the_built_level_for_the_retry)
+{
+    const orr_plugin spoilers[] = {
+        {AFTER_LEVEL, .lifetime = ORR_SCOPE_LEVEL, .start = refuse},
+        {AFTER_LEVEL, .attach = await_opened,
+         .callbacks = ORR_TABLE(orr_callback_info, ORR_CALLBACK(veto, NULL))},
+    };
+    for (size_t i = 0; i < sizeof spoilers / sizeof *spoilers; i++) {
+        rig *r = start_on_map("", PLUGINS(&spoilers[i]));
+        const orr_scopes *scopes = RIG_LOOKUP(r, orr_scopes, ORR_SCOPES_ID);
+        ASSERT_OK(scopes->close(scopes, ORR_SCOPE_LEVEL));
+        ASSERT_OK(build_pond(r->orr));
+        is_refusing = true;
+        ASSERT_FAILS(scopes->open(scopes, ORR_SCOPE_LEVEL), ORR_FAILED, "not this time");
+        is_refusing = false;
+        ASSERT_OK(scopes->open(scopes, ORR_SCOPE_LEVEL));
+        assert_pond(r);
+        rig_reopen(r, ORR_SCOPE_LEVEL);
+        cr_assert_eq(open_level(r).width, 4);
+        rig_stop(r);
+    }
+}
+
+static orr_status build_next_pond(orr_context *orr)
+{
+    return level_of(orr)->build(level_of(orr), &pond);
+}
+
+Test(level, a_level_that_is_built_during_an_opening_waits_for_the_next)
+{
+    static const orr_plugin builder = {AFTER_LEVEL, .lifetime = ORR_SCOPE_LEVEL,
+                                       .start = build_next_pond};
+    rig *r = start_on_map("", PLUGINS(&builder));
+    cr_assert_eq(open_level(r).width, 4);
+    for (int i = 0; i < 2; i++) {
+        rig_reopen(r, ORR_SCOPE_LEVEL);
+        assert_pond(r);
+    }
+    rig_stop(r);
+}
+
+Test(level, a_landmark_is_found_by_its_name_in_the_config)
+{
+    rig *r = start_on_map("landmark.well = 3, 0\nlandmark.mill = 2, 1\n", NULL);
+    const orr_level *level = level_of(r->orr);
+    orr_cell cell = {0};
+    ASSERT_OK(level->landmark(level, "mill", &cell));
+    cr_assert(cell.x == 2 && cell.y == 1);
+    ASSERT_OK(level->landmark(level, "well", &cell));
+    cr_assert(cell.x == 3 && cell.y == 0);
+    ASSERT_FAILS(level->landmark(level, "mil", &cell), ORR_NOT_FOUND, "set [level] landmark.mil =");
+    ASSERT_FAILS(level->landmark(level, NULL, &cell), ORR_INVALID, "null");
+    ASSERT_FAILS(level->landmark(level, "mill", NULL), ORR_INVALID, "null");
+
+    ASSERT_OK(level->build(level, &pond));
+    rig_reopen(r, ORR_SCOPE_LEVEL);
+    ASSERT_FAILS(level->landmark(level, "mill", &cell), ORR_NOT_FOUND, "this level was built");
+    rig_stop(r);
+}
+
 static orr_status build_bare_pond(orr_context *orr)
 {
     orr_grid bare = pond;
@@ -126,6 +213,9 @@ Test(level, the_configs_landmarks_go_to_a_built_level_only_where_they_have_no_ma
     static const orr_plugin builder = {AFTER_LEVEL, .start = build_bare_pond};
     rig *r = rig_start(WITHOUT_MAP "landmark.a = 1, 0\n", PLUGINS(&builder));
     assert_pond(r);
+    orr_cell cell = {0};
+    ASSERT_OK(level_of(r->orr)->landmark(level_of(r->orr), "a", &cell));
+    cr_assert_eq(cell.x, 1);
     rig_stop(r);
     r = start_on_map("landmark.a = 1, 0\n", PLUGINS(&builder));
     cr_assert_eq(open_level(r).landmark_count, 0);

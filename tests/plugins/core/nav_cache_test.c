@@ -39,6 +39,81 @@ Test(nav_cache, the_least_recently_used_field_goes)
     rig_stop(l.r);
 }
 
+enum {
+    LANDMARKS = 16,
+    VISITS = 40
+};
+
+static orr_status ask_for_landmarks(orr_context *orr)
+{
+    const orr_nav *nav = orr->lookup(orr, ORR_NAV_ID, sizeof *nav);
+    const orr_direction *steps = NULL;
+    for (uint32_t x = 0; x < LANDMARKS; x++)
+        ORR_TRY(nav->field(nav, CELL(x, 1), ORR_BY_LENGTH, &steps));
+    return ORR_OK;
+}
+
+static orr_status ask_for_a_new_goal(orr_context *orr)
+{
+    const orr_nav *nav = orr->lookup(orr, ORR_NAV_ID, sizeof *nav);
+    const orr_direction *steps = NULL;
+    return nav->field(nav, CELL(orr->frame->id - 1, 0), ORR_BY_LENGTH, &steps);
+}
+
+Test(nav_cache, new_goals_never_evict_the_fields_of_a_plugin_however_seldom_it_runs)
+{
+    static const orr_plugin visitor = {ORR_PLUGIN_HEAD, .name = "visitor", .tier = 1,
+                                       .on_frame_active = ask_for_a_new_goal};
+    for (uint32_t every = 1; every < VISITS / 2; every *= 4) {
+        const orr_plugin crowd = {ORR_PLUGIN_HEAD, .name = "crowd",
+                                  .tier = 1,       .priority = 1,
+                                  .every = every,  .on_frame_active = ask_for_landmarks};
+        const land l = land_load(scratch_write_map("land.map", land_rows(VISITS, 2)), "fields = 16",
+                                 PLUGINS(&visitor, &crowd));
+        rig_frames(l.r, VISITS);
+        cr_assert_eq(land_metric(&l, "fields_built"), LANDMARKS + VISITS);
+        cr_assert_eq(land_metric(&l, "fields"), LANDMARKS + 2);
+        rig_stop(l.r);
+    }
+}
+
+Test(nav_cache, goals_that_come_back_together_do_not_evict_each_other)
+{
+    const land l = land_draw(land_rows(LANDMARKS, 2), "fields = 17");
+    ASSERT_OK(ask_for_landmarks(l.r->orr));
+    rig_frames(l.r, 1);
+    cr_assert(misses(&l, 0) && misses(&l, 1));
+    ASSERT_OK(ask_for_landmarks(l.r->orr));
+    cr_assert_eq(land_metric(&l, "fields_built"), LANDMARKS + 2 + 1);
+    rig_stop(l.r);
+}
+
+Test(nav_cache, routes_still_share_a_field_where_the_cache_is_full_of_held_ones)
+{
+    const land l = land_draw(land_rows(32, 32), "fields = 1");
+    cr_assert(misses(&l, 9));
+    for (uint32_t i = 0; i < 100; i++)
+        land_route(&l, CELL(i % 8 + 10, 31), CELL(0, 0), ORR_BY_LENGTH);
+    cr_assert_eq(land_metric(&l, "searches"), 3);
+    cr_assert(!misses(&l, 9));
+    rig_stop(l.r);
+}
+
+Test(nav_cache, only_a_change_of_medium_drops_a_field)
+{
+    const land l = land_draw("...\n", "");
+    for (uint32_t pair = 0; pair < 4 * 4; pair++) {
+        const orr_terrain from = (orr_terrain)(pair / 4);
+        const orr_terrain to = pair % 4;
+        ASSERT_OK(l.level->change(l.level, &(orr_cell_change){{1, 0}, from}, 1));
+        misses(&l, 0);
+        ASSERT_OK(l.level->change(l.level, &(orr_cell_change){{1, 0}, to}, 1));
+        const bool is_land = from <= ORR_TERRAIN_SWAMP && to <= ORR_TERRAIN_SWAMP;
+        cr_assert_eq(misses(&l, 0), from != to && !is_land, "from %u to %u", from, to);
+    }
+    rig_stop(l.r);
+}
+
 Test(nav_cache, the_last_256_goals_of_a_frame_stay_valid_whatever_the_setting)
 {
     enum {
