@@ -71,7 +71,6 @@ static void retire(orr_instance *instance)
     instance->running = false;
     orr_hook_retire(instance);
     orr_event_retire(instance);
-    orr_post_retire(instance);
 
     orr_context *stopped = &instance->context;
     orr_hook_announce(kernel, ORR_KERNEL_HOOK_PLUGIN_STOPPED, &stopped, sizeof(orr_context *));
@@ -112,7 +111,6 @@ void orr_instance_leave(orr_instance *instance)
         return;
     instance->entered = false;
     instance->owed_ns = 0;
-    orr_post_retire(instance);
     orr_slot_refresh(instance);
     orr_instance_notify(instance, instance->plugin.on_scope_closing, "stop");
 }

@@ -111,20 +111,19 @@ static const orr_named_callback *callback_of(const orr_kernel *kernel, const let
     return callback;
 }
 
-static void drop_work(const orr_buffer *lane, const orr_instance *instance)
+static void drop_work(const orr_kernel *kernel, const orr_buffer *lane)
 {
     for (letter *work = NULL; (work = next_letter(lane, work));) {
-        const orr_named_callback *callback = callback_of(instance->kernel, work);
-        if (callback && callback->owner == instance &&
-            !(callback->info.always && instance->running))
+        const orr_named_callback *callback = callback_of(kernel, work);
+        if (callback && !orr_callback_is_ready(callback))
             work->handle = 0;
     }
 }
 
-void orr_post_retire(const orr_instance *instance)
+void orr_post_close_scope(const orr_kernel *kernel)
 {
-    drop_work(&instance->kernel->posts.deferred, instance);
-    drop_work(&instance->kernel->posts.deferred_in_hand, instance);
+    drop_work(kernel, &kernel->posts.deferred);
+    drop_work(kernel, &kernel->posts.deferred_in_hand);
 }
 
 uint64_t orr_post_hash(const orr_kernel *kernel)

@@ -24,8 +24,8 @@ void orr_post_admit(orr_kernel *kernel);
 /* Runs deferred work. This happens once before each frame, so a pause changes no order. */
 orr_status orr_post_run_deferred(orr_kernel *kernel);
 
-/* Drops the work deferred to an instance that stops, or whose scope closes. */
-void orr_post_retire(const orr_instance *instance);
+/* Drops the work whose callbacks have gone, or closed, with a scope that has just closed. */
+void orr_post_close_scope(const orr_kernel *kernel);
 
 uint64_t orr_post_hash(const orr_kernel *kernel);
 void orr_post_free_all(orr_post_office *office);

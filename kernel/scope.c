@@ -65,6 +65,7 @@ static void take_down(orr_kernel *kernel, orr_scope scope)
     kernel->scopes.open_count = scope;
     kernel->scopes.paused[scope] = false;
     kernel->scopes.time_ns[scope] = 0;
+    orr_post_close_scope(kernel);
 }
 
 /* Both take the scope by value, so a listener that writes to its payload harms nothing. */

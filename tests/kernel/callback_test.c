@@ -235,3 +235,22 @@ Test(kernel_callback, bad_declarations_are_refused)
     table[1] = (orr_callback_info){.size = sizeof *table, .name = "empty"};
     rig_refuse("", plugins, ORR_INVALID, "needs a function");
 }
+
+static orr_status defer_ping(orr_context *orr)
+{
+    return orr->defer(orr, orr->callback(orr, "ping"), NULL, 0);
+}
+
+Test(kernel_callback, work_deferred_while_a_scope_closes_ends_with_it)
+{
+    rig *own =
+        rig_start("", PLUGINS(PLUGIN("warden", .scope = ORR_SCOPE_LEVEL, .callbacks = callbacks,
+                                     .on_scope_closing = defer_ping)));
+    close_scope(own, ORR_SCOPE_LEVEL);
+    rig_frames(own, 1);
+    open_scope(own, ORR_SCOPE_LEVEL);
+    rig_reopen(own, ORR_SCOPE_LEVEL);
+    rig_frames(own, 1);
+    assert_journal("");
+    rig_stop(own);
+}
