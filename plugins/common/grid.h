@@ -3,6 +3,7 @@
 #define COMMON_GRID_H
 
 #include <orrery/api/level.h>
+#include <orrery/context.h>
 
 /* The longest side of a level. It keeps every position within an orr_fixed. */
 #define GRID_MAX_SIDE 4096
@@ -38,6 +39,16 @@ static inline orr_cell grid_cell_at(const orr_grid *grid, uint32_t index)
 static inline bool grid_same_cell(orr_cell a, orr_cell b)
 {
     return a.x == b.x && a.y == b.y;
+}
+
+/* Fails unless the cell is in the grid. `role` leads the message: "the goal ", or "". */
+static inline orr_status grid_check_cell(orr_context *orr, const orr_grid *grid, const char *role,
+                                         orr_cell cell)
+{
+    if (orr_grid_contains(grid, cell))
+        return ORR_OK;
+    return orr->fail(orr, ORR_INVALID, "%s(%u, %u) is outside the level, which ends at (%u, %u)",
+                     role, cell.x, cell.y, grid->width - 1, grid->height - 1);
 }
 
 /* Off any edge, the result is a cell that no grid contains. */

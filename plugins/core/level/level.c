@@ -1,7 +1,6 @@
 /* The level/1 interface, and the plugin's description. */
+#include "family.h"
 #include "self.h"
-
-#include <string.h>
 
 /* The interface is served while the Level is closed too, for the sake of `build`. */
 static orr_status open_grid(orr_context *orr, orr_grid *grid)
@@ -84,7 +83,7 @@ static orr_status change(const orr_level *level, const orr_cell_change *changes,
     if (!changes)
         return orr->fail(orr, ORR_INVALID, "the changes are null");
     for (uint32_t i = 0; i < count; i++) {
-        ORR_TRY(level_check_cell(orr, &grid, changes[i].cell));
+        ORR_TRY(grid_check_cell(orr, &grid, "", changes[i].cell));
         ORR_TRY(level_check_terrain(orr, changes[i].cell, changes[i].terrain));
     }
     return apply(orr, &grid, changes, count);
@@ -104,17 +103,13 @@ static orr_status find_landmark(const orr_level *level, const char *name, orr_ce
             "there is no landmark \"%.40s\": this level was built without the config's; "
             "take its landmarks from `grid`",
             name);
-    const orr_cell *next = self->outline->landmarks;
-    ORR_EACH_ENTRY (orr_entry, entry, self->landmark) {
-        if (strcmp(entry->name, name) == 0) {
-            *cell = *next;
-            return ORR_OK;
-        }
-        next++;
-    }
-    return orr->fail(orr, ORR_NOT_FOUND,
-                     "there is no landmark \"%.40s\"; set [level] landmark.%.40s = x, y", name,
-                     name);
+    uint32_t number = 0;
+    if (family_find(orr, self->landmark, "landmark", name, &number) != ORR_OK)
+        return orr->fail(orr, ORR_NOT_FOUND,
+                         "there is no landmark \"%.40s\"; set [level] landmark.%.40s = x, y", name,
+                         name);
+    *cell = self->outline->landmarks[number];
+    return ORR_OK;
 }
 
 static orr_status attach(orr_context *orr)

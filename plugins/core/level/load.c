@@ -4,14 +4,6 @@
 
 #include <stdio.h>
 
-orr_status level_check_cell(orr_context *orr, const orr_grid *grid, orr_cell cell)
-{
-    if (orr_grid_contains(grid, cell))
-        return ORR_OK;
-    return orr->fail(orr, ORR_INVALID, "(%u, %u) is outside the level, which ends at (%u, %u)",
-                     cell.x, cell.y, grid->width - 1, grid->height - 1);
-}
-
 orr_status level_check_terrain(orr_context *orr, orr_cell cell, orr_terrain terrain)
 {
     if (terrain <= ORR_TERRAIN_BLOCKED)
@@ -22,7 +14,7 @@ orr_status level_check_terrain(orr_context *orr, orr_cell cell, orr_terrain terr
 
 static orr_status check_landmark(orr_context *orr, const orr_grid *grid, orr_cell cell)
 {
-    ORR_TRY(level_check_cell(orr, grid, cell));
+    ORR_TRY(grid_check_cell(orr, grid, "", cell));
     if (grid_medium(grid, cell) == ORR_TERRAIN_BLOCKED)
         return orr->fail(orr, ORR_INVALID, "(%u, %u) is blocked; choose an open cell", cell.x,
                          cell.y);

@@ -59,9 +59,6 @@ orr_status level_open(orr_context *orr);
 /* Uses up the staged level, if the one that has opened was made from it. */
 orr_status level_unstage(orr_context *orr, void *payload, uint32_t bytes);
 
-/* Fails unless `cell` is in the grid. */
-orr_status level_check_cell(orr_context *orr, const orr_grid *grid, orr_cell cell);
-
 /* Fails unless `terrain`, which is meant for `cell`, is one of the four. */
 orr_status level_check_terrain(orr_context *orr, orr_cell cell, orr_terrain terrain);
 

@@ -25,15 +25,6 @@ orr_status nav_begin(orr_context *orr, nav_call *call)
     return ORR_OK;
 }
 
-orr_status nav_check_cell(const nav_call *call, const char *role, orr_cell cell)
-{
-    if (orr_grid_contains(&call->grid, cell))
-        return ORR_OK;
-    return call->orr->fail(call->orr, ORR_INVALID,
-                           "the %s (%u, %u) is outside the level, which ends at (%u, %u)", role,
-                           cell.x, cell.y, call->grid.width - 1, call->grid.height - 1);
-}
-
 orr_status nav_reserve(const nav_call *call, const char *name, uint32_t number, size_t bytes,
                        const orr_block **block)
 {

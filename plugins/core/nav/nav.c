@@ -6,7 +6,7 @@ static orr_status check_request(const nav_call *call, orr_cell goal, orr_route_b
     if (by > ORR_BY_TIME)
         return call->orr->fail(call->orr, ORR_INVALID,
                                "routes go ORR_BY_LENGTH or ORR_BY_TIME, not by %u", by);
-    return nav_check_cell(call, "goal", goal);
+    return grid_check_cell(call->orr, &call->grid, "the goal ", goal);
 }
 
 static orr_status get_route(const orr_nav *nav, orr_cell from, orr_cell goal, orr_route_by by,
@@ -14,7 +14,7 @@ static orr_status get_route(const orr_nav *nav, orr_cell from, orr_cell goal, or
 {
     nav_call call;
     ORR_TRY(nav_begin(nav->slot.provider, &call));
-    ORR_TRY(nav_check_cell(&call, "start", from));
+    ORR_TRY(grid_check_cell(call.orr, &call.grid, "the start ", from));
     ORR_TRY(check_request(&call, goal, by));
     return route_find(&call, from, goal, by, route);
 }

@@ -31,7 +31,7 @@ orr_status pace_open(orr_context *orr)
 
 static orr_status check_change(const nav_call *call, const orr_pace_change *change)
 {
-    ORR_TRY(nav_check_cell(call, "cell", change->cell));
+    ORR_TRY(grid_check_cell(call->orr, &call->grid, "the cell ", change->cell));
     if (change->pace >= ORR_PACE_FASTEST && change->pace <= ORR_PACE_SLOWEST)
         return ORR_OK;
     return call->orr->fail(call->orr, ORR_INVALID, "a pace is from %d to %d, not %u, for (%u, %u)",

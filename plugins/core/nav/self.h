@@ -140,9 +140,6 @@ static inline bool nav_is_pinned(const nav_call *call, const nav_entry *entry)
 /* Also drops whatever a change of medium has made untrue. */
 orr_status nav_begin(orr_context *orr, nav_call *call);
 
-/* Fails unless the cell is in the level. `role` names it in the message. */
-orr_status nav_check_cell(const nav_call *call, const char *role, orr_cell cell);
-
 /* Makes `*block` a cache block of at least `bytes`, called "name_number". */
 orr_status nav_reserve(const nav_call *call, const char *name, uint32_t number, size_t bytes,
                        const orr_block **block);
