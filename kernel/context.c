@@ -31,11 +31,12 @@ static uint64_t draw_random(orr_context *orr, uint64_t bound)
     return bound ? (uint64_t)(__extension__(unsigned __int128) bits * bound >> 64) : bits;
 }
 
-static void run_job(orr_context *orr, void (*job)(void *data), void *data)
+static orr_status run_job(orr_context *orr, void (*job)(void *data), void *data)
 {
     orr_kernel *before = orr_guard_enter(orr_kernel_of(orr));
     job(data);
     orr_guard_leave(before);
+    return ORR_OK;
 }
 
 void orr_context_init(orr_instance *instance, void *self)

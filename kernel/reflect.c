@@ -11,8 +11,8 @@ static orr_status reach(const orr_reflect *reflect, orr_kernel **kernel)
 
 void orr_reflect_show(const orr_instance *instance, orr_plugin_visitor *visit, void *user)
 {
-    const orr_plugin_view view = {sizeof view, instance->running, instance->path,
-                                  &instance->plugin};
+    const orr_plugin_view view = {
+        sizeof view, instance->running, instance->path, &instance->plugin, "", false};
     visit(user, &view);
 }
 
@@ -46,7 +46,7 @@ static orr_status visit_blocks(const orr_reflect *reflect, orr_block_visitor *vi
     ORR_TRY(reach(reflect, &kernel));
     ORR_EACH (const orr_stored_block, block, kernel->blocks.first) {
         const orr_block_view view = {sizeof view, block->owner->plugin.name, &block->info,
-                                     &block->view, orr_hash_block(block)};
+                                     &block->view};
         visit(user, &view);
     }
     return ORR_OK;
@@ -145,10 +145,19 @@ static orr_status hash_state(const orr_reflect *reflect, uint64_t *hash)
     return ORR_OK;
 }
 
+static orr_status hash_block(const orr_reflect *reflect, const orr_block *block, uint64_t *hash)
+{
+    orr_kernel *kernel = NULL;
+    ORR_TRY(reach(reflect, &kernel));
+    *hash = orr_hash_block((const orr_stored_block *)block);
+    return ORR_OK;
+}
+
 const orr_reflect orr_reflect_interface = {
     .plugins = visit_plugins,
     .turns = visit_turns,
     .blocks = visit_blocks,
     .metrics = visit_metrics,
     .hash = hash_state,
+    .hash_block = hash_block,
 };

@@ -39,6 +39,7 @@ enum {
     ORR_NO_MEMORY = 9,
     ORR_UNSUPPORTED = 10, /* the provider is older than this function */
     ORR_REFUSED = 11,     /* a sound request that the rules turn down: no route, too little dust */
+    ORR_FAULTED = 12,     /* code crashed or hung, and was stopped; see faults.h */
 };
 
 /* Returns from the calling function if `call` fails. */

@@ -28,6 +28,9 @@ struct orr_clock {
     orr_status (*set_interval)(const orr_clock *clock, int64_t interval_ns);
 
     orr_status (*state)(const orr_clock *clock, orr_clock_state *state);
+
+    /* Has the posts that wait run now, if the clock is waiting for its next tick. Any thread. */
+    orr_status (*nudge)(const orr_clock *clock);
 };
 
 #endif

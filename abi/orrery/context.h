@@ -47,8 +47,9 @@ enum {
     ORR_STRIDED = 1 << 2, /* for a subscription to one field: read it where it lies, with no copy */
 };
 
-/* What a plugin registers in `attach` lasts until `detach`. What it registers later lasts until
- * its instance stops. It never has to undo either. */
+/* What a plugin registers in `attach` lasts until `detach`; what the next build registers again
+ * goes on where it was. What it registers later lasts until its instance stops, through any swap.
+ * It never has to undo either. */
 struct orr_context {
     uint32_t size;
     orr_scope lifetime;
@@ -87,8 +88,10 @@ struct orr_context {
     void *(*scratch)(orr_context *orr, size_t bytes);
 
     /* Calls `job` on this thread, with the rights that the frame thread has now. It is for worker
-     * threads, while the frame thread waits for them. */
-    void (*run_job)(orr_context *orr, void (*job)(void *data), void *data);
+     * threads, while the frame thread waits for them, and for the frame thread's own share. With
+     * on_fault = recover, a fault in a job ends only that job: this call, and each later one in the
+     * frame, answers ORR_FAULTED, and the frame fails. */
+    orr_status (*run_job)(orr_context *orr, void (*job)(void *data), void *data);
 
     /* State. */
 
@@ -96,21 +99,25 @@ struct orr_context {
      * interface asks this before it changes anything. */
     orr_status (*may_write)(orr_context *orr, orr_class state_class);
 
-    /* Sets the number of live rows of one of the plugin's blocks. New rows are zero. Shrinking
-     * keeps the memory. Allowed where `may_write` allows the block's class. */
+    /* Sets the number of live rows of one of the plugin's blocks. New rows are zero, but for any
+     * orr_field.initial. Shrinking keeps the memory. Allowed where `may_write` allows the block's
+     * class. */
     orr_status (*resize)(orr_context *orr, const orr_block *block, uint32_t count);
 
     /* Finds the plugin's block of that name, or makes it. Its type may be one that another plugin
-     * keeps: that is how state is held on another's behalf. `self_offset` is not used. */
+     * keeps: that is how state is held on another's behalf. The first call of a new build may
+     * give another layout, and migrates the rows. `self_offset` is not used. */
     orr_status (*make_block)(orr_context *orr, const orr_block_info *info, const orr_block **block);
 
     /* Makes the plugin the owner of a fully described type, under `name`, and gives the kernel's
-     * copy, which holds no pointer into a plugin. */
+     * copy, which holds no pointer into a plugin. In a new build's `attach` it may be another
+     * layout: the copy follows, and every block of it is migrated. */
     orr_status (*keep_type)(orr_context *orr, const char *name, const orr_type *type,
                             const orr_type **kept);
 
     /* Finds a field of a kept type by name, and checks that it holds `count` values of `kind`.
-     * Read the offset from `field` at each use: it follows the owner's layout. */
+     * Read the offset from `field` at each use: it follows the owner's layout. A swap that takes
+     * the field away is refused. */
     orr_status (*bind_field)(orr_context *orr, const orr_type *kept, const char *name,
                              orr_kind kind, uint32_t count, const orr_field **field);
 
@@ -127,9 +134,9 @@ struct orr_context {
     /* Appends rows to one of the plugin's events. Not in BeginningFrame or EndingFrame. */
     orr_status (*emit)(orr_context *orr, orr_channel *channel, const void *rows, uint32_t count);
 
-    /* Reads the event "plugin.name" from now on. `type` describes the reader's own struct, and
-     * only the fields that it uses; they are bound by name. A reader gets nothing from before its
-     * plugin's `start`. `flags`: ORR_OPTIONAL, ORR_STRIDED. */
+    /* In `attach`: reads the event "plugin.name" from now on. `type` describes the reader's own
+     * struct, and only the fields that it uses; they are bound by name. A reader gets nothing from
+     * before its plugin's `start`. `flags`: ORR_OPTIONAL, ORR_STRIDED. */
     orr_status (*subscribe)(orr_context *orr, const char *event, const orr_type *type,
                             uint32_t flags, orr_reader **reader);
 

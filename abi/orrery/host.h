@@ -24,7 +24,7 @@ typedef struct orr_span {
 
 typedef struct orr_kernel_options {
     uint32_t size;
-    bool dev;                /* guard state by page protection, where there are no keys */
+    bool dev;                /* recover from faults, guard state at any cost, and warn of globals */
     const char *bundled_dir; /* plugins that are off until enabled or needed; may be null */
     void *user;              /* for the callbacks */
 
@@ -37,6 +37,10 @@ typedef struct orr_kernel_options {
 
     /* Called in Idle after each frame of orr_kernel_run, with the time that the frame took. */
     void (*on_tick)(void *user, int64_t tick_ns);
+
+    /* Names of bundled plugins that are on unless set off. The list ends with null, and outlives
+     * the kernel. */
+    const char *const *default_plugins;
 } orr_kernel_options;
 
 /* The message of this thread's last failure. */
@@ -75,10 +79,11 @@ ORR_EXPORT orr_status orr_kernel_start(orr_kernel *kernel);
  * interfaces, the kernel's among them. Nothing of the host's is hashed. */
 ORR_EXPORT orr_context *orr_kernel_context(orr_kernel *kernel);
 
-/* After the start. A frame that fails is not committed, and is the kernel's last. */
+/* After the start. A frame that fails is not committed, and is the kernel's last; unless on_fault
+ * is recover, and the answer is ORR_FAULTED. Then it has been undone, and can be begun again. */
 
-/* Insists on Idle, admits posts, and runs through Active. A null `delta_ns` means the clock's
- * interval. `frame_id` may be null. */
+/* Insists on Idle, commits changes, admits posts, and runs through Active. A null `delta_ns` means
+ * the clock's interval. `frame_id` may be null. */
 ORR_EXPORT orr_status orr_kernel_begin_frame(orr_kernel *kernel, const int64_t *delta_ns,
                                              uint64_t *frame_id);
 

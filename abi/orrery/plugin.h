@@ -2,12 +2,13 @@
  *
  * It holds no mutable globals. What must last is in blocks (state.h). What merely connects it to
  * the kernel is in its `self`: a struct of its own design, which the kernel makes and fills in
- * from the tables below, and which lasts as long as the loaded image. */
+ * from the tables below, and which lasts from `attach` to `detach`. */
 #ifndef ORRERY_PLUGIN_H
 #define ORRERY_PLUGIN_H
 
 #include "base.h"
 #include "context.h"
+#include "migration.h"
 #include "setting.h"
 #include "state.h"
 
@@ -114,12 +115,13 @@ typedef struct orr_plugin {
     const orr_event_info *events;
     const orr_callback_info *callbacks;
 
-    /* Once for each loaded image: registrations, local state and the plugin's own threads. A
-     * callback that fails is not followed by its opposite. */
+    /* Once for each `self`, so on every swap and every change of a setting: registrations, local
+     * state and the plugin's own threads. A callback that fails is not followed by its opposite. */
     orr_plugin_function *attach;
     orr_plugin_function *detach;
 
-    /* Once for each lifetime, in Idle. Dependencies start first and stop last. */
+    /* Once for each lifetime, in Idle, and never on a swap. Dependencies start first and stop last.
+     */
     orr_plugin_function *start;
     orr_plugin_function *stop;
 
@@ -142,6 +144,18 @@ typedef struct orr_plugin {
      * runs at no set time, so hashed state is read-only to it, and it cannot use events, hooks or
      * `defer`. */
     orr_plugin_function *measure;
+
+    /* In a swap, for each set of the plugin's rows whose layout changes. It may run before `attach`
+     * has, so it touches those rows and reads settings, and no more. */
+    orr_status (*migrate)(orr_context *orr, const orr_migration *rows);
+
+    /* The state has been put back, perhaps from the middle of one of this plugin's calls, and its
+     * cache blocks are empty. It drops staged output, and whatever `self` says of the past. */
+    orr_plugin_function *restored;
+
+    /* Why it cannot be swapped, as in "it holds the control socket". Only an observer may say so.
+     */
+    const char *pinned;
 } orr_plugin;
 
 /* Opens the initializer of a descriptor that is registered directly, with no .so. */

@@ -12,14 +12,28 @@ typedef struct orr_plugin_view {
     bool running;
     const char *path;         /* "" for a descriptor that was registered directly */
     const orr_plugin *plugin; /* with the priority, `every` and budget that are in force */
+    const char *build;        /* the hash of its file, as 16 hex digits; logs show the first 8 */
+    bool paused;              /* after a fault: its own, or that of a plugin that it needs */
 } orr_plugin_view;
+
+typedef struct orr_setting_view {
+    uint32_t size;
+    const char *key;
+    const char *text;  /* the value in force, as a user would write it */
+    const char *place; /* "game.ini:12"; null for a default */
+} orr_setting_view;
+
+typedef struct orr_totals {
+    uint32_t size;   /* set by the caller */
+    uint64_t swaps;  /* plugins that took a new build; going back after a fault does not count */
+    uint64_t faults; /* crashes, hangs and failed frames */
+} orr_totals;
 
 typedef struct orr_block_view {
     uint32_t size;
     const char *plugin;
     const orr_block_info *info;
     const orr_block *block;
-    uint64_t hash; /* its share of the state hash; 0 for an empty, cache or local block */
 } orr_block_view;
 
 typedef struct orr_metric {
@@ -31,6 +45,7 @@ typedef struct orr_metric {
 } orr_metric;
 
 typedef void orr_plugin_visitor(void *user, const orr_plugin_view *view);
+typedef void orr_setting_visitor(void *user, const orr_setting_view *view);
 typedef void orr_block_visitor(void *user, const orr_block_view *view);
 typedef void orr_metric_visitor(void *user, const orr_metric *metric);
 
@@ -55,6 +70,19 @@ struct orr_reflect {
     /* The hash of the simulation's state; settings and code are no part of it. It reads every
      * hashed block. */
     orr_status (*hash)(const orr_reflect *reflect, uint64_t *hash);
+
+    /* One block's share of that; 0 for an empty, cache or local block. */
+    orr_status (*hash_block)(const orr_reflect *reflect, const orr_block *block, uint64_t *hash);
+
+    /* Every key of a loaded plugin's section, or of the section "kernel". */
+    orr_status (*settings)(const orr_reflect *reflect, const char *plugin,
+                           orr_setting_visitor *visit, void *user);
+
+    orr_status (*totals)(const orr_reflect *reflect, orr_totals *totals);
+
+    /* An operator's hand on the state, and so open to observers: copies `bytes` to `place`, within
+     * one field of a live row, and empties every cache block. Idle only, and not from a visitor. */
+    orr_status (*write)(const orr_reflect *reflect, void *place, const void *value, size_t bytes);
 };
 
 #endif

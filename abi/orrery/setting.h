@@ -1,5 +1,6 @@
 /* Settings. A plugin declares its keys; the kernel checks the config against them and writes the
- * values into the plugin's `self` before `attach`. */
+ * values into the plugin's `self` before `attach`. When one changes in a running kernel, the plugin
+ * is detached, and attached again with a new `self`. */
 #ifndef ORRERY_SETTING_H
 #define ORRERY_SETTING_H
 
@@ -31,6 +32,7 @@ typedef struct orr_setting {
     const char *min; /* null: the least that the member holds, or zero for a duration or rate */
     const char *max;
     const char *choices; /* "auto|pages|off" */
+    bool needs_restart;  /* a plugin that is running cannot take a new value */
 } orr_setting;
 
 /* ORR_SETTING(self, count, ORR_SETTING_INT, "10", "How many to make.", .min = "0", .max = "99") */

@@ -1,5 +1,5 @@
 /* Described state. Plugins own code; the kernel owns their state, as named blocks of rows whose
- * fields it knows. That is what lets it guard and hash the state without a plugin's help. */
+ * fields it knows. That is what lets it guard, hash and migrate them without a plugin's help. */
 #ifndef ORRERY_STATE_H
 #define ORRERY_STATE_H
 
@@ -40,6 +40,13 @@ enum {
     ORR_GAUGE = 1 << 1,
 };
 
+/* The kernel's own flag, for a field that a swap removed and that a recovery may need again. It
+ * lies beyond the row, in a column. Whoever moves the rows of a kept type moves it like any other.
+ */
+enum {
+    ORR_RETIRED = 1 << 2,
+};
+
 typedef struct orr_field {
     uint32_t size;
     const char *name;
@@ -49,6 +56,8 @@ typedef struct orr_field {
     uint32_t flags;
     const struct orr_type *type; /* for ORR_STRUCT and ORR_LIST */
     const char *help;
+    const char *was; /* its name in an earlier build, from which a swap takes its value */
+    double initial;  /* what a number is in new rows, and in old ones when a swap adds the field */
 } orr_field;
 
 /* ORR_FIELD(door, open, ORR_BOOL), or ORR_FIELD(door, hinge, ORR_STRUCT, .type = &point_type) */
@@ -90,7 +99,7 @@ enum {
     ORR_LAYOUT_SINGLE = 2,  /* exactly one struct; see ORR_STATE */
 };
 
-/* A block is empty while its scope is closed, and has `rows` zeroed rows when it opens. It never
+/* A block is empty while its scope is closed, and has `rows` new rows when it opens. It never
  * outlives its plugin's instance, except that a local block of the Persistent scope lasts from
  * before `attach` until after `detach`. */
 typedef struct orr_block_info {

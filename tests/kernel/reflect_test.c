@@ -115,15 +115,17 @@ static void note_plugin(void *user, const orr_plugin_view *view)
 
 static void note_block(void *user, const orr_block_view *view)
 {
-    (void)user;
-    note("%s.%s[%u]%s", view->plugin, view->info->name, view->block->count, view->hash ? "#" : "");
+    const orr_reflect *reflect = ((rig *)user)->reflect;
+    uint64_t hash = 0;
+    ASSERT_OK(reflect->hash_block(reflect, view->block, &hash));
+    note("%s.%s[%u]%s", view->plugin, view->info->name, view->block->count, hash ? "#" : "");
 }
 
 Test(kernel_reflect, plugins_turns_and_blocks_are_shown_as_they_are_in_force)
 {
     rig *r = rig_start("[panel]\nevery = 3", PLUGINS(&panel, PLUGIN("idler")));
     const orr_reflect *reflect = r->reflect;
-    ASSERT_OK(reflect->blocks(reflect, note_block, NULL));
+    ASSERT_OK(reflect->blocks(reflect, note_block, r));
     assert_journal("panel.dials[1]# panel.tally[1] panel.history[0]");
     ASSERT_OK(reflect->turns(reflect, ORR_PHASE_BEGINNING, note_plugin, NULL));
     ASSERT_OK(reflect->turns(reflect, ORR_PHASE_IDLE, note_plugin, NULL));
