@@ -1,6 +1,7 @@
 # make            the command, the library and the plugins, in build/
 # make deps       install the packages that building and testing need
 # make run        run conf/world.ini
+# make install    install in PREFIX (/usr/local), under any DESTDIR; `make uninstall` undoes it
 # make test       run the tests; ONLY=tests/kernel picks some by their path
 # make check      format, lint, strict warnings, sanitizers; `make check-deps` installs its tools
 # make bench      measure, beside baselines
@@ -29,6 +30,10 @@ COMPILE = $(call SAY,CC) $(CC) $(LANGUAGE) $(CODE) $(WARNINGS) $(LOCAL) $(CPPFLA
 LINK = $(call SAY,LD) mkdir -p $(@D) && $(CC) -pthread $(CFLAGS) $(EXTRA) $(LDFLAGS) -o $@
 KERNEL_LIBRARIES := -linih -ldl
 
+defined = $(shell sed -n 's/^.define $1 "*\([^"]*\).*/\1/p' abi/orrery/$2)
+SONAME := liborrery.so.$(call defined,ORR_ABI_MAJOR,base.h)
+HEADERS := $(patsubst abi/%,%,$(wildcard abi/orrery/*.h abi/orrery/api/*.h))
+
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
 
 PLUGIN_DIRS := $(filter-out plugins/common/%,$(sort $(dir $(wildcard plugins/*/*/*.c))))
@@ -38,7 +43,8 @@ PLUGINS ?= $(notdir $(PLUGIN_DIRS:/=))
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/orrery $(BUILD)/liborrery.a $(BUILD)/liborrery.so $(PLUGINS:%=$(BUILD)/plugins/%.so)
+all: $(BUILD)/orrery $(BUILD)/liborrery.a $(BUILD)/liborrery.so $(HEADERS:%=$(BUILD)/include/%) \
+     $(PLUGINS:%=$(BUILD)/plugins/%.so)
 
 run: all
 	$(BUILD)/orrery run conf/world.ini
@@ -47,7 +53,7 @@ clean:
 	rm -rf $(BUILD)
 
 deps:
-	@tools/install-packages build-essential libinih-dev libcriterion-dev libjansson-dev
+	@tools/install-packages build-essential libinih-dev libcriterion-dev libjansson-dev pkgconf
 
 $(BUILD)/objects/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -59,10 +65,26 @@ $(BUILD)/liborrery.a: $(KERNEL_OBJECTS)
 	$(call SAY,AR) rm -f $@ && $(AR) rcs $@ $^
 
 # The guard's signal handler stays installed, so the library is never unloaded.
-$(BUILD)/liborrery.so: $(KERNEL_OBJECTS)
-	$(LINK) -shared -Wl,-z,nodelete $^ $(KERNEL_LIBRARIES)
+$(BUILD)/$(SONAME): $(KERNEL_OBJECTS)
+	$(LINK) -shared -Wl,-z,nodelete -Wl,-soname,$(SONAME) $^ $(KERNEL_LIBRARIES)
 
-$(BUILD)/orrery: $(call objects,$(wildcard tools/orrery/*.c)) $(BUILD)/liborrery.a
+$(BUILD)/liborrery.so: $(BUILD)/$(SONAME)
+	@ln -sf $(SONAME) $@
+
+# Copies, so that plugins can be built against the build folder, wherever that is.
+$(BUILD)/include/%.h: abi/%.h
+	@mkdir -p $(@D) && cp $< $@
+
+TEMPLATES := $(sort $(filter-out %~,$(wildcard tools/templates/*/* tools/templates/*/.gitignore)))
+
+# The folders are prerequisites too, so that a removed file is noticed.
+$(BUILD)/objects/templates.o: $(TEMPLATES) $(dir $(TEMPLATES)) tools/embed-templates \
+                              tools/orrery/templates.h Makefile
+	@mkdir -p $(@D) && tools/embed-templates $(TEMPLATES) >$(@:.o=.c)
+	$(COMPILE) -iquote tools/orrery -c $(@:.o=.c) -o $@
+
+$(BUILD)/orrery: $(call objects,$(wildcard tools/orrery/*.c)) $(BUILD)/objects/templates.o \
+                 $(BUILD)/liborrery.a
 	@mkdir -p $(BUILD)/plugins
 	$(LINK) $^ $(KERNEL_LIBRARIES)
 
@@ -76,6 +98,7 @@ $(foreach dir,$(PLUGIN_DIRS),$(eval $(call plugin_rule,$(dir))))
 
 include tests/tests.mk
 include tools/check.mk
+include tools/install.mk
 -include tools/bench/bench.mk
 
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

@@ -1,23 +1,9 @@
 #include "command.h"
 
-#include <limits.h>
+#include "home.h"
+
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
-#include <unistd.h>
-
-#define BUNDLED "plugins"
-
-/* The bundled plugins lie beside the program. */
-static const char *find_bundled(char path[PATH_MAX])
-{
-    const ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - sizeof BUNDLED);
-    char *slash = length > 0 ? memrchr(path, '/', (size_t)length) : NULL;
-    if (!slash)
-        return NULL;
-    memcpy(slash + 1, BUNDLED, sizeof BUNDLED);
-    return path;
-}
 
 orr_status command_create_kernel(const command_line *line, const char *config,
                                  orr_kernel_options options, orr_kernel **kernel)
@@ -25,7 +11,7 @@ orr_status command_create_kernel(const command_line *line, const char *config,
     char bundled[PATH_MAX];
     options.size = sizeof options;
     options.dev = line->dev;
-    options.bundled_dir = find_bundled(bundled);
+    options.bundled_dir = home_find(HOME_PLUGINS, bundled) ? bundled : NULL;
     ORR_TRY(orr_kernel_create(&options, kernel));
     if (config)
         ORR_TRY(orr_kernel_read_config(*kernel, config));

@@ -10,8 +10,9 @@ enum {
 };
 
 typedef struct command_line {
-    const char *operand; /* a config, or a plugin's name */
+    const char *operand; /* a config, or a name */
     const char *trace;
+    const char *kind;
     uint64_t frames;
     bool fast;
     bool dev;
@@ -24,6 +25,8 @@ typedef struct command_line {
 int command_run(const command_line *line);
 int command_check(const command_line *line);
 int command_plugins(const command_line *line);
+int command_new(const command_line *line);
+int command_path(const command_line *line);
 
 /* Makes a kernel with the bundled plugins, and the directories and settings of the command line.
  * `config` may be null. The caller destroys the kernel, after a failure too. */

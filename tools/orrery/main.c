@@ -15,6 +15,8 @@ static const char help[] =
     "  orrery check CONFIG [OPTION]...   validate a config, and print its frame plan\n"
     "  orrery plugins [NAME]             list plugins, or one's settings, state and interfaces\n"
     "  orrery plugins kernel             list the settings of the [kernel] section\n"
+    "  orrery new NAME [--kind KIND]     write a plugin in ./NAME/, with a Makefile and a test\n"
+    "  orrery path PART                  print the folder of the headers, library or plugins\n"
     "  orrery --help | --version\n"
     "\n"
     "Options:\n"
@@ -25,6 +27,7 @@ static const char help[] =
     "  --dev                    run: guard state even on a CPU with no protection keys\n"
     "  --set SECTION.KEY=VALUE  run, check: overrule the config; may be repeated\n"
     "  --plugins DIR            add a drop-in directory; may be repeated\n"
+    "  --kind KIND              new: which template to use; service by default\n"
     "\n"
     "Logs go to stderr, and results to stdout. The exit status is 0, 1 for a failure at run\n"
     "time, or 2 for bad usage or input.\n";
@@ -38,6 +41,7 @@ enum option_code {
     DEV = 'd',
     SET = 's',
     PLUGINS = 'p',
+    KIND = 'k',
     HELP = 'h',
 };
 
@@ -49,6 +53,7 @@ static const struct option options[] = {
     {"dev", no_argument, NULL, DEV},
     {"set", required_argument, NULL, SET},
     {"plugins", required_argument, NULL, PLUGINS},
+    {"kind", required_argument, NULL, KIND},
     {"help", no_argument, NULL, HELP},
     {0},
 };
@@ -56,14 +61,17 @@ static const struct option options[] = {
 typedef struct command {
     const char *name;
     int (*perform)(const command_line *line);
-    bool needs_config;
+    const char *needs; /* its operand, in words; null if that is optional */
     const char *option_codes;
 } command;
 
 static const command commands[] = {
-    {"run", command_run, true, (const char[]){FRAMES, FAST, JSON, TRACE, DEV, SET, PLUGINS, 0}},
-    {"check", command_check, true, (const char[]){SET, PLUGINS, 0}},
-    {"plugins", command_plugins, false, (const char[]){PLUGINS, 0}},
+    {"run", command_run, "a config file",
+     (const char[]){FRAMES, FAST, JSON, TRACE, DEV, SET, PLUGINS, 0}},
+    {"check", command_check, "a config file", (const char[]){SET, PLUGINS, 0}},
+    {"plugins", command_plugins, NULL, (const char[]){PLUGINS, 0}},
+    {"new", command_new, "a name for the plugin", (const char[]){KIND, 0}},
+    {"path", command_path, "one of headers, library and plugins", ""},
     {0},
 };
 
@@ -99,6 +107,9 @@ static int take_option(command_line *line, int code, const char *argument)
         return read_frames(argument, &line->frames);
     case TRACE:
         line->trace = argument;
+        return 0;
+    case KIND:
+        line->kind = argument;
         return 0;
     case SET:
     case PLUGINS:
@@ -138,8 +149,8 @@ static int perform(const command *chosen, int count, char **words, command_line 
     while (optind < count)
         if (take_option(line, OPERAND, words[optind++]) != 0)
             return EXIT_BAD_INPUT;
-    if (chosen->needs_config && !line->operand)
-        return MISUSE("%s needs a config file", chosen->name);
+    if (chosen->needs && !line->operand)
+        return MISUSE("%s needs %s", chosen->name, chosen->needs);
     return chosen->perform(line);
 }
 
@@ -157,7 +168,7 @@ static int dispatch(int count, char **words, command_line *line)
     for (const command *candidate = commands; candidate->name; candidate++)
         if (strcmp(words[0], candidate->name) == 0)
             return perform(candidate, count, words, line);
-    return MISUSE("\"%s\" is no command: begin with run, check or plugins", words[0]);
+    return MISUSE("\"%s\" is no command: begin with one such as run or new", words[0]);
 }
 
 int main(int argc, char **argv)

@@ -1,0 +1,32 @@
+# `make install` and `make uninstall`. tools/orrery/home.c knows this layout too.
+
+PREFIX ?= /usr/local
+
+# Through the environment, so that the shell takes any character in them as it is.
+install uninstall: export PREFIX := $(PREFIX)
+install uninstall: export DESTDIR := $(DESTDIR)
+
+CONFIGS := $(sort $(shell find conf -name '*.ini' -o -name '*.map'))
+
+# SOURCE=PLACE for each file. The command is last, so that it never lacks what it needs.
+INSTALLED := $(foreach file,$(HEADERS),$(BUILD)/include/$(file)=include/$(file)) \
+             $(foreach file,$(SONAME) liborrery.so liborrery.a,$(BUILD)/$(file)=lib/$(file)) \
+             $(foreach file,$(PLUGINS:%=plugins/%.so),$(BUILD)/$(file)=lib/orrery/$(file)) \
+             $(foreach file,$(CONFIGS),$(file)=share/orrery/$(file)) \
+             $(BUILD)/orrery.pc=lib/pkgconfig/orrery.pc \
+             $(BUILD)/orrery=bin/orrery
+
+.PHONY: install uninstall
+
+# Made with the rest, so that `sudo make install` writes nothing in the build folder.
+all: $(BUILD)/orrery.pc
+
+$(BUILD)/orrery.pc: tools/orrery.pc.in abi/orrery/host.h Makefile
+	$(call SAY,GEN) mkdir -p $(@D) && sed -e 's/@VERSION@/$(call defined,ORR_VERSION,host.h)/' \
+	    -e 's/@LIBRARIES@/$(KERNEL_LIBRARIES)/' $< >$@
+
+install: all
+	@tools/install-files add $(INSTALLED)
+
+uninstall:
+	@tools/install-files remove
