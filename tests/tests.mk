@@ -1,6 +1,7 @@
 # NAME_test.c     Criterion tests, all linked into one runner
 # NAME_main.c     a plain program, for what cannot run under Criterion; it passes by exiting with 0
 # fixtures/NAME.c a plugin that the tests load, built as $(BUILD)/tests/fixtures/NAME.so
+# fixtures/NAME.cpp the same in C++, and built again with -DEDITION=2 as NAME-2.so
 
 ONLY ?= tests
 only = $(sort $(shell find tests -name '$1' \( $(ONLY:%=-path '%*' -o) -false \)))
@@ -11,6 +12,13 @@ TEST_FLAGS := -iquote tests/support -iquote . -DSOURCE_DIR='"$(CURDIR)"' \
               -DBUILD_DIR='"$(abspath $(BUILD))"' -DCOMPILER='"$(CC) $(EXTRA)"'
 TEST_PROGRAMS := $(patsubst %_main.c,$(BUILD)/%,$(call only,*_main.c))
 FIXTURES := $(wildcard tests/*/fixtures/*.c)
+CPP_FIXTURES := $(wildcard tests/*/fixtures/*.cpp)
+CPP_OBJECTS := $(foreach end,.o -2.o,$(CPP_FIXTURES:%.cpp=$(BUILD)/objects/%$(end)))
+FIXTURE_FILES := $(patsubst %.o,$(BUILD)/tests/fixtures/%.so,$(notdir $(FIXTURES:.c=.o) $(CPP_OBJECTS)))
+
+CPP_LANGUAGE := -std=c++17 -Iabi
+COMPILE_CPP = $(call SAY,CXX) mkdir -p $(@D) && $(CXX) $(CPP_LANGUAGE) $(CODE) -Wall -Wextra \
+              -Wshadow -Wconversion $(CPPFLAGS) $(CFLAGS) $(EXTRA) -MMD -MP -c $< -o $@
 
 $(BUILD)/objects/tests/%.o: LOCAL := $(TEST_FLAGS)
 
@@ -19,6 +27,18 @@ $(BUILD)/tests/fixtures/$(notdir $(1:.c=.so)): $(call objects,$1)
 	$$(LINK) -shared $$^
 endef
 $(foreach fixture,$(FIXTURES),$(eval $(call fixture_rule,$(fixture))))
+
+$(BUILD)/objects/%.o: %.cpp Makefile
+	$(COMPILE_CPP)
+
+$(BUILD)/objects/%-2.o: %.cpp Makefile
+	$(COMPILE_CPP) -DEDITION=2
+
+define cpp_fixture_rule
+$(BUILD)/tests/fixtures/$(notdir $(1:.o=.so)): $1
+	$$(LINK) -shared $$^ -lstdc++
+endef
+$(foreach object,$(CPP_OBJECTS),$(eval $(call cpp_fixture_rule,$(object))))
 
 $(BUILD)/tests/%: $(BUILD)/objects/tests/%_main.o $(BUILD)/liborrery.a
 	$(LINK) $^ $(KERNEL_LIBRARIES)
@@ -32,7 +52,7 @@ $(BUILD)/tests/runner: $(call objects,$(call only,*_test.c) $(wildcard tests/sup
 test-programs: all $(TEST_PROGRAMS)
 	@set -e; for program in $(TEST_PROGRAMS); do echo "  RUN  $$program"; $$program; done
 
-test-runner: all $(BUILD)/tests/runner $(patsubst %.c,$(BUILD)/tests/fixtures/%.so,$(notdir $(FIXTURES)))
+test-runner: all $(BUILD)/tests/runner $(FIXTURE_FILES)
 	@rm -rf $(BUILD)/tests/scratch && mkdir -p $(BUILD)/tests/scratch
 	$(BUILD)/tests/runner $(ARGS)
 

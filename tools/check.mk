@@ -1,10 +1,10 @@
 # `make check`. Each part is a goal of its own, and builds in a folder of its own.
 
-SOURCES := $(sort $(shell find abi kernel plugins tests tools -name '*.[ch]'))
-LINTED ?= $(filter %.c,$(SOURCES))
-CHECKS := format headers boundaries lint strict sanitize threads determinism
+SOURCES := $(sort $(shell find abi kernel plugins tests tools -name '*.[ch]' -o -name '*.cpp'))
+LINTED ?= $(filter %.c %.cpp,$(SOURCES))
+CHECKS := format headers abi boundaries lint strict sanitize threads determinism
 
-.PHONY: check check-deps format $(CHECKS:%=check-%)
+.PHONY: check check-deps format pin-abi $(CHECKS:%=check-%)
 
 check:
 	@set -e; for part in $(CHECKS); do echo "== $$part"; $(MAKE) check-$$part; done
@@ -25,22 +25,29 @@ check-headers:
 	    $(CXX) -x c++ -std=c++17 -fsyntax-only -Wall -Wextra -Wpedantic -Werror $$header; \
 	done
 
+check-abi:
+	@CC='$(CC)' tools/abi/pins check abi
+
+pin-abi:
+	@CC='$(CC)' tools/abi/pins add abi
+
 check-boundaries: all
 	@tools/check-boundaries $(BUILD)
 
 check-lint: $(LINTED:%=$(BUILD)/lint/%.ok)
 
+$(BUILD)/lint/%.cpp.ok: LANGUAGE := $(CPP_LANGUAGE)
 $(BUILD)/lint/%.ok: % $(filter %.h,$(SOURCES)) .clang-tidy
 	$(call SAY,TIDY) mkdir -p $(@D) && clang-tidy --quiet $< -- \
 	    $(LANGUAGE) $(PLUGIN_INCLUDES) $(TEST_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
 
 .PHONY: every-object
-every-object: $(call objects,$(filter %.c,$(SOURCES)))
+every-object: $(call objects,$(filter %.c,$(SOURCES))) $(CPP_OBJECTS)
 
 check-strict:
-	@$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O3' EXTRA=-Werror every-object
-	@$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS='-O2' EXTRA=-Werror every-object
+	@$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CXX=g++ CFLAGS='-O3' EXTRA=-Werror every-object
+	@$(MAKE) BUILD=$(BUILD)/clang CC=clang CXX=clang++ CFLAGS='-O2' EXTRA=-Werror every-object
 
 # Criterion exits with 0 after a leak, so reports go to files, and any such file fails the run.
 REPORTS := $(abspath $(BUILD))/sanitize/reports
@@ -48,7 +55,7 @@ check-sanitize:
 	@rm -rf $(REPORTS) && mkdir -p $(REPORTS)
 	@status=0; \
 	ASAN_OPTIONS=log_path=$(REPORTS)/address UBSAN_OPTIONS=print_stacktrace=1 \
-	$(MAKE) BUILD=$(BUILD)/sanitize CC=gcc CFLAGS='-O1 -g -fno-omit-frame-pointer' \
+	$(MAKE) BUILD=$(BUILD)/sanitize CC=gcc CXX=g++ CFLAGS='-O1 -g -fno-omit-frame-pointer' \
 	    EXTRA='-fsanitize=address,undefined -fno-sanitize-recover=all' test-runner || status=1; \
 	for report in $(REPORTS)/*; do [ ! -e $$report ] || { cat $$report; status=1; }; done; \
 	exit $$status

@@ -91,8 +91,18 @@ typedef struct orr_slot {
     orr_context *caller;
 } orr_slot;
 
-/* A table is an array of structs that ends with one whose size is zero. In C++, write the array
- * out and end it with {}. */
+/* Wraps a definition that leaves out its zero members, of each of which C++ would warn. */
+#ifdef __cplusplus
+#define ORR_SPARSE(...)                                                                            \
+    _Pragma("GCC diagnostic push")                                                                 \
+        _Pragma("GCC diagnostic ignored \"-Wmissing-field-initializers\"")                         \
+            __VA_ARGS__ _Pragma("GCC diagnostic pop")
+#else
+#define ORR_SPARSE(...) __VA_ARGS__
+#endif
+
+/* A table is an array of structs that ends with one whose size is zero. Within a C++ function,
+ * write the array out and end it with {}. */
 #define ORR_TABLE(type, ...) ((const type[]){__VA_ARGS__, {0}})
 
 /* Walks a table, which may be null, whichever release's structs it was built from. */

@@ -164,7 +164,7 @@ typedef struct orr_plugin {
 
 /* Ends a plugin's source: ORR_PLUGIN(.name = "door", .tier = 1, .on_frame_active = swing); */
 #define ORR_PLUGIN(...)                                                                            \
-    static const orr_plugin orr_descriptor = {ORR_PLUGIN_HEAD, __VA_ARGS__};                       \
+    ORR_SPARSE(static const orr_plugin orr_descriptor = {ORR_PLUGIN_HEAD, __VA_ARGS__};)           \
     ORR_EXPORT const orr_plugin *orrery_plugin(void);                                              \
     const orr_plugin *orrery_plugin(void)                                                          \
     {                                                                                              \

@@ -77,7 +77,7 @@ typedef struct orr_type {
 
 /* Defines `variable` as the description of the struct `row`, from a list of ORR_FIELDs. */
 #define ORR_TYPE(variable, row, ...)                                                               \
-    static const orr_field variable##_fields[] = {__VA_ARGS__, {0}};                               \
+    ORR_SPARSE(static const orr_field variable##_fields[] = {__VA_ARGS__, {0}};)                   \
     static const orr_type variable = {sizeof(orr_type), sizeof(row), #row, variable##_fields}
 
 /* Defines `variable` as rows that the kernel does not look into, for cache and local blocks. */

@@ -1,231 +1,62 @@
-/* The layout that built plugins rely on. A struct may grow at its end: add its new members here,
- * and raise its size. No other number in this file ever changes. */
-#include <orrery/assets.h>
-#include <orrery/clock.h>
-#include <orrery/host.h>
-#include <orrery/scopes.h>
+/* Plugin files from another language, and from other releases. `make check-abi` pins the layouts.
+ */
+#include "probe.h"
 
-#include <criterion/criterion.h>
+#include <dlfcn.h>
 
-#define SIZE(type, bytes)                                                                          \
-    {                                                                                              \
-        "the size of " #type, sizeof(type), bytes                                                  \
-    }
-#define AT(type, member, offset)                                                                   \
-    {                                                                                              \
-        "the offset of " #type "." #member, offsetof(type, member), offset                         \
-    }
-
-static const struct {
-    const char *what;
-    size_t now;
-    size_t pinned;
-} pins[] = {
-    SIZE(orr_slot, 24),
-    AT(orr_slot, available, 4),
-    AT(orr_slot, provider, 8),
-    AT(orr_slot, caller, 16),
-    SIZE(orr_frame, 32),
-    AT(orr_frame, phase, 4),
-    AT(orr_frame, id, 8),
-    AT(orr_frame, delta_ns, 16),
-    AT(orr_frame, time_ns, 24),
-    SIZE(orr_events, 16),
-    AT(orr_events, count, 8),
-    AT(orr_events, stride, 12),
-    SIZE(orr_hook, 32),
-    AT(orr_hook, key, 8),
-    AT(orr_hook, fires, 16),
-    AT(orr_hook, calls, 24),
-    SIZE(orr_context, 272),
-    AT(orr_context, lifetime, 4),
-    AT(orr_context, name, 8),
-    AT(orr_context, id, 16),
-    AT(orr_context, self, 24),
-    AT(orr_context, frame, 32),
-    AT(orr_context, log, 40),
-    AT(orr_context, fail, 48),
-    AT(orr_context, reject, 56),
-    AT(orr_context, error, 64),
-    AT(orr_context, take_budget, 72),
-    AT(orr_context, random, 80),
-    AT(orr_context, scope_time_ns, 88),
-    AT(orr_context, scratch, 96),
-    AT(orr_context, run_job, 104),
-    AT(orr_context, may_write, 112),
-    AT(orr_context, resize, 120),
-    AT(orr_context, make_block, 128),
-    AT(orr_context, keep_type, 136),
-    AT(orr_context, bind_field, 144),
-    AT(orr_context, store_list, 152),
-    AT(orr_context, list_items, 160),
-    AT(orr_context, emit, 168),
-    AT(orr_context, subscribe, 176),
-    AT(orr_context, read, 184),
-    AT(orr_context, callback, 192),
-    AT(orr_context, check_callback, 200),
-    AT(orr_context, call, 208),
-    AT(orr_context, defer, 216),
-    AT(orr_context, post, 224),
-    AT(orr_context, hook, 232),
-    AT(orr_context, listen, 240),
-    AT(orr_context, unlisten, 248),
-    AT(orr_context, fire, 256),
-    AT(orr_context, lookup, 264),
-    SIZE(orr_list, 8),
-    AT(orr_list, bytes, 4),
-    SIZE(orr_field, 48),
-    AT(orr_field, name, 8),
-    AT(orr_field, offset, 16),
-    AT(orr_field, bytes, 20),
-    AT(orr_field, kind, 24),
-    AT(orr_field, flags, 28),
-    AT(orr_field, type, 32),
-    AT(orr_field, help, 40),
-    SIZE(orr_type, 24),
-    AT(orr_type, row_bytes, 4),
-    AT(orr_type, name, 8),
-    AT(orr_type, fields, 16),
-    SIZE(orr_block_info, 48),
-    AT(orr_block_info, self_offset, 4),
-    AT(orr_block_info, name, 8),
-    AT(orr_block_info, layout, 16),
-    AT(orr_block_info, type, 24),
-    AT(orr_block_info, state_class, 32),
-    AT(orr_block_info, scope, 36),
-    AT(orr_block_info, rows, 40),
-    SIZE(orr_block, 24),
-    AT(orr_block, count, 4),
-    AT(orr_block, capacity, 8),
-    AT(orr_block, open, 12),
-    AT(orr_block, rows, 16),
-    SIZE(orr_setting, 72),
-    AT(orr_setting, self_offset, 4),
-    AT(orr_setting, self_bytes, 8),
-    AT(orr_setting, name, 16),
-    AT(orr_setting, family, 24),
-    AT(orr_setting, kind, 28),
-    AT(orr_setting, initial, 32),
-    AT(orr_setting, help, 40),
-    AT(orr_setting, min, 48),
-    AT(orr_setting, max, 56),
-    AT(orr_setting, choices, 64),
-    SIZE(orr_entry, 40),
-    AT(orr_entry, key, 8),
-    AT(orr_entry, name, 16),
-    AT(orr_entry, text, 24),
-    AT(orr_entry, number, 32),
-    SIZE(orr_provide, 32),
-    AT(orr_provide, bytes, 4),
-    AT(orr_provide, functions, 8),
-    AT(orr_provide, id, 16),
-    AT(orr_provide, always, 24),
-    SIZE(orr_need, 32),
-    AT(orr_need, self_offset, 4),
-    AT(orr_need, bytes, 8),
-    AT(orr_need, id, 16),
-    AT(orr_need, flags, 24),
-    SIZE(orr_event_info, 32),
-    AT(orr_event_info, self_offset, 4),
-    AT(orr_event_info, name, 8),
-    AT(orr_event_info, type, 16),
-    AT(orr_event_info, always, 24),
-    SIZE(orr_callback_info, 40),
-    AT(orr_callback_info, name, 8),
-    AT(orr_callback_info, function, 16),
-    AT(orr_callback_info, payload, 24),
-    AT(orr_callback_info, always, 32),
-    SIZE(orr_plugin, 224),
-    AT(orr_plugin, abi_major, 4),
-    AT(orr_plugin, abi_minor, 6),
-    AT(orr_plugin, name, 8),
-    AT(orr_plugin, version, 16),
-    AT(orr_plugin, help, 24),
-    AT(orr_plugin, flags, 32),
-    AT(orr_plugin, tier, 36),
-    AT(orr_plugin, lifetime, 40),
-    AT(orr_plugin, scope, 44),
-    AT(orr_plugin, priority, 48),
-    AT(orr_plugin, every, 52),
-    AT(orr_plugin, budget, 56),
-    AT(orr_plugin, self_bytes, 60),
-    AT(orr_plugin, settings, 64),
-    AT(orr_plugin, blocks, 72),
-    AT(orr_plugin, provides, 80),
-    AT(orr_plugin, needs, 88),
-    AT(orr_plugin, events, 96),
-    AT(orr_plugin, callbacks, 104),
-    AT(orr_plugin, attach, 112),
-    AT(orr_plugin, detach, 120),
-    AT(orr_plugin, start, 128),
-    AT(orr_plugin, stop, 136),
-    AT(orr_plugin, on_scope_opened, 144),
-    AT(orr_plugin, on_scope_closing, 152),
-    AT(orr_plugin, on_world_initialized, 160),
-    AT(orr_plugin, on_world_teardown, 168),
-    AT(orr_plugin, on_frame_init, 176),
-    AT(orr_plugin, on_frame_servicing, 184),
-    AT(orr_plugin, on_frame_active, 192),
-    AT(orr_plugin, on_frame_aggregation, 200),
-    AT(orr_plugin, on_frame_cleanup, 208),
-    AT(orr_plugin, measure, 216),
-    SIZE(orr_span, 48),
-    AT(orr_span, category, 8),
-    AT(orr_span, name, 16),
-    AT(orr_span, frame, 24),
-    AT(orr_span, start_ns, 32),
-    AT(orr_span, end_ns, 40),
-    SIZE(orr_kernel_options, 48),
-    AT(orr_kernel_options, dev, 4),
-    AT(orr_kernel_options, bundled_dir, 8),
-    AT(orr_kernel_options, user, 16),
-    AT(orr_kernel_options, on_log, 24),
-    AT(orr_kernel_options, on_span, 32),
-    AT(orr_kernel_options, on_tick, 40),
-    SIZE(orr_plugin_view, 24),
-    AT(orr_plugin_view, running, 4),
-    AT(orr_plugin_view, path, 8),
-    AT(orr_plugin_view, plugin, 16),
-    SIZE(orr_block_view, 40),
-    AT(orr_block_view, plugin, 8),
-    AT(orr_block_view, info, 16),
-    AT(orr_block_view, block, 24),
-    AT(orr_block_view, hash, 32),
-    SIZE(orr_metric, 32),
-    AT(orr_metric, is_real, 4),
-    AT(orr_metric, field, 8),
-    AT(orr_metric, integer, 16),
-    AT(orr_metric, real, 24),
-    SIZE(orr_reflect, 64),
-    AT(orr_reflect, plugins, 24),
-    AT(orr_reflect, turns, 32),
-    AT(orr_reflect, blocks, 40),
-    AT(orr_reflect, metrics, 48),
-    AT(orr_reflect, hash, 56),
-    SIZE(orr_clock_state, 24),
-    AT(orr_clock_state, paused, 4),
-    AT(orr_clock_state, interval_ns, 8),
-    AT(orr_clock_state, dropped_ticks, 16),
-    SIZE(orr_clock, 72),
-    AT(orr_clock, pause, 24),
-    AT(orr_clock, resume, 32),
-    AT(orr_clock, step, 40),
-    AT(orr_clock, stop, 48),
-    AT(orr_clock, set_interval, 56),
-    AT(orr_clock, state, 64),
-    SIZE(orr_scopes, 56),
-    AT(orr_scopes, open, 24),
-    AT(orr_scopes, close, 32),
-    AT(orr_scopes, set_paused, 40),
-    AT(orr_scopes, innermost, 48),
-    SIZE(orr_assets, 40),
-    AT(orr_assets, read_text, 24),
-    AT(orr_assets, release, 32),
-};
-
-Test(kernel_abi, no_struct_has_changed_its_layout)
+/* Drops in a fixture under `name`, and checks that its turns reach its state. */
+static rig *run_fixture(const char *fixture, const char *name)
 {
-    for (size_t i = 0; i < sizeof pins / sizeof *pins; i++)
-        cr_expect(pins[i].now == pins[i].pinned, "%s is %zu, and was %zu", pins[i].what,
-                  pins[i].now, pins[i].pinned);
+    copy_fixture(fixture, scratch_text("%s/%s.so", fixture, name));
+    rig *r = rig_start(scratch_text("[kernel]\nplugin_dirs = %s\n", fixture), NULL);
+    rig_frames(r, 7);
+    cr_assert(rig_metric(r, name, "ticks") == 7);
+    return r;
+}
+
+Test(kernel_abi, a_file_with_a_shorter_descriptor_runs_and_is_not_read_past_its_end)
+{
+    rig *r = run_fixture("elder", "elder");
+    cr_assert(rig_metric(r, "elder", "frame") == 7);
+    rig_stop(r);
+}
+
+Test(kernel_abi, a_file_with_a_longer_descriptor_runs)
+{
+    rig *r = run_fixture("upstart", "upstart");
+    cr_assert(rig_metric(r, "upstart", "frame") == 7);
+    rig_stop(r);
+}
+
+Test(kernel_abi, a_cpp_plugin_runs_and_so_does_its_next_build_in_the_same_process)
+{
+    rig *r = run_fixture("limpet", "limpet");
+    cr_assert(rig_metric(r, "limpet", "edition") == 1);
+    rig_stop(r);
+    r = run_fixture("limpet-2", "limpet");
+    cr_assert(rig_metric(r, "limpet", "edition") == 2);
+    rig_stop(r);
+}
+
+static bool outlasts_dlclose(const char *fixture)
+{
+    const char *path = scratch_text(BUILD_DIR "/tests/fixtures/%s.so", fixture);
+    rig *r = rig_create(NULL);
+    void *file = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    cr_assert(file, "%s", dlerror());
+    const orr_plugin *(*describe)(void) = NULL;
+    *(void **)&describe = dlsym(file, "orrery_plugin");
+    ASSERT_OK(orr_kernel_add_plugin(r->kernel, describe()));
+    ASSERT_OK(rig_try_start(r, ""));
+    rig_frames(r, 1);
+    rig_stop(r);
+    dlclose(file);
+    return dlopen(path, RTLD_NOW | RTLD_NOLOAD) != NULL;
+}
+
+/* Otherwise the tests that use it would prove nothing. */
+Test(kernel_abi, the_cpp_fixture_is_one_that_dlclose_cannot_unload)
+{
+    cr_assert(outlasts_dlclose("limpet"));
+    cr_assert(!outlasts_dlclose("elder"));
 }
