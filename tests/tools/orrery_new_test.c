@@ -1,0 +1,126 @@
+/* `orrery new`, and the folder that it writes. */
+#include "lamp_config.h"
+#include "shell.h"
+
+#define NEW_DOOR "\"$BUILT/orrery\" new door\n"
+
+static void assert_script_fails(const char *script, const char *message)
+{
+    const outcome run = shell_run(script);
+    cr_assert(run.status != 0, "it succeeded: %s", script);
+    ASSERT_CONTAINS(run.err, message);
+}
+
+Test(command_new, the_commands_that_it_prints_build_test_and_run_the_plugin)
+{
+    const outcome run = shell_run("mkdir 'my games' && cd my*\n"
+                                  "\"$BUILT/orrery\" new door >steps\n"
+                                  "sed -n 's/--dev$/& --fast --frames 20/; /^  /p' steps | sh -e");
+    ASSERT_CONTAINS(output_of(run), "The test passed.\n");
+    ASSERT_CONTAINS(run.out, "ticks 20\n");
+    ASSERT_CONTAINS(run.err, "Hello, world! Tick 20.\n");
+    cr_assert(!strstr(run.err, "warning"), "%s", run.err);
+    cr_assert_str_eq(shell_output("cd my*/door && ls -A && find . -name '*.so'"),
+                     ".build\n.gitignore\nMakefile\ndoor.c\ndoor.ini\ndoor.so\ndoor_test.c\n"
+                     "./door.so\n");
+}
+
+Test(command_new, the_service_fits_a_screen_and_joins_another_world)
+{
+    shell_output(NEW_DOOR "make -C door && [ $(wc -l <door/door.c) -le 40 ]");
+    const char *world = SOURCE_DIR "/conf/world.ini";
+    json_t *result =
+        command_json(ORRERY("run", world, "--plugins", "door", "--fast", "--frames=3", "--json"));
+    cr_assert(json_integer_value(json_at(result, "plugins.door.ticks")) == 3);
+    json_decref(result);
+    const char *details = output_of(ORRERY("plugins", "door", "--plugins", "door"));
+    ASSERT_CONTAINS(details, "Tier 1,");
+    ASSERT_CONTAINS(details, "(world, Persistent scope)\n      ticks: u64, a metric.");
+}
+
+Test(command_new, its_test_fails_when_the_plugin_is_wrong)
+{
+    assert_script_fails(NEW_DOOR "sed -i 's/ticks++/ticks += 2/' door/door.c && make -C door test",
+                        "The test failed: 50 ticks in 25 frames");
+}
+
+Test(command_new, names_that_mean_something_to_c_or_to_make_work)
+{
+    static const char *const names[] = {"2d", "int", "test", "clock",
+                                        "a_name_of_thirty_one_characters"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        output_of(ORRERY("new", names[i], "--kind", "service"));
+        ASSERT_CONTAINS(shell_output(scratch_text("make -C %s test CFLAGS=-Werror", names[i])),
+                        "The test passed.");
+    }
+}
+
+Test(command_new, a_bad_name_or_kind_writes_nothing)
+{
+    static const char *const names[] = {
+        "",   "Door",   "my-door", "a/b",
+        "..", "kernel", "plugins", "a_name_with_thirty_two_character"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_refusal(ORRERY("new", names[i]), 2,
+                       scratch_text("orrery: \"%s\" cannot name a plugin", names[i]));
+    assert_refusal(ORRERY("new"), 2, "new needs a name");
+    assert_refusal(ORRERY("new", "door", "--kind", "gadget"), 2, "\"gadget\"; the kinds are: ");
+    assert_refusal(ORRERY("new", "door", "--kind", "common"), 2, "service");
+    assert_refusal(ORRERY("path", "home"), 2, "use headers, library or plugins");
+    cr_assert_str_eq(shell_output("ls -A"), "stderr\nstdout\n");
+}
+
+Test(command_new, what_exists_is_never_overwritten)
+{
+    const char *mine = scratch_write("door/door.c", "mine");
+    assert_refusal(ORRERY("new", "door"), 2, "./door: it exists already");
+    cr_assert_str_eq(scratch_read(mine, NULL), "mine");
+    cr_assert_str_eq(shell_output("ls -A door"), "door.c\n");
+}
+
+Test(command_new, a_write_that_fails_leaves_no_half_of_a_folder)
+{
+    assert_script_fails("trap '' XFSZ && ulimit -f 1\n" NEW_DOOR, "cannot write door/");
+    cr_assert_str_eq(shell_output("ls -A"), "stderr\nstdout\n");
+}
+
+Test(command_new, a_bundled_plugins_name_gets_a_warning)
+{
+    const outcome run = ORRERY("new", "timers");
+    ASSERT_CONTAINS(output_of(run), "make -C timers\n");
+    ASSERT_CONTAINS(run.err, "warning: a bundled plugin is called \"timers\"");
+    cr_assert_str_empty(ORRERY("new", "door").err);
+}
+
+Test(command_new, a_failed_compile_or_link_leaves_the_last_build)
+{
+    shell_output(NEW_DOOR "make -C door && cp door/door.so good");
+    scratch_write("door/more.c", "not C");
+    assert_script_fails("make -C door", "more.c");
+    scratch_write("door/more.c", "int missing(void);\nint call(void) { return missing(); }\n");
+    assert_script_fails("make -C door", "missing");
+    shell_output("cmp door/door.so good");
+}
+
+Test(command_new, it_rebuilds_after_a_header_changes_and_not_otherwise)
+{
+    shell_output(NEW_DOOR "cd door && touch hinge.h && echo '#include \"hinge.h\"' >>door.c\n"
+                          "make");
+    cr_assert_str_empty(shell_output("cd door && make"));
+    assert_script_fails("echo '#error rusty' >door/hinge.h && make -C door", "rusty");
+}
+
+Test(command_new, it_builds_against_its_writer_or_else_the_orrery_on_the_path_or_one_named)
+{
+    shell_install("first");
+    const char *out = shell_output("mv first \"it's (a, #1) \\$x\" && it*/bin/orrery new door\n"
+                                   "PATH=\"$BUILT:$PATH\" make -C door test");
+    ASSERT_CONTAINS(out, "(a, #1) $x/include'");
+
+    shell_output("mv it* 'the second'");
+    assert_script_fails("make -C door ORRERY=nowhere", "cannot run nowhere; put orrery on PATH");
+    out = shell_output("PATH=\"$PWD/the second/bin:$PATH\" make -C door test");
+    ASSERT_CONTAINS(out, "/the second/include'");
+
+    ASSERT_CONTAINS(shell_output("make -C door test ORRERY=\"$BUILT/orrery\""), "-c door.c");
+}
