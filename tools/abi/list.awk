@@ -1,7 +1,7 @@
 # Reads the preprocessed headers, and writes a C program that prints their listing.
 #
 # Types are spelt as the headers spell them, and numbers come from the program, so the listing does
-# not depend on the compiler. This knows only the C that the ABI allows itself, and stops at other C.
+# not depend on the compiler. This knows only the C that the ABI allows itself, and stops at more.
 
 function give_up(declaration) {
     printf "%s: cannot pin \"%s\"\n", file, declaration >"/dev/stderr"
@@ -42,7 +42,8 @@ function list_member(declaration,    type) {
         give_up(declaration)
     if (members == "")
         may_grow = record != "orr_slot" && (declared == "size" || type == "orr_slot")
-    members = members sprintf("MEMBER(struct %s, \"%s\", %s, \"%s\");\n", record, record, declared, type)
+    members = members sprintf("MEMBER(struct %s, \"%s\", %s, \"%s\");\n",
+                              record, record, declared, type)
 }
 
 function list_struct() {
@@ -111,12 +112,15 @@ BEGIN {
 
     print "#include <stddef.h>"
     print "#include <stdio.h>"
-    print "#define STRUCT(type, name, growth) printf(name \": %zu bytes\" growth \"\\n\", sizeof(type))"
+    print "#define STRUCT(type, name, growth) \\"
+    print "    printf(name \": %zu bytes\" growth \"\\n\", sizeof(type))"
     print "#define MEMBER(type, name, member, spelling) \\"
     print "    printf(name \".\" #member \": at %zu, %s\\n\", offsetof(type, member), spelling)"
     print "#define CONSTANT(name) _Generic(name, char *: text, default: number)(#name, name)"
-    print "void text(const char *name, const char *value) { printf(\"%s: \\\"%s\\\"\\n\", name, value); }"
-    print "void number(const char *name, long double value) { printf(\"%s: %.20Lg\\n\", name, value); }"
+    print "void text(const char *name, const char *value)"
+    print "{ printf(\"%s: \\\"%s\\\"\\n\", name, value); }"
+    print "void number(const char *name, long double value)"
+    print "{ printf(\"%s: %.20Lg\\n\", name, value); }"
     print "int main(void) {"
 }
 
