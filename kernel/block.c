@@ -1,253 +1,264 @@
 #include "block.h"
 
 #include "kernel.h"
+#include "layout.h"
+#include "migrate.h"
 #include "name.h"
 #include "table.h"
 
 #include <string.h>
 
-/* Blocks are mapped pages, in which AddressSanitizer would see no overrun unless told where the
- * live rows end. Outside such a build these two do nothing. */
-#if __has_include(<sanitizer/asan_interface.h>)
-#include <sanitizer/asan_interface.h>
-#else
-#define ASAN_POISON_MEMORY_REGION(address, bytes) ((void)(address), (void)(bytes))
-#define ASAN_UNPOISON_MEMORY_REGION(address, bytes) ((void)(address), (void)(bytes))
-#endif
-
-enum {
-    CACHE_LINE = 64
-};
-
-orr_strided orr_block_values(const orr_stored_block *block, const orr_field *field)
+static orr_kernel *kernel_of(const orr_stored_block *block)
 {
-    if (block->info.layout == ORR_LAYOUT_COLUMNS)
-        return (orr_strided){orr_column(&block->view, field->offset), field->bytes};
-    return (orr_strided){(char *)block->view.rows + field->offset, block->info.type->row_bytes};
+    return block->claim.owner->kernel;
 }
 
-/* The packed arrays that make up a block: one for each field, or one of whole rows. */
-static const orr_field *arrays_of(const orr_stored_block *block)
+static void connect(const orr_stored_block *block)
 {
-    return block->info.layout == ORR_LAYOUT_COLUMNS ? block->info.type->fields : block->whole_rows;
+    const orr_rows *rows = &block->rows;
+    if (block->is_declared && orr_claim_holds(block->claim))
+        orr_instance_connect(block->claim.owner, rows->info.self_offset,
+                             rows->info.layout == ORR_LAYOUT_SINGLE ? rows->view.rows : rows);
 }
 
-static void connect(orr_stored_block *block)
+static orr_status set_count(const orr_instance *owner, orr_rows *rows, uint32_t count)
 {
-    const bool single = block->info.layout == ORR_LAYOUT_SINGLE;
-    if (block->declared)
-        orr_instance_connect(block->owner, block->info.self_offset,
-                             single ? block->view.rows : &block->view);
-}
-
-static void unmap(const orr_stored_block *block)
-{
-    ASAN_UNPOISON_MEMORY_REGION(block->view.rows, block->mapped_bytes);
-    orr_guard_unmap(block->view.rows, block->mapped_bytes);
-}
-
-/* Columns are an odd number of cache lines apart for each byte of field, so that walking several
- * side by side does not crowd the same cache sets. */
-static size_t column_capacity(size_t rows)
-{
-    return orr_round_up(rows, CACHE_LINE) | CACHE_LINE;
-}
-
-static orr_status grow(orr_stored_block *block, uint32_t count)
-{
-    const size_t row_bytes = block->info.type->row_bytes;
-    const size_t most =
-        ORR_MAX_BLOCK_BYTES / row_bytes < INT32_MAX ? ORR_MAX_BLOCK_BYTES / row_bytes : INT32_MAX;
-    if (count > most)
-        return ORR_FAIL(ORR_LIMIT, "%u rows are more than the limit of %zu", count, most);
-    const bool columns = block->info.layout == ORR_LAYOUT_COLUMNS;
-    size_t capacity = (size_t)block->view.capacity * 3 / 2;
-    capacity = capacity > count && capacity <= most ? capacity : count;
-    capacity = columns ? column_capacity(capacity) : capacity;
-
-    size_t bytes = capacity * row_bytes;
-    void *rows = orr_guard_map(&block->owner->kernel->guard, block->info.state_class, &bytes);
-    if (!rows)
-        return ORR_NO_MEMORY;
-    if (!columns && bytes / row_bytes <= most)
-        capacity = bytes / row_bytes;
-
-    ASAN_POISON_MEMORY_REGION(rows, bytes);
-    const orr_block grown = {.rows = rows, .capacity = (uint32_t)capacity};
-    ORR_EACH_ENTRY (orr_field, array, block->view.count ? arrays_of(block) : NULL) {
-        const size_t live_bytes = (size_t)block->view.count * array->bytes;
-        ASAN_UNPOISON_MEMORY_REGION(orr_column(&grown, array->offset), live_bytes);
-        memcpy(orr_column(&grown, array->offset), orr_column(&block->view, array->offset),
-               live_bytes);
-    }
-    unmap(block);
-    block->view.rows = rows;
-    block->view.capacity = grown.capacity;
-    block->mapped_bytes = bytes;
-    block->used_rows = block->view.count;
+    const uint32_t old = rows->view.count;
+    ORR_TRY(ORR_WITHIN(orr_rows_resize(&owner->kernel->guard, rows, count), "block \"%s.%s\"",
+                       owner->name, rows->info.name));
+    if (count > old)
+        orr_rows_initialize(rows, old, count - old);
     return ORR_OK;
 }
 
-static orr_status set_count(orr_stored_block *block, uint32_t count)
-{
-    if (count > block->view.capacity)
-        ORR_TRY(ORR_WITHIN(grow(block, count), "block \"%s.%s\"", block->owner->plugin.name,
-                           block->info.name));
-    const size_t old = block->view.count;
-    const size_t dirty_end = count < block->used_rows ? count : block->used_rows;
-    ORR_EACH_ENTRY (orr_field, array, count != old ? arrays_of(block) : NULL) {
-        char *values = orr_column(&block->view, array->offset);
-        const size_t bytes = array->bytes;
-        if (count < old)
-            ASAN_POISON_MEMORY_REGION(values + count * bytes, (old - count) * bytes);
-        else
-            ASAN_UNPOISON_MEMORY_REGION(values + old * bytes, (count - old) * bytes);
-        if (dirty_end > old)
-            memset(values + old * bytes, 0, (dirty_end - old) * bytes);
-    }
-    block->view.count = count;
-    if (count > block->used_rows)
-        block->used_rows = count;
-    return ORR_OK;
-}
-
-static orr_status open_block(orr_stored_block *block)
-{
-    ORR_TRY(set_count(block, block->info.rows));
-    block->view.open = true;
-    connect(block);
-    return ORR_OK;
-}
-
-static void close_block(orr_stored_block *block)
-{
-    unmap(block);
-    block->view = (orr_block){.size = sizeof block->view};
-    block->mapped_bytes = 0;
-    block->used_rows = 0;
-    connect(block);
-}
-
-static bool lasts_with_image(const orr_block_info *info)
+static bool lasts_with_plugin(const orr_block_info *info)
 {
     return info->state_class == ORR_CLASS_LOCAL && info->scope == ORR_SCOPE_PERSISTENT;
 }
 
-static uint64_t block_id(const orr_instance *owner, const char *name)
+static bool is_to_be_open(const orr_kernel *kernel, const orr_block_info *info)
 {
-    return orr_name_hash(orr_name_hash(owner->context.id, "."), name);
+    return lasts_with_plugin(info) || orr_scope_is_open(&kernel->scopes, info->scope);
 }
 
-static orr_stored_block *find_block(const orr_instance *owner, const char *name)
+/* In a change, the old rows wait until it is known whether they are needed again. */
+static void replace_rows(orr_stored_block *block, orr_rows fresh)
 {
-    const uint64_t id = block_id(owner, name);
-    ORR_EACH (orr_stored_block, block, owner->kernel->blocks.first)
-        if (block->id == id)
-            return block;
-    return NULL;
+    if (kernel_of(block)->change && !block->has_before) {
+        block->has_before = true;
+        block->was_retired = block->is_retired;
+        block->before = block->rows;
+    } else {
+        orr_rows_free(&block->rows);
+    }
+    block->rows = fresh;
+    block->is_retired = false;
+    connect(block);
 }
 
-/* A block never outlives its plugin's instance, unless it lasts with the image. */
+/* Gives the block the rows that it starts with: none, if its scope is closed. */
+static orr_status start_afresh(orr_stored_block *block, const orr_block_info *info)
+{
+    orr_rows fresh = {.view.size = sizeof fresh.view, .info = *info};
+    fresh.view.open = is_to_be_open(kernel_of(block), info);
+    ORR_TRY(set_count(block->claim.owner, &fresh, fresh.view.open ? info->rows : 0));
+    replace_rows(block, fresh);
+    return ORR_OK;
+}
+
+/* The new rows are the block's before they are filled, so that undoing the change frees them even
+ * after a crash in the owner's `migrate`. */
+static orr_status migrate(orr_stored_block *block, const orr_block_info *info)
+{
+    orr_kernel *kernel = kernel_of(block);
+    orr_rows old = block->rows;
+    orr_rows fresh = {.view = {.size = sizeof fresh.view, .open = true}, .info = *info};
+    if (info->layout == ORR_LAYOUT_SINGLE && old.view.count > 1)
+        return ORR_FAIL(ORR_INVALID, "it has %u rows, and an ORR_STATE has one", old.view.count);
+    ORR_TRY(orr_rows_resize(&kernel->guard, &fresh, old.view.count));
+
+    const bool is_undoable = kernel->change && !block->has_before;
+    if (is_undoable)
+        replace_rows(block, fresh);
+    const orr_kept_type *kept = block->kept;
+    const orr_status status = orr_migrate(kept ? kept->claim.owner : block->claim.owner,
+                                          kept ? kept->type.name : info->name, &fresh, &old);
+    if (!is_undoable && status == ORR_OK)
+        replace_rows(block, fresh);
+    else if (!is_undoable)
+        orr_rows_free(&fresh);
+    if (status != ORR_OK && kernel->change) {
+        kernel->change->status = status;
+        kernel->change->error = orr_error_save();
+    }
+    return status;
+}
+
+/* Gives the block another description, and keeps what it can of the rows. */
+static orr_status reshape(orr_stored_block *block, orr_block_info info)
+{
+    const orr_instance *owner = block->claim.owner;
+    const orr_block_info old = block->rows.info;
+    const bool has_rows = block->rows.view.count && (!block->is_retired || orr_goes_back(owner));
+    if (!has_rows || !is_to_be_open(owner->kernel, &info) ||
+        (info.state_class == ORR_CLASS_CACHE && !orr_type_matches(old.type, info.type)))
+        return start_afresh(block, &info);
+
+    if (!block->kept) {
+        const orr_type *declared = info.type;
+        ORR_TRY(orr_layout_succeed(owner, old.type, declared, &info.type));
+        orr_layout_describe(owner, info.name, orr_type_checked(old.type)->declared, declared);
+    }
+    if (old.state_class != info.state_class || old.layout != info.layout ||
+        !orr_type_matches(old.type, info.type))
+        return migrate(block, &info);
+    block->rows.info = info;
+    block->is_retired = false;
+    connect(block);
+    return ORR_OK;
+}
+
+/* A block never outlives its plugin's instance, unless it is local and Persistent. */
 static orr_scope scope_in_force(const orr_instance *owner, const orr_block_info *info)
 {
     const orr_scope lifetime = owner->plugin.lifetime;
-    return lasts_with_image(info) || info->scope > lifetime ? info->scope : lifetime;
+    return lasts_with_plugin(info) || info->scope > lifetime ? info->scope : lifetime;
+}
+
+/* Checks a block's description, and replaces its type with the kernel's copy. */
+static orr_status adopt_info(const orr_instance *owner, orr_block_info *info, orr_kept_type **kept)
+{
+    const bool is_hashed = info->state_class <= ORR_CLASS_DERIVED;
+    if (info->state_class > ORR_CLASS_LOCAL || info->scope > ORR_SCOPE_LEVEL ||
+        info->layout > ORR_LAYOUT_SINGLE)
+        return ORR_FAIL(ORR_INVALID, "there is no such class, scope or layout");
+    if (is_hashed && orr_instance_is_observer(owner))
+        return ORR_FAIL(ORR_INVALID, "an observer's blocks are cache or local");
+    if (info->layout == ORR_LAYOUT_SINGLE)
+        info->rows = 1;
+    info->scope = scope_in_force(owner, info);
+
+    *kept = orr_kept_find(owner->kernel, info->type);
+    if (*kept) {
+        info->type = (*kept)->layout;
+        return ORR_OK;
+    }
+    const bool whole = is_hashed || info->layout == ORR_LAYOUT_COLUMNS;
+    return orr_type_copy(owner->kernel, info->type, whole ? ORR_TYPE_WHOLE : 0, &info->type);
 }
 
 /* Metrics are reported by plugin and name, whichever block they are in. */
-static orr_status check_metric(const orr_instance *owner, const orr_field *metric)
+static orr_status check_metrics(const orr_instance *owner, const orr_type *type)
 {
     ORR_EACH (const orr_stored_block, block, owner->kernel->blocks.first) {
-        if (block->owner != owner || block->info.layout != ORR_LAYOUT_SINGLE)
+        const orr_block_info *other = &block->rows.info;
+        if (block->claim.owner != owner || !orr_claim_holds(block->claim) ||
+            other->layout != ORR_LAYOUT_SINGLE)
             continue;
-        ORR_EACH_ENTRY (orr_field, field, block->info.type->fields)
-            if (orr_type_is_metric(field) && strcmp(field->name, metric->name) == 0)
+        ORR_EACH_ENTRY (orr_field, field, type->fields) {
+            const orr_field *namesake = orr_type_field(other->type, field->name);
+            if (orr_type_is_metric(field) && namesake && orr_type_is_metric(namesake))
                 return ORR_FAIL(ORR_INVALID, "block \"%s\" has a metric \"%s\" too; rename one",
-                                block->info.name, field->name);
+                                other->name, field->name);
+        }
     }
     return ORR_OK;
 }
 
-/* Checks a block's description, and replaces what it points to with copies. */
-static orr_status adopt_info(orr_stored_block *block)
-{
-    orr_block_info *info = &block->info;
-    orr_kernel *kernel = block->owner->kernel;
-    if (info->state_class > ORR_CLASS_LOCAL || info->scope > ORR_SCOPE_LEVEL ||
-        info->layout > ORR_LAYOUT_SINGLE)
-        return ORR_FAIL(ORR_INVALID, "there is no such class, scope or layout");
-    if (orr_block_is_hashed(block) && orr_instance_is_observer(block->owner))
-        return ORR_FAIL(ORR_INVALID, "an observer's blocks are cache or local");
-    if (info->layout == ORR_LAYOUT_SINGLE)
-        info->rows = 1;
-    info->scope = scope_in_force(block->owner, info);
-
-    const bool whole = orr_block_is_hashed(block) || info->layout == ORR_LAYOUT_COLUMNS;
-    ORR_TRY(orr_type_copy(kernel, info->type, whole ? ORR_TYPE_WHOLE : 0, &info->type));
-    ORR_EACH_ENTRY (orr_field, field, info->type->fields)
-        if (info->layout == ORR_LAYOUT_SINGLE && orr_type_is_metric(field))
-            ORR_TRY(check_metric(block->owner, field));
-    block->whole_rows[0] = (orr_field){.size = sizeof(orr_field), .bytes = info->type->row_bytes};
-    info->name = orr_arena_print(&kernel->arena, "%s", info->name);
-    return info->name ? ORR_OK : ORR_NO_MEMORY;
-}
-
-static orr_status add_block(orr_instance *owner, const orr_block_info *info, bool declared,
-                            const orr_block **view)
+/* A block that is new begins as a retired one with no rows, which is what undoing it leaves. */
+static orr_status find_block(orr_instance *owner, const orr_block_info *info,
+                             orr_stored_block **found)
 {
     orr_kernel *kernel = owner->kernel;
     orr_block_store *store = &kernel->blocks;
+    const uint64_t id = orr_name_hash(orr_name_hash(owner->context.id, "."), info->name);
+    for (*found = store->first; *found; *found = (*found)->next)
+        if ((*found)->id == id)
+            return ORR_OK;
+
+    ORR_TRY(kernel->change ? ORR_OK : orr_block_may_write(&owner->context, info->state_class));
     if (store->count == ORR_MAX_BLOCKS)
         return ORR_FAIL(ORR_LIMIT, "there are more than %d blocks", ORR_MAX_BLOCKS);
     orr_stored_block *block = orr_arena_new(&kernel->arena, sizeof *block);
-    if (!block)
+    const char *name = orr_arena_print(&kernel->arena, "%s", info->name);
+    if (!block || !name)
         return ORR_NO_MEMORY;
-    *block = (orr_stored_block){.view.size = sizeof block->view,
-                                .owner = owner,
-                                .info = *info,
-                                .id = block_id(owner, info->name),
-                                .declared = declared};
-    ORR_TRY(adopt_info(block));
-    connect(block);
-    if (lasts_with_image(&block->info) || orr_scope_is_open(&kernel->scopes, block->info.scope))
-        ORR_TRY(open_block(block));
-
+    *block =
+        (orr_stored_block){.rows.info = *info, .claim.owner = owner, .id = id, .is_retired = true};
+    block->rows.info.name = name;
     *(store->last ? &store->last->next : &store->first) = block;
-    store->last = block;
+    *found = store->last = block;
     store->count++;
-    *view = &block->view;
     return ORR_OK;
+}
+
+static bool is_described_by(const orr_stored_block *block, const orr_block_info *info)
+{
+    const orr_block_info *old = &block->rows.info;
+    return old->state_class == info->state_class && old->layout == info->layout &&
+           old->scope == info->scope &&
+           orr_type_matches(orr_type_checked(old->type)->declared,
+                            orr_type_checked(info->type)->declared);
+}
+
+static orr_status claim(orr_instance *owner, orr_block_info info, bool is_declared,
+                        orr_stored_block **claimed)
+{
+    orr_kept_type *kept = NULL;
+    ORR_TRY(adopt_info(owner, &info, &kept));
+    ORR_TRY(find_block(owner, &info, claimed));
+    orr_stored_block *block = *claimed;
+    const bool is_held = orr_claim_holds(block->claim) && !block->is_retired;
+    if (is_held && is_declared)
+        return ORR_FAIL(ORR_INVALID, "it is declared twice");
+    if (is_held && !is_described_by(block, &info))
+        return ORR_FAIL(ORR_INVALID, "it exists, with another class, scope or layout");
+    if (is_held)
+        return ORR_OK;
+
+    const bool is_as_before = !block->is_retired && is_described_by(block, &info);
+    if (!is_as_before && !owner->kernel->change)
+        ORR_TRY(orr_block_may_write(&owner->context, info.state_class));
+    if (info.layout == ORR_LAYOUT_SINGLE)
+        ORR_TRY(check_metrics(owner, info.type));
+    info.name = block->rows.info.name;
+    block->claim = orr_claim_by(owner);
+    block->kept = kept;
+    block->is_declared = is_declared;
+    if (is_as_before && !is_declared && !owner->kernel->change)
+        return ORR_OK;
+    return reshape(block, info);
 }
 
 orr_status orr_block_declare(orr_instance *owner, const orr_block_info *info)
 {
+    orr_stored_block *block = NULL;
     ORR_TRY(orr_name_check_key("a block", info->name));
-    if (find_block(owner, info->name))
-        return ORR_FAIL(ORR_INVALID, "block \"%s\" is declared twice", info->name);
-    const orr_block *view = NULL;
-    return ORR_WITHIN(add_block(owner, info, true, &view), "block \"%s\"", info->name);
+    return ORR_WITHIN(claim(owner, *info, true, &block), "block \"%s\"", info->name);
 }
 
 orr_status orr_block_make(orr_context *orr, const orr_block_info *info, const orr_block **view)
 {
-    orr_instance *owner = orr_instance_of(orr);
+    orr_stored_block *block = NULL;
     orr_block_info given;
     orr_table_copy_entry(&given, sizeof given, info);
-    ORR_TRY(orr_kernel_check_thread(owner->kernel, "make a block"));
+    ORR_TRY(orr_kernel_check_thread(orr_kernel_of(orr), "make a block"));
     ORR_TRY(orr_name_check_key("a block", given.name));
+    ORR_TRY(
+        ORR_WITHIN(claim(orr_instance_of(orr), given, false, &block), "block \"%s\"", given.name));
+    *view = &block->rows.view;
+    return ORR_OK;
+}
 
-    const orr_stored_block *old = find_block(owner, given.name);
-    if (old) {
-        if (old->info.state_class != given.state_class || old->info.layout != given.layout ||
-            old->info.scope != scope_in_force(owner, &given) ||
-            !orr_type_matches(old->info.type, given.type))
-            return ORR_FAIL(ORR_INVALID, "block \"%s\" exists, with another class, scope or layout",
-                            given.name);
-        *view = &old->view;
-        return ORR_OK;
+orr_status orr_block_follow(const orr_kernel *kernel, const orr_kept_type *kept)
+{
+    ORR_EACH (orr_stored_block, block, kernel->blocks.first) {
+        orr_block_info info = block->rows.info;
+        info.type = kept->layout;
+        if (block->kept == kept && !block->is_retired)
+            ORR_TRY(ORR_WITHIN(reshape(block, info), "\"%s\"", kept->type.name));
     }
-    ORR_TRY(orr_block_may_write(orr, given.state_class));
-    return ORR_WITHIN(add_block(owner, &given, false, view), "block \"%s\"", given.name);
+    return ORR_OK;
 }
 
 orr_status orr_block_may_write(orr_context *orr, orr_class state_class)
@@ -273,50 +284,103 @@ orr_status orr_block_may_write(orr_context *orr, orr_class state_class)
 orr_status orr_block_resize(orr_context *orr, const orr_block *view, uint32_t count)
 {
     orr_stored_block *block = (orr_stored_block *)view;
-    if (!block || &block->owner->context != orr)
+    if (!block || &block->claim.owner->context != orr)
         return ORR_FAIL(ORR_INVALID, "plugin \"%s\" may resize its own blocks only", orr->name);
-    ORR_TRY(orr_block_may_write(orr, block->info.state_class));
+    const orr_block_info *info = &block->rows.info;
+    ORR_TRY(orr_block_may_write(orr, info->state_class));
     if (!view->open)
         return ORR_FAIL(ORR_CLOSED, "block \"%s.%s\" needs the %s scope, which is closed",
-                        orr->name, block->info.name, orr_scope_name(block->info.scope));
-    if (block->info.layout == ORR_LAYOUT_SINGLE)
-        return ORR_FAIL(ORR_INVALID, "block \"%s.%s\" has one row", orr->name, block->info.name);
-    return set_count(block, count);
+                        orr->name, info->name, orr_scope_name(info->scope));
+    if (info->layout == ORR_LAYOUT_SINGLE)
+        return ORR_FAIL(ORR_INVALID, "block \"%s.%s\" has one row", orr->name, info->name);
+    return set_count(block->claim.owner, &block->rows, count);
 }
 
-orr_status orr_block_open_scope(orr_kernel *kernel, orr_scope scope)
+orr_status orr_block_drop_caches(const orr_kernel *kernel, const orr_instance *owner)
 {
     ORR_EACH (orr_stored_block, block, kernel->blocks.first)
-        if (block->info.scope == scope && !block->view.open)
-            ORR_TRY(open_block(block));
+        if (block->rows.info.state_class == ORR_CLASS_CACHE && block->rows.view.rows &&
+            !block->is_retired && (!owner || block->claim.owner == owner))
+            ORR_TRY(start_afresh(block, &block->rows.info));
     return ORR_OK;
 }
 
-void orr_block_close_scope(orr_kernel *kernel, orr_scope scope)
+orr_status orr_block_restore(orr_stored_block *block, const orr_rows *saved)
 {
-    ORR_EACH (orr_stored_block, block, kernel->blocks.first)
-        if (block->info.scope == scope && !lasts_with_image(&block->info))
-            close_block(block);
+    orr_kernel *kernel = kernel_of(block);
+    if (saved) {
+        const orr_status status = orr_rows_copy(&kernel->guard, &block->rows, saved);
+        connect(block);
+        return status;
+    }
+    if (block->is_retired || (!orr_block_is_hashed(block) &&
+                              block->rows.view.open == is_to_be_open(kernel, &block->rows.info)))
+        return ORR_OK;
+    return start_afresh(block, &block->rows.info);
 }
 
-void orr_block_free_all(orr_kernel *kernel)
+void orr_block_undo(const orr_kernel *kernel)
 {
-    ORR_EACH (const orr_stored_block, block, kernel->blocks.first)
-        unmap(block);
+    ORR_EACH (orr_stored_block, block, kernel->blocks.first) {
+        if (!block->has_before)
+            continue;
+        orr_change_discard(kernel->change, &block->rows);
+        block->rows = block->before;
+        block->is_retired = block->was_retired;
+        block->has_before = false;
+        connect(block);
+    }
+}
+
+void orr_block_settle(const orr_kernel *kernel)
+{
+    ORR_EACH (orr_stored_block, block, kernel->blocks.first) {
+        const orr_instance *owner = block->claim.owner;
+        if (block->has_before)
+            orr_change_discard(kernel->change, &block->before);
+        block->has_before = false;
+
+        const bool is_dropped = block->is_declared && !orr_claim_holds(block->claim);
+        if (is_dropped && owner->member && !block->is_retired)
+            orr_change_note(kernel->change, "%s.%s is removed", owner->name, block->rows.info.name);
+        block->is_retired |= is_dropped || !owner->member;
+        if (block->is_retired && !(owner->member && orr_fault_recovers(kernel)))
+            orr_change_discard(kernel->change, &block->rows);
+    }
+}
+
+orr_status orr_block_open_scope(const orr_kernel *kernel, orr_scope scope)
+{
+    ORR_EACH (orr_stored_block, block, kernel->blocks.first)
+        if (block->rows.info.scope == scope && !block->rows.view.open && !block->is_retired)
+            ORR_TRY(start_afresh(block, &block->rows.info));
+    return ORR_OK;
+}
+
+void orr_block_close_scope(const orr_kernel *kernel, orr_scope scope)
+{
+    ORR_EACH (orr_stored_block, block, kernel->blocks.first) {
+        if (block->rows.info.scope == scope && !lasts_with_plugin(&block->rows.info)) {
+            orr_rows_free(&block->rows);
+            connect(block);
+        }
+    }
 }
 
 bool orr_block_locate(const orr_kernel *kernel, const void *address, orr_block_place *place)
 {
     ORR_EACH (const orr_stored_block, block, kernel->blocks.first) {
-        if ((uintptr_t)address - (uintptr_t)block->view.rows >= block->mapped_bytes)
+        const orr_rows *rows = &block->rows;
+        if ((uintptr_t)address - (uintptr_t)rows->view.rows >= rows->mapped_bytes)
             continue;
         *place = (orr_block_place){.block = block, .field = "(padding)"};
-        ORR_EACH_ENTRY (orr_field, field, block->info.type->fields) {
-            const orr_strided values = orr_block_values(block, field);
+        ORR_EACH_ENTRY (orr_field, field, rows->info.type->fields) {
+            const orr_strided values = orr_rows_values(rows, field);
             const size_t distance = (uintptr_t)address - (uintptr_t)values.first;
             const size_t row = distance / values.stride;
-            if (row < block->view.capacity && distance % values.stride < field->bytes)
-                *place = (orr_block_place){block, row, field->name};
+            const size_t within = distance % values.stride;
+            if (row < rows->view.capacity && within < field->bytes)
+                *place = (orr_block_place){block, row, field->name, field->bytes - within};
         }
         return true;
     }

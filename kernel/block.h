@@ -1,52 +1,64 @@
-/* State blocks: their memory, their rows and their lifetimes. */
+/* State blocks: who owns them, when they may change, and how they pass from build to build. */
 #ifndef KERNEL_BLOCK_H
 #define KERNEL_BLOCK_H
 
-#include "instance.h"
+#include "kept.h"
+#include "rows.h"
 
 typedef struct orr_stored_block {
-    orr_block view; /* first, so that a plugin's pointer leads back here */
+    orr_rows rows; /* first, so that a plugin's pointer leads back here */
     struct orr_stored_block *next;
-    orr_instance *owner;
-    orr_block_info info;
-    uint64_t id;             /* the hash of "plugin.name" */
-    bool declared;           /* in the descriptor, so that a member of `self` follows it */
-    orr_field whole_rows[2]; /* a table of one field, which spans the row */
-    size_t mapped_bytes;
-    uint32_t used_rows; /* rows beyond these are still zero, and have cost no memory */
+    orr_claim claim;
+    uint64_t id;         /* the hash of "plugin.name" */
+    orr_kept_type *kept; /* whose layout it follows; or null */
+    bool is_declared;    /* in the descriptor, so that a member of `self` follows it */
+    bool is_retired; /* its plugin has it no more, and only going back can bring back its rows */
+
+    /* What the change in progress has replaced. */
+    bool has_before;
+    bool was_retired;
+    orr_rows before;
 } orr_stored_block;
 
+/* Blocks are only ever added, so each keeps its address and its place. */
 typedef struct orr_block_store {
     orr_stored_block *first;
     orr_stored_block *last;
     uint32_t count;
 } orr_block_store;
 
-/* Where one field's values are, in either layout. */
-typedef struct orr_strided {
-    char *first;
-    size_t stride;
-} orr_strided;
-
-orr_strided orr_block_values(const orr_stored_block *block, const orr_field *field);
-
 static inline bool orr_block_is_hashed(const orr_stored_block *block)
 {
-    return block->info.state_class <= ORR_CLASS_DERIVED;
+    return block->rows.info.state_class <= ORR_CLASS_DERIVED && !block->is_retired;
 }
 
+/* Makes the block, or takes it over from the plugin's last build. */
 orr_status orr_block_declare(orr_instance *owner, const orr_block_info *info);
 
-/* Gives the scope's blocks their first rows, and takes all rows away. */
-orr_status orr_block_open_scope(orr_kernel *kernel, orr_scope scope);
-void orr_block_close_scope(orr_kernel *kernel, orr_scope scope);
+/* Migrates every block of a kept type to its new layout. */
+orr_status orr_block_follow(const orr_kernel *kernel, const orr_kept_type *kept);
 
-void orr_block_free_all(orr_kernel *kernel);
+/* Empties the cache blocks of a plugin; or of all, if it is null. */
+orr_status orr_block_drop_caches(const orr_kernel *kernel, const orr_instance *owner);
+
+/* Gives the block the rows of `saved`; or if that is null, opens or closes it as its scope is. */
+orr_status orr_block_restore(orr_stored_block *block, const orr_rows *saved);
+
+/* Puts back the rows that the change in progress has replaced. */
+void orr_block_undo(const orr_kernel *kernel);
+
+/* Ends a change, and retires the blocks that no plugin has now. */
+void orr_block_settle(const orr_kernel *kernel);
+
+/* Gives the scope's blocks their first rows, and takes all rows away. */
+orr_status orr_block_open_scope(const orr_kernel *kernel, orr_scope scope);
+void orr_block_close_scope(const orr_kernel *kernel, orr_scope scope);
 
 typedef struct orr_block_place {
     const orr_stored_block *block;
     size_t row;
     const char *field;
+    size_t field_bytes_left; /* from the address on; 0 in padding */
 } orr_block_place;
 
 /* Finds what lies at an address, if it is in a block. */

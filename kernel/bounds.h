@@ -23,6 +23,10 @@ enum {
     ORR_MAX_READERS = 4096,
     ORR_MAX_CALL_DEPTH = 64,
     ORR_MAX_CONFIG_ENTRIES = 4096,
+    ORR_MAX_EARLIER_BUILDS = 4,  /* that a plugin can go back through */
+    ORR_MAX_RETIRED_FIELDS = 64, /* of one type */
+    ORR_MAX_STACK_FRAMES = 64,   /* in the report of a fault */
+    ORR_MAX_JOB_THREADS = 256,   /* that a watchdog can interrupt */
 };
 
 #define ORR_MAX_CONFIG_BYTES ORR_MIB

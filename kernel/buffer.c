@@ -3,6 +3,7 @@
 #include "error.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void *orr_buffer_extend(orr_buffer *buffer, size_t bytes)
 {
@@ -19,6 +20,14 @@ void *orr_buffer_extend(orr_buffer *buffer, size_t bytes)
     }
     buffer->used = used;
     return buffer->bytes + used - bytes;
+}
+
+orr_status orr_buffer_append(orr_buffer *buffer, const void *from, size_t bytes)
+{
+    void *room = orr_buffer_extend(buffer, bytes);
+    if (room && bytes)
+        memcpy(room, from, bytes);
+    return room ? ORR_OK : ORR_NO_MEMORY;
 }
 
 void orr_buffer_swap(orr_buffer *a, orr_buffer *b)

@@ -13,6 +13,8 @@ typedef struct orr_buffer {
 /* Adds `bytes` uncleared bytes and returns the first; or null, with a message. */
 void *orr_buffer_extend(orr_buffer *buffer, size_t bytes);
 
+orr_status orr_buffer_append(orr_buffer *buffer, const void *from, size_t bytes);
+
 void orr_buffer_swap(orr_buffer *a, orr_buffer *b);
 void orr_buffer_free(orr_buffer *buffer);
 

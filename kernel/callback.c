@@ -2,6 +2,7 @@
 
 #include "hash.h"
 #include "kernel.h"
+#include "layout.h"
 #include "name.h"
 
 #include <inttypes.h>
@@ -41,27 +42,32 @@ orr_status orr_callback_declare(orr_instance *owner, const orr_callback_info *in
     if (strchr(info->name, '.') || !info->function)
         return ORR_FAIL(ORR_INVALID, "callback \"%s\" needs a function, and a name with no dot",
                         info->name);
-    if (table->count == ORR_MAX_CALLBACKS)
-        return ORR_FAIL(ORR_LIMIT, "there are more than %d callbacks", ORR_MAX_CALLBACKS);
+    const orr_type *payload = NULL;
+    if (info->payload)
+        ORR_TRY(ORR_WITHIN(
+            orr_type_copy(kernel, info->payload, ORR_TYPE_WHOLE | ORR_TYPE_FLAT, &payload),
+            "callback \"%s\"", info->name));
+
     const orr_callback handle = orr_callback_handle(&owner->context, info->name);
     orr_named_callback **place = &table->places[place_of(table, handle)];
-    if (*place)
+    if (*place && (orr_claim_holds((*place)->claim) || (*place)->claim.owner != owner))
         return ORR_FAIL(ORR_INVALID, "callback \"%s\" clashes with \"%s.%s\"", info->name,
-                        (*place)->owner->plugin.name, (*place)->info.name);
-
-    orr_named_callback *callback = orr_arena_new(&kernel->arena, sizeof *callback);
-    const char *name = orr_arena_print(&kernel->arena, "%s", info->name);
+                        (*place)->claim.owner->name, (*place)->info.name);
+    if (!*place && table->count == ORR_MAX_CALLBACKS)
+        return ORR_FAIL(ORR_LIMIT, "there are more than %d callbacks", ORR_MAX_CALLBACKS);
+    const char *name =
+        *place ? (*place)->info.name : orr_arena_print(&kernel->arena, "%s", info->name);
+    orr_named_callback *callback =
+        *place ? *place : orr_arena_new(&kernel->arena, sizeof *callback);
     if (!callback || !name)
         return ORR_NO_MEMORY;
-    *callback = (orr_named_callback){handle, owner, *info};
-    callback->info.name = name;
-    if (info->payload) {
-        const orr_status status = orr_type_copy(
-            kernel, info->payload, ORR_TYPE_WHOLE | ORR_TYPE_FLAT, &callback->info.payload);
-        ORR_TRY(ORR_WITHIN(status, "callback \"%s\"", name));
-    }
+    if (callback->info.payload && payload)
+        orr_layout_describe(owner, name, callback->info.payload, payload);
+    table->count += !*place;
     *place = callback;
-    table->count++;
+    *callback = (orr_named_callback){handle, orr_claim_by(owner), *info};
+    callback->info.name = name;
+    callback->info.payload = payload;
     return ORR_OK;
 }
 
@@ -71,9 +77,9 @@ static orr_status refuse_name(const orr_callback_table *table, const char *name)
     for (size_t place = 0; place < PLACE_COUNT; place++) {
         const orr_named_callback *known = table->places[place];
         char known_name[sizeof latest_name];
-        if (!known)
+        if (!known || !orr_claim_holds(known->claim))
             continue;
-        snprintf(known_name, sizeof known_name, "%s.%s", known->owner->plugin.name,
+        snprintf(known_name, sizeof known_name, "%s.%s", known->claim.owner->plugin.name,
                  known->info.name);
         orr_name_suggest(&suggestion, known_name);
     }
@@ -85,8 +91,15 @@ orr_status orr_callback_find(const orr_kernel *kernel, orr_callback handle,
                              const orr_named_callback **callback)
 {
     *callback = kernel->callbacks.places[place_of(&kernel->callbacks, handle)];
-    if (*callback)
+    const orr_named_callback *found = *callback;
+    if (found && orr_claim_holds(found->claim))
         return ORR_OK;
+    *callback = NULL;
+    if (found)
+        return ORR_FAIL(ORR_GONE, "callback \"%s.%s\" is gone: %s", found->claim.owner->name,
+                        found->info.name,
+                        found->claim.owner->member ? "this build does not have it"
+                                                   : "its plugin is not loaded");
     if (handle == orr_name_hash(ORR_NAME_HASH, latest_name))
         return refuse_name(&kernel->callbacks, latest_name);
     return ORR_FAIL(ORR_GONE,
@@ -94,33 +107,49 @@ orr_status orr_callback_find(const orr_kernel *kernel, orr_callback handle,
                     handle);
 }
 
-bool orr_callback_is_ready(const orr_named_callback *callback)
+const orr_type *orr_callback_payload(const orr_kernel *kernel, orr_callback handle)
 {
-    const orr_instance *owner = callback->owner;
-    return owner->running && (callback->info.always ||
-                              orr_scope_is_open(&owner->kernel->scopes, owner->plugin.scope));
+    const orr_named_callback *callback =
+        kernel->callbacks.places[place_of(&kernel->callbacks, handle)];
+    return callback ? callback->info.payload : NULL;
 }
 
-static orr_status check_ready(const orr_named_callback *callback)
+bool orr_callback_is_open(const orr_named_callback *callback)
 {
-    const orr_plugin *plugin = &callback->owner->plugin;
-    if (orr_callback_is_ready(callback))
+    const orr_instance *owner = callback->claim.owner;
+    return orr_claim_holds(callback->claim) && owner->life.running &&
+           (callback->info.always ||
+            orr_scope_is_open(&owner->kernel->scopes, owner->plugin.scope));
+}
+
+static orr_status check_open(const orr_named_callback *callback)
+{
+    const orr_plugin *plugin = &callback->claim.owner->plugin;
+    if (orr_callback_is_open(callback))
         return ORR_OK;
-    if (!callback->owner->running)
+    if (!callback->claim.owner->life.running)
         return ORR_FAIL(ORR_GONE, "callback \"%s.%s\" is gone: its plugin is not running",
                         plugin->name, callback->info.name);
     return ORR_FAIL(ORR_CLOSED, "callback \"%s.%s\" needs the %s scope, which is closed",
                     plugin->name, callback->info.name, orr_scope_name(plugin->scope));
 }
 
+static orr_status check_not_paused(const orr_named_callback *callback)
+{
+    if (!callback->claim.owner->paused)
+        return ORR_OK;
+    return ORR_FAIL(ORR_FAULTED, "callback \"%s.%s\" waits: its plugin is paused after a fault",
+                    callback->claim.owner->name, callback->info.name);
+}
+
 orr_status orr_callback_check(const orr_named_callback *callback, const void *payload,
                               uint32_t bytes)
 {
-    const char *plugin = callback->owner->plugin.name;
+    const char *plugin = callback->claim.owner->plugin.name;
     const orr_type *type = callback->info.payload;
-    ORR_TRY(check_ready(callback));
-    if (!orr_instance_is_observer(callback->owner))
-        ORR_TRY(orr_kernel_check_not_observing(callback->owner->kernel));
+    ORR_TRY(check_open(callback));
+    if (!orr_instance_is_observer(callback->claim.owner))
+        ORR_TRY(orr_kernel_check_not_observing(callback->claim.owner->kernel));
     if (bytes && !payload)
         return ORR_FAIL(ORR_INVALID, "the payload for \"%s.%s\" is null", plugin,
                         callback->info.name);
@@ -132,9 +161,10 @@ orr_status orr_callback_check(const orr_named_callback *callback, const void *pa
 
 orr_status orr_callback_invoke(const orr_named_callback *callback, void *payload, uint32_t bytes)
 {
-    orr_instance *owner = callback->owner;
+    orr_instance *owner = callback->claim.owner;
     orr_kernel *kernel = owner->kernel;
     ORR_TRY(orr_callback_check(callback, payload, bytes));
+    ORR_TRY(check_not_paused(callback));
     if (kernel->callbacks.depth == ORR_MAX_CALL_DEPTH)
         return ORR_FAIL(ORR_LIMIT, "callbacks nest more than %d deep, at \"%s.%s\"",
                         ORR_MAX_CALL_DEPTH, owner->plugin.name, callback->info.name);
@@ -147,6 +177,7 @@ orr_status orr_callback_invoke(const orr_named_callback *callback, void *payload
     owner->open_calls--;
     kernel->callbacks.depth--;
     kernel->current = outer;
+    orr_fault_note_return(&kernel->faults, outer, owner, status);
 
     /* A long chain of callers would push the cause off the end of the message. */
     if (status == ORR_OK || kernel->callbacks.depth > 4)
@@ -159,7 +190,8 @@ orr_status orr_callback_check_handle(orr_context *orr, orr_callback handle)
     const orr_named_callback *callback = NULL;
     ORR_TRY(orr_kernel_check_thread(orr_kernel_of(orr), "check a callback"));
     ORR_TRY(orr_callback_find(orr_kernel_of(orr), handle, &callback));
-    return check_ready(callback);
+    ORR_TRY(check_open(callback));
+    return check_not_paused(callback);
 }
 
 orr_status orr_callback_call(orr_context *orr, orr_callback handle, void *payload, uint32_t bytes)

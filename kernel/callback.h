@@ -7,7 +7,7 @@
 
 typedef struct orr_named_callback {
     orr_callback handle;
-    orr_instance *owner;
+    orr_claim claim; /* once that lapses, the function is gone */
     orr_callback_info info;
 } orr_named_callback;
 
@@ -23,15 +23,23 @@ orr_status orr_callback_declare(orr_instance *owner, const orr_callback_info *in
 orr_status orr_callback_find(const orr_kernel *kernel, orr_callback handle,
                              const orr_named_callback **callback);
 
-/* Whether its plugin runs, with the scope open that the callback needs. */
-bool orr_callback_is_ready(const orr_named_callback *callback);
+/* The type of its payload when it was last declared, gone or not; or null. */
+const orr_type *orr_callback_payload(const orr_kernel *kernel, orr_callback handle);
 
-/* Checks that it is ready, that no observer is reaching into the simulation, and that it takes a
+/* Whether it is there, and its plugin runs, with the scope open that the callback needs. */
+bool orr_callback_is_open(const orr_named_callback *callback);
+
+static inline bool orr_callback_is_ready(const orr_named_callback *callback)
+{
+    return orr_callback_is_open(callback) && !callback->claim.owner->paused;
+}
+
+/* Checks that it is open, that no observer is reaching into the simulation, and that it takes a
  * payload of this size. */
 orr_status orr_callback_check(const orr_named_callback *callback, const void *payload,
                               uint32_t bytes);
 
-/* Checks that, and calls it. */
+/* Checks that, and that it is ready, and calls it. */
 orr_status orr_callback_invoke(const orr_named_callback *callback, void *payload, uint32_t bytes);
 
 /* orr_context.callback, orr_context.check_callback and orr_context.call */

@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -24,9 +25,8 @@ static bool is_same_file(const char *path, const char *other_path)
            file.st_ino == other.st_ino;
 }
 
-static orr_status add(orr_kernel *kernel, orr_candidate fresh)
+static orr_status add(orr_catalog *catalog, orr_candidate fresh)
 {
-    orr_catalog *catalog = &kernel->catalog;
     orr_candidate **link = &catalog->first;
     while (*link && strcmp((*link)->name, fresh.name) < 0)
         link = &(*link)->next;
@@ -42,7 +42,7 @@ static orr_status add(orr_kernel *kernel, orr_candidate fresh)
     }
     if (catalog->count == ORR_MAX_CATALOG)
         return ORR_FAIL(ORR_INVALID, "there are more than %d plugin files", ORR_MAX_CATALOG);
-    orr_candidate *added = orr_arena_new(&kernel->arena, sizeof *added);
+    orr_candidate *added = orr_arena_new(catalog->arena, sizeof *added);
     if (!added)
         return ORR_NO_MEMORY;
     *added = fresh;
@@ -52,7 +52,7 @@ static orr_status add(orr_kernel *kernel, orr_candidate fresh)
     return ORR_OK;
 }
 
-static orr_status add_file(orr_kernel *kernel, const char *directory, const char *file,
+static orr_status add_file(orr_catalog *catalog, const char *directory, const char *file,
                            bool is_bundled)
 {
     const char *suffix = strrchr(file, '.');
@@ -60,40 +60,88 @@ static orr_status add_file(orr_kernel *kernel, const char *directory, const char
         return ORR_OK;
     const char *separator = directory[strlen(directory) - 1] == '/' ? "" : "/";
     const orr_candidate candidate = {
-        .name = orr_arena_print(&kernel->arena, "%.*s", (int)(suffix - file), file),
-        .path = orr_arena_print(&kernel->arena, "%s%s%s", directory, separator, file),
+        .name = orr_arena_print(catalog->arena, "%.*s", (int)(suffix - file), file),
+        .path = orr_arena_print(catalog->arena, "%s%s%s", directory, separator, file),
         .is_bundled = is_bundled,
     };
     if (!candidate.name || !candidate.path)
         return ORR_NO_MEMORY;
     ORR_TRY(ORR_WITHIN(orr_name_check("a plugin", candidate.name), "%s", candidate.path));
-    return add(kernel, candidate);
+    return add(catalog, candidate);
 }
 
-orr_status orr_catalog_scan(orr_kernel *kernel, const char *directory, bool is_bundled)
+static orr_status list_directory(orr_catalog *catalog, const char *path, bool is_bundled)
+{
+    orr_directory **link = &catalog->directories;
+    while (*link)
+        link = &(*link)->next;
+    orr_directory *added = orr_arena_new(catalog->arena, sizeof *added);
+    if (!added || !(added->path = orr_arena_print(catalog->arena, "%s", path)))
+        return ORR_NO_MEMORY;
+    added->is_bundled = is_bundled;
+    *link = added;
+    return ORR_OK;
+}
+
+/* Adds the directory's plugins; or if `only` is not null, the file of that name. */
+static orr_status scan(orr_catalog *catalog, const char *directory, bool is_bundled,
+                       const char *only)
 {
     DIR *listing = opendir(directory);
+    if (!listing && only && errno == ENOENT)
+        return ORR_OK;
     if (!listing)
         return ORR_FAIL(ORR_INVALID, "cannot read the plugin directory \"%.500s\": %s", directory,
                         strerror(errno));
     orr_status status = ORR_OK;
     for (const struct dirent *entry = NULL; status == ORR_OK && (entry = readdir(listing));)
-        status = add_file(kernel, directory, entry->d_name, is_bundled);
+        if (!only || strcmp(entry->d_name, only) == 0)
+            status = add_file(catalog, directory, entry->d_name, is_bundled);
     closedir(listing);
     return status;
 }
 
-orr_status orr_kernel_add_directory(orr_kernel *kernel, const char *path)
+orr_status orr_catalog_add_directory(orr_catalog *catalog, const char *path, bool is_bundled)
 {
-    ORR_TRY(orr_kernel_check_new(kernel));
-    return orr_kernel_break_on(kernel, orr_catalog_scan(kernel, path, false));
+    ORR_TRY(scan(catalog, path, is_bundled, NULL));
+    return list_directory(catalog, path, is_bundled);
 }
 
-orr_status orr_kernel_add_plugin(orr_kernel *kernel, const orr_plugin *plugin)
+orr_status orr_catalog_add_descriptor(orr_catalog *catalog, const orr_plugin *plugin)
 {
-    ORR_TRY(orr_kernel_check_new(kernel));
     ORR_TRY(ORR_WITHIN(orr_descriptor_check_head(plugin), "a registered plugin"));
-    return add(kernel, (orr_candidate){.name = plugin->name, .path = "", .descriptor = plugin});
+    return add(catalog, (orr_candidate){.name = plugin->name, .path = "", .descriptor = plugin});
+}
+
+orr_status orr_catalog_rescan(orr_catalog *catalog, const char *name)
+{
+    orr_candidate **link = &catalog->first;
+    while (*link && strcmp((*link)->name, name) != 0)
+        link = &(*link)->next;
+    const bool is_registered = *link && (*link)->descriptor;
+    if (*link && !is_registered) {
+        *link = (*link)->next;
+        catalog->count--;
+    }
+    char file[ORR_MAX_NAME + sizeof SUFFIX];
+    snprintf(file, sizeof file, "%s" SUFFIX, name);
+    ORR_EACH (const orr_directory, directory, catalog->directories)
+        if (!(is_registered && directory->is_bundled))
+            ORR_TRY(scan(catalog, directory->path, directory->is_bundled, file));
+    return ORR_OK;
+}
+
+orr_status orr_catalog_copy(orr_catalog *to, const orr_catalog *from)
+{
+    ORR_EACH (const orr_directory, directory, from->directories)
+        ORR_TRY(list_directory(to, directory->path, directory->is_bundled));
+    ORR_EACH (const orr_candidate, candidate, from->first) {
+        orr_candidate copy = *candidate;
+        copy.name = orr_arena_print(to->arena, "%s", candidate->name);
+        copy.path = orr_arena_print(to->arena, "%s", candidate->path);
+        ORR_TRY(copy.name && copy.path ? add(to, copy) : ORR_NO_MEMORY);
+    }
+    return ORR_OK;
 }
 
 const orr_candidate *orr_catalog_find(const orr_catalog *catalog, const char *name)

@@ -2,6 +2,7 @@
 #ifndef KERNEL_CATALOG_H
 #define KERNEL_CATALOG_H
 
+#include "arena.h"
 #include "name.h"
 
 #include <orrery/host.h>
@@ -14,12 +15,27 @@ typedef struct orr_candidate {
     bool is_bundled;
 } orr_candidate;
 
+typedef struct orr_directory {
+    struct orr_directory *next;
+    const char *path;
+    bool is_bundled;
+} orr_directory;
+
 typedef struct orr_catalog {
-    orr_candidate *first; /* by name */
+    orr_arena *arena;
+    orr_directory *directories; /* in the order of adding, so the bundled one is first */
+    orr_candidate *first;       /* by name */
     uint32_t count;
 } orr_catalog;
 
-orr_status orr_catalog_scan(orr_kernel *kernel, const char *directory, bool is_bundled);
+orr_status orr_catalog_add_directory(orr_catalog *catalog, const char *path, bool is_bundled);
+orr_status orr_catalog_add_descriptor(orr_catalog *catalog, const orr_plugin *plugin);
+
+/* Looks in the directories again, for one plugin's file. */
+orr_status orr_catalog_rescan(orr_catalog *catalog, const char *name);
+
+/* `to` is empty. */
+orr_status orr_catalog_copy(orr_catalog *to, const orr_catalog *from);
 
 /* The candidate of that name, or null. */
 const orr_candidate *orr_catalog_find(const orr_catalog *catalog, const char *name);

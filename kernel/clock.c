@@ -21,12 +21,22 @@ void orr_clock_wake_if_paused(orr_ticker *clock)
         sem_post(&clock->wake);
 }
 
+void orr_clock_nudge(orr_ticker *clock)
+{
+    if (!atomic_exchange(&clock->is_nudged, true))
+        sem_post(&clock->wake);
+}
+
 static orr_status tick(orr_kernel *kernel)
 {
     const orr_kernel_options *options = &kernel->options;
     const int64_t start_ns = options->on_tick ? orr_clock_now() : 0;
-    ORR_TRY(orr_kernel_begin_frame(kernel, NULL, NULL));
-    ORR_TRY(orr_kernel_end_frame(kernel));
+    orr_status status = ORR_OK;
+    do {
+        status = orr_kernel_begin_frame(kernel, NULL, NULL);
+        status = status == ORR_OK ? orr_kernel_end_frame(kernel) : status;
+    } while (status == ORR_FAULTED && kernel->stage == ORR_KERNEL_STARTED);
+    ORR_TRY(status);
     if (options->on_tick)
         options->on_tick(options->user, orr_clock_now() - start_ns);
     return ORR_OK;
@@ -40,8 +50,9 @@ static bool take_step(orr_kernel *kernel)
     while (steps > 0)
         if (atomic_compare_exchange_weak(&clock->steps, &steps, steps - 1))
             return true;
-    orr_frame_idle(kernel);
-    sem_wait(&clock->wake);
+    atomic_store(&clock->is_nudged, false);
+    if (orr_frame_idle(kernel) == ORR_OK)
+        sem_wait(&clock->wake);
     return false;
 }
 
@@ -67,6 +78,10 @@ static bool take_tick(orr_kernel *kernel, orr_schedule *schedule)
                       now_ns);
         return true;
     }
+    if (atomic_exchange(&kernel->clock.is_nudged, false)) {
+        orr_frame_idle(kernel);
+        return false;
+    }
     const struct timespec deadline = {.tv_sec = schedule->deadline_ns / ORR_SECOND,
                                       .tv_nsec = schedule->deadline_ns % ORR_SECOND};
     sem_clockwait(&kernel->clock.wake, CLOCK_MONOTONIC, &deadline);
@@ -91,6 +106,8 @@ orr_status orr_kernel_run(orr_kernel *kernel, uint64_t frames, uint32_t flags)
             ORR_TRY(tick(kernel));
             done++;
         }
+        if (kernel->stage != ORR_KERNEL_STARTED)
+            return ORR_FAILED;
         /* A new interval counts from the last tick. */
         schedule.deadline_ns += clock->interval_ns - interval_ns;
     }
@@ -154,6 +171,12 @@ static orr_status get_state(const orr_clock *clock, orr_clock_state *state)
     return ORR_OK;
 }
 
+static orr_status nudge(const orr_clock *clock)
+{
+    orr_clock_nudge(ticker_of(clock));
+    return ORR_OK;
+}
+
 const orr_clock orr_clock_interface = {
     .pause = pause_clock,
     .resume = resume_clock,
@@ -161,4 +184,5 @@ const orr_clock orr_clock_interface = {
     .stop = stop_clock,
     .set_interval = set_interval,
     .state = get_state,
+    .nudge = nudge,
 };

@@ -17,6 +17,7 @@ typedef struct orr_ticker {
     int64_t warned_ns; /* when dropped ticks were last logged */
     atomic_bool paused;
     atomic_bool stopping;
+    atomic_bool is_nudged;
     _Atomic uint64_t steps;
     sem_t wake;
 } orr_ticker;
@@ -26,5 +27,8 @@ int64_t orr_clock_now(void);
 
 /* Lets a paused clock admit a post. A running one will at its next tick. */
 void orr_clock_wake_if_paused(orr_ticker *clock);
+
+/* Has changes and posts admitted without waiting for the next tick. */
+void orr_clock_nudge(orr_ticker *clock);
 
 #endif

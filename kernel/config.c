@@ -16,7 +16,7 @@
 #define SECTION_PROBE "="
 
 typedef struct parser {
-    orr_kernel *kernel;
+    orr_config *config;
     const char *path;
     const char *directory;
     char *unread;
@@ -27,9 +27,9 @@ typedef struct parser {
 } parser;
 
 /* Sections and keys mean the same in any case, and with blanks around them. */
-static const char *fold(orr_kernel *kernel, const char *text, size_t length)
+static const char *fold(orr_config *config, const char *text, size_t length)
 {
-    char *copy = orr_arena_print(&kernel->arena, "%.*s", (int)length, text);
+    char *copy = orr_arena_print(config->arena, "%.*s", (int)length, text);
     if (!copy)
         return NULL;
     for (char *letter = copy; *letter; letter++)
@@ -44,11 +44,11 @@ static bool is_entry(const orr_config_entry *entry, const char *section, const c
 }
 
 /* An entry from the command line beats any other. Two in the file are a mistake. */
-static orr_status add_entry(orr_kernel *kernel, orr_config_entry fresh)
+static orr_status add_entry(orr_config *config, orr_config_entry fresh)
 {
     if (!fresh.section || !fresh.key || !fresh.value || !fresh.place)
         return ORR_NO_MEMORY;
-    orr_config_entry **link = &kernel->config.entries;
+    orr_config_entry **link = &config->entries;
     while (*link && !is_entry(*link, fresh.section, fresh.key))
         link = &(*link)->next;
 
@@ -56,12 +56,16 @@ static orr_status add_entry(orr_kernel *kernel, orr_config_entry fresh)
     if (old && old->line && fresh.line && fresh.key[0])
         return ORR_FAIL(ORR_INVALID, "\"%s\" in [%s] was already set on line %u", fresh.key,
                         fresh.section, old->line);
-    if (old && fresh.line)
+    if (old && fresh.line) {
+        old->overruled = old->line ? NULL : fresh.value;
         return ORR_OK;
+    }
+    if (old)
+        fresh.overruled = old->line ? old->value : old->overruled;
     if (!old) {
-        if (++kernel->config.count > ORR_MAX_CONFIG_ENTRIES)
+        if (++config->count > ORR_MAX_CONFIG_ENTRIES)
             return ORR_FAIL(ORR_INVALID, "more than %d keys and sections", ORR_MAX_CONFIG_ENTRIES);
-        *link = orr_arena_new(&kernel->arena, sizeof fresh);
+        *link = orr_arena_new(config->arena, sizeof fresh);
         if (!*link)
             return ORR_NO_MEMORY;
     }
@@ -101,7 +105,7 @@ static orr_status unwrap_value(char *raw, char **value)
 
 static orr_status take_line(parser *p, const char *section, const char *key)
 {
-    orr_kernel *kernel = p->kernel;
+    orr_config *config = p->config;
     char *value = "";
     if (p->line[0] == '[') {
         if (!is_comment_or_end(strchr(p->line, ']') + 1))
@@ -115,12 +119,12 @@ static orr_status take_line(parser *p, const char *section, const char *key)
     } else {
         ORR_TRY(unwrap_value(strpbrk(p->line, "=:") + 1, &value));
     }
-    return add_entry(kernel,
+    return add_entry(config,
                      (orr_config_entry){
-                         .section = fold(kernel, section, strlen(section)),
-                         .key = fold(kernel, key, strlen(key)),
-                         .value = orr_arena_print(&kernel->arena, "%s", value),
-                         .place = orr_arena_print(&kernel->arena, "%s:%u", p->path, p->line_number),
+                         .section = fold(config, section, strlen(section)),
+                         .key = fold(config, key, strlen(key)),
+                         .value = orr_arena_print(config->arena, "%s", value),
+                         .place = orr_arena_print(config->arena, "%s:%u", p->path, p->line_number),
                          .directory = p->directory,
                          .line = p->line_number,
                      });
@@ -162,13 +166,13 @@ static char *feed_line(char *out, int room, void *user)
     return NULL;
 }
 
-static orr_status parse_file(orr_kernel *kernel, const char *path)
+orr_status orr_config_read(orr_config *config, const char *path)
 {
     const char *slash = strrchr(path, '/');
-    parser p = {.kernel = kernel, .path = path};
-    p.directory =
-        orr_arena_print(&kernel->arena, "%.*s", slash ? (int)(slash - path) + 1 : 0, path);
-    if (!p.directory)
+    parser p = {.config = config, .path = path};
+    p.directory = orr_arena_print(config->arena, "%.*s", slash ? (int)(slash - path) + 1 : 0, path);
+    config->path = orr_arena_print(config->arena, "%s", path);
+    if (!p.directory || !config->path)
         return ORR_NO_MEMORY;
 
     char *text = NULL;
@@ -180,33 +184,93 @@ static orr_status parse_file(orr_kernel *kernel, const char *path)
     return ORR_WITHIN(p.status, "%s:%u", path, p.line_number);
 }
 
-orr_status orr_kernel_read_config(orr_kernel *kernel, const char *path)
+orr_status orr_config_read_again(orr_config *config)
 {
-    ORR_TRY(orr_kernel_check_new(kernel));
-    if (kernel->config.has_file)
-        return ORR_FAIL(ORR_INVALID, "%s: a kernel reads one config file", path);
-    kernel->config.has_file = true;
-    return orr_kernel_break_on(kernel, parse_file(kernel, path));
+    const orr_config old = *config;
+    if (!old.path)
+        return ORR_FAIL(ORR_INVALID, "this kernel has no config file");
+    *config = (orr_config){.arena = old.arena};
+    ORR_TRY(orr_config_read(config, old.path));
+    ORR_EACH (const orr_config_entry, entry, old.entries) {
+        if (entry->line && !config->entries)
+            return ORR_FAIL(ORR_INVALID, "%s is empty; is it still being saved?", old.path);
+        const orr_config_entry *saved = orr_config_find(config, entry->section, entry->key);
+        if (!entry->line && orr_config_same_value(entry->overruled, saved ? saved->value : NULL))
+            ORR_TRY(add_entry(config, *entry));
+    }
+    return ORR_OK;
 }
 
-orr_status orr_kernel_set(orr_kernel *kernel, const char *assignment)
+orr_status orr_config_set(orr_config *config, const char *assignment, const char *origin,
+                          const orr_config_entry **entry)
 {
-    ORR_TRY(orr_kernel_check_new(kernel));
     const size_t dot = strcspn(assignment, ".=");
     const size_t equals = strcspn(assignment, "=");
     const size_t key_at = assignment[dot] ? dot + 1 + orr_text_blanks(assignment + dot + 1) : dot;
     if (orr_text_blanks(assignment) >= dot || key_at >= equals || !assignment[equals])
-        return ORR_FAIL(ORR_INVALID, "--set %.80s: expected SECTION.KEY=VALUE, as in hob.count=10",
-                        assignment);
-    char *value = orr_arena_print(&kernel->arena, "%s", assignment + equals + 1);
-    return add_entry(
-        kernel, (orr_config_entry){
-                    .section = fold(kernel, assignment, dot),
-                    .key = fold(kernel, assignment + dot + 1, equals - dot - 1),
-                    .value = value ? orr_text_trim(value) : NULL,
-                    .place = orr_arena_print(&kernel->arena, "--set %.*s", (int)equals, assignment),
-                    .directory = "",
-                });
+        return ORR_FAIL(ORR_INVALID, "%s %.80s: expected SECTION.KEY=VALUE, as in hob.count=10",
+                        origin, assignment);
+    char *value = orr_arena_print(config->arena, "%s", assignment + equals + 1);
+    const orr_config_entry fresh = {
+        .section = fold(config, assignment, dot),
+        .key = fold(config, assignment + dot + 1, equals - dot - 1),
+        .value = value ? orr_text_trim(value) : NULL,
+        .place = orr_arena_print(config->arena, "%s %.*s", origin, (int)equals, assignment),
+        .directory = "",
+    };
+    ORR_TRY(add_entry(config, fresh));
+    *entry = orr_config_find(config, fresh.section, fresh.key);
+    return ORR_OK;
+}
+
+static orr_status copy_entry(orr_config *config, const orr_config_entry *entry,
+                             orr_config_entry **link)
+{
+    orr_config_entry *copy = orr_arena_new(config->arena, sizeof *copy);
+    if (!copy)
+        return ORR_NO_MEMORY;
+    *copy = *entry;
+    const char **texts[] = {&copy->section, &copy->key,       &copy->value,
+                            &copy->place,   &copy->directory, &copy->overruled};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        if (*texts[i] && !(*texts[i] = orr_arena_print(config->arena, "%s", *texts[i])))
+            return ORR_NO_MEMORY;
+    copy->next = *link;
+    *link = copy;
+    config->count++;
+    return ORR_OK;
+}
+
+orr_status orr_config_add(orr_config *config, const orr_config_entry *entry)
+{
+    return copy_entry(config, entry, &config->entries);
+}
+
+void orr_config_remove(orr_config *config, const char *section, const char *key)
+{
+    for (orr_config_entry **link = &config->entries; *link; link = &(*link)->next) {
+        if (is_entry(*link, section, key)) {
+            *link = (*link)->next;
+            config->count--;
+            return;
+        }
+    }
+}
+
+orr_status orr_config_copy(orr_config *to, const orr_config *from)
+{
+    orr_config_entry **end = &to->entries;
+    ORR_EACH (const orr_config_entry, entry, from->entries) {
+        ORR_TRY(copy_entry(to, entry, end));
+        end = &(*end)->next;
+    }
+    to->path = from->path ? orr_arena_print(to->arena, "%s", from->path) : NULL;
+    return from->path && !to->path ? ORR_NO_MEMORY : ORR_OK;
+}
+
+bool orr_config_same_value(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
 const orr_config_entry *orr_config_find(const orr_config *config, const char *section,
@@ -218,10 +282,10 @@ const orr_config_entry *orr_config_find(const orr_config *config, const char *se
     return NULL;
 }
 
-const char *orr_config_path(orr_kernel *kernel, const orr_config_entry *entry, const char *path)
+const char *orr_config_path(orr_arena *arena, const orr_config_entry *entry, const char *path)
 {
     const bool stands_alone = path[0] == '/' || path[0] == '\0';
     while (path[0] == '.' && path[1] == '/' && path[2] && path[2] != '/')
         path += 2;
-    return orr_arena_print(&kernel->arena, "%s%s", stands_alone ? "" : entry->directory, path);
+    return orr_arena_print(arena, "%s%s", stands_alone ? "" : entry->directory, path);
 }

@@ -2,6 +2,8 @@
 #ifndef KERNEL_CONFIG_H
 #define KERNEL_CONFIG_H
 
+#include "arena.h"
+
 #include <orrery/host.h>
 
 typedef struct orr_config_entry {
@@ -12,19 +14,42 @@ typedef struct orr_config_entry {
     const char *place;     /* "game.ini:12", or "--set hob.count" */
     const char *directory; /* what a relative path starts from: "conf/", or "" */
     uint32_t line;         /* 0 if it is not from the file */
+    const char *overruled; /* then, what the file says; or null */
 } orr_config_entry;
 
 typedef struct orr_config {
+    orr_arena *arena;
     orr_config_entry *entries; /* in the order in which they were given */
     uint32_t count;
-    bool has_file;
+    const char *path; /* of the file; or null */
 } orr_config;
+
+#define ORR_SWITCHES "plugins" /* the section */
+
+orr_status orr_config_read(orr_config *config, const char *path);
+
+/* What overruled the file still does, unless the file has changed there. */
+orr_status orr_config_read_again(orr_config *config);
+
+/* Takes "section.key=value". `origin` is for its place: "--set". */
+orr_status orr_config_set(orr_config *config, const char *assignment, const char *origin,
+                          const orr_config_entry **entry);
+
+/* Adds a copy of an entry that may be another config's. */
+orr_status orr_config_add(orr_config *config, const orr_config_entry *entry);
+void orr_config_remove(orr_config *config, const char *section, const char *key);
+
+/* `to` is empty. */
+orr_status orr_config_copy(orr_config *to, const orr_config *from);
 
 /* The entry for that key, or null. */
 const orr_config_entry *orr_config_find(const orr_config *config, const char *section,
                                         const char *key);
 
+/* Either may be null. */
+bool orr_config_same_value(const char *a, const char *b);
+
 /* `path`, as the entry's author meant it; or null, with a message. */
-const char *orr_config_path(orr_kernel *kernel, const orr_config_entry *entry, const char *path);
+const char *orr_config_path(orr_arena *arena, const orr_config_entry *entry, const char *path);
 
 #endif

@@ -27,26 +27,16 @@ static uint64_t draw_random(orr_context *orr, uint64_t bound)
     orr_instance *instance = orr_instance_of(orr);
     const uint64_t stream =
         orr_hash_word(instance->context.id, (uint64_t)instance->kernel->settings.seed);
-    const uint64_t bits = orr_hash_scramble(stream + ++instance->random_draws * ORR_HASH_STEP);
+    const uint64_t bits = orr_hash_scramble(stream + ++instance->life.random_draws * ORR_HASH_STEP);
     return bound ? (uint64_t)(__extension__(unsigned __int128) bits * bound >> 64) : bits;
 }
 
-static orr_status run_job(orr_context *orr, void (*job)(void *data), void *data)
-{
-    orr_kernel *before = orr_guard_enter(orr_kernel_of(orr));
-    job(data);
-    orr_guard_leave(before);
-    return ORR_OK;
-}
-
-void orr_context_init(orr_instance *instance, void *self)
+void orr_context_init(orr_instance *instance)
 {
     instance->context = (orr_context){
         .size = sizeof(orr_context),
-        .lifetime = instance->plugin.lifetime,
-        .name = instance->plugin.name,
-        .id = orr_name_hash(ORR_NAME_HASH, instance->plugin.name),
-        .self = self,
+        .name = instance->name,
+        .id = orr_name_hash(ORR_NAME_HASH, instance->name),
         .frame = &instance->kernel->frame,
 
         .log = orr_log_write,
@@ -58,13 +48,13 @@ void orr_context_init(orr_instance *instance, void *self)
         .random = draw_random,
         .scope_time_ns = orr_scope_time,
         .scratch = orr_frame_scratch,
-        .run_job = run_job,
+        .run_job = orr_trap_run_job,
 
         .may_write = orr_block_may_write,
         .resize = orr_block_resize,
         .make_block = orr_block_make,
-        .keep_type = orr_type_keep,
-        .bind_field = orr_type_bind,
+        .keep_type = orr_kept_keep,
+        .bind_field = orr_kept_bind,
         .store_list = orr_list_store,
         .list_items = orr_list_items,
 

@@ -4,7 +4,7 @@
 
 #include "instance.h"
 
-/* Fills in the context of an instance that has its kernel and its descriptor. */
-void orr_context_init(orr_instance *instance, void *self);
+/* Fills in the context of an instance that has its kernel and its name. */
+void orr_context_init(orr_instance *instance);
 
 #endif

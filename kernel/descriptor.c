@@ -101,6 +101,9 @@ orr_status orr_descriptor_copy(orr_arena *arena, const orr_plugin *given, orr_pl
         return ORR_INVALID;
     ORR_TRY(check_turns(copy));
     ORR_TRY(check_tables(copy));
+    if (copy->pinned && !(copy->flags & ORR_PLUGIN_OBSERVER))
+        return ORR_FAIL(ORR_INVALID, "only an observer may be .pinned; a plugin of the simulation "
+                                     "can always be swapped");
 
     if (copy->every == 0)
         copy->every = 1;
@@ -110,4 +113,12 @@ orr_status orr_descriptor_copy(orr_arena *arena, const orr_plugin *given, orr_pl
     copy->version = orr_arena_print(arena, "%s", copy->version ? copy->version : "");
     copy->help = orr_arena_print(arena, "%s", copy->help ? copy->help : "");
     return copy->name && copy->version && copy->help ? ORR_OK : ORR_NO_MEMORY;
+}
+
+const orr_provide *orr_descriptor_provided(const orr_plugin *plugin, const char *id)
+{
+    ORR_EACH_ENTRY (orr_provide, provided, plugin->provides)
+        if (strcmp(provided->id, id) == 0)
+            return provided;
+    return NULL;
 }

@@ -2,10 +2,13 @@
 
 #include "hash.h"
 #include "kernel.h"
+#include "layout.h"
+#include "migrate.h"
 #include "name.h"
 #include "record.h"
 
 #include <stdalign.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,35 +20,44 @@ typedef struct pool {
     alignas(max_align_t) char rows[];
 } pool;
 
+/* The rows of an event, in one layout. */
+typedef struct stream {
+    const orr_type *type;
+    pool *pool;
+    size_t count;
+} stream;
+
+/* There is one for each name that has ever been emitted or asked for. */
 struct orr_channel {
     orr_channel *next;
     orr_channel *next_busy;
     bool is_busy;
     bool has_warned;
     orr_scope scope; /* with which its unread rows end */
-    orr_instance *owner;
+    orr_claim claim;
     const char *name; /* "plugin.event" */
-    const orr_type *type;
     orr_reader *readers;
-    pool *pool;
-    size_t count;
+    stream now;
+    stream before; /* the change in progress, if that migrated it */
 };
 
 struct orr_reader {
     orr_reader *next;
     orr_reader *next_of_channel;
-    orr_instance *owner;  /* null once it has ended */
-    orr_channel *channel; /* null for an optional event that nobody emits */
+    orr_claim claim;
+    bool is_live; /* claimed, or at least not cleared away yet */
+    uint32_t flags;
+    orr_channel *channel;
     const orr_type *type;
+    const orr_type *bound_to; /* the owner's layout, for which the next two were worked out */
     bool in_place;            /* its layout is the owner's, so rows need no conversion */
     const orr_field *strided; /* the owner's field, if that alone is read, where it lies */
-    bool lasts_with_image;
-    size_t cursor; /* the first row that it has not had */
+    size_t cursor;            /* the first row that it has not had */
 };
 
 static bool is_reading(const orr_reader *reader)
 {
-    return reader->owner && reader->owner->running;
+    return reader->is_live && reader->claim.owner->life.running;
 }
 
 static orr_channel *find_channel(const orr_kernel *kernel, const char *name)
@@ -58,38 +70,26 @@ static orr_channel *find_channel(const orr_kernel *kernel, const char *name)
 
 bool orr_event_exists(const orr_kernel *kernel, const char *name)
 {
-    return find_channel(kernel, name) != NULL;
+    const orr_channel *channel = find_channel(kernel, name);
+    return channel && orr_claim_holds(channel->claim);
 }
 
-orr_status orr_event_declare(orr_instance *owner, const orr_event_info *info)
+static orr_status channel_for(orr_kernel *kernel, const char *name, orr_channel **found)
 {
-    orr_kernel *kernel = owner->kernel;
-    ORR_TRY(orr_name_check_key("an event", info->name));
+    if ((*found = find_channel(kernel, name)))
+        return ORR_OK;
     orr_channel *channel = orr_arena_new(&kernel->arena, sizeof *channel);
-    const char *name = orr_arena_print(&kernel->arena, "%s.%s", owner->plugin.name, info->name);
-    if (!channel || !name)
+    if (!channel || !(channel->name = orr_arena_print(&kernel->arena, "%s", name)))
         return ORR_NO_MEMORY;
-    if (orr_instance_is_observer(owner))
-        return ORR_FAIL(ORR_INVALID, "event \"%s\": an observer emits no events", name);
-    if (find_channel(kernel, name))
-        return ORR_FAIL(ORR_INVALID, "event \"%s\" is declared twice", name);
-    const orr_status status =
-        orr_type_copy(kernel, info->type, ORR_TYPE_WHOLE | ORR_TYPE_FLAT, &channel->type);
-    ORR_TRY(ORR_WITHIN(status, "event \"%s\"", name));
-
-    channel->owner = owner;
-    channel->scope = info->always ? owner->plugin.lifetime : owner->plugin.scope;
-    channel->name = name;
     channel->next = kernel->events.channels;
-    kernel->events.channels = channel;
-    orr_instance_connect(owner, info->self_offset, channel);
+    *found = kernel->events.channels = channel;
     return ORR_OK;
 }
 
-static const orr_reader *slowest_reader(const orr_channel *channel)
+static orr_reader *slowest_reader(const orr_channel *channel)
 {
-    const orr_reader *slowest = NULL;
-    for (const orr_reader *reader = channel->readers; reader; reader = reader->next_of_channel)
+    orr_reader *slowest = NULL;
+    for (orr_reader *reader = channel->readers; reader; reader = reader->next_of_channel)
         if (is_reading(reader) && (!slowest || reader->cursor < slowest->cursor))
             slowest = reader;
     return slowest;
@@ -97,7 +97,7 @@ static const orr_reader *slowest_reader(const orr_channel *channel)
 
 static orr_status make_room(orr_channel *channel, size_t bytes)
 {
-    pool *old = channel->pool;
+    pool *old = channel->now.pool;
     if (old && bytes <= old->capacity)
         return ORR_OK;
     const size_t capacity = 2 * bytes + 4 * ORR_KIB;
@@ -106,9 +106,65 @@ static orr_status make_room(orr_channel *channel, size_t bytes)
         return ORR_OUT_OF_MEMORY();
     *grown = (pool){.outgrown = old, .capacity = capacity};
     if (old)
-        memcpy(grown->rows, old->rows, channel->count * channel->type->row_bytes);
-    channel->pool = grown;
+        memcpy(grown->rows, old->rows, channel->now.count * channel->now.type->row_bytes);
+    channel->now.pool = grown;
     return ORR_OK;
+}
+
+static void mark_busy(orr_kernel *kernel, orr_channel *channel)
+{
+    if (channel->is_busy)
+        return;
+    channel->is_busy = true;
+    channel->next_busy = kernel->events.busy;
+    kernel->events.busy = channel;
+}
+
+/* Rows keep their numbers, so no cursor moves. Those that every reader has had are left zero. */
+static orr_status migrate(orr_channel *channel, const char *name, const orr_type *type)
+{
+    const stream old = channel->before = channel->now;
+    const orr_reader *slowest = slowest_reader(channel);
+    const size_t had = slowest ? slowest->cursor : old.count;
+    channel->now = (stream){.type = type};
+    ORR_TRY(make_room(channel, old.count * type->row_bytes));
+    channel->now.count = old.count;
+    char *rows = memset(channel->now.pool->rows, 0, old.count * type->row_bytes);
+    if (had == old.count)
+        return ORR_OK;
+    const orr_rows to = orr_rows_over(type, rows + had * type->row_bytes, old.count - had);
+    const orr_rows from =
+        orr_rows_over(old.type, old.pool->rows + had * old.type->row_bytes, old.count - had);
+    return orr_migrate(channel->claim.owner, name, &to, &from);
+}
+
+static orr_status claim_channel(orr_instance *owner, const orr_event_info *info, const char *name)
+{
+    const orr_type *type = NULL;
+    orr_channel *channel = NULL;
+    if (orr_instance_is_observer(owner))
+        return ORR_FAIL(ORR_INVALID, "an observer emits no events");
+    ORR_TRY(orr_type_copy(owner->kernel, info->type, ORR_TYPE_WHOLE | ORR_TYPE_FLAT, &type));
+    ORR_TRY(channel_for(owner->kernel, name, &channel));
+    if (orr_claim_holds(channel->claim))
+        return ORR_FAIL(ORR_INVALID, "it is declared twice");
+    channel->claim = orr_claim_by(owner);
+    channel->scope = info->always ? owner->plugin.lifetime : owner->plugin.scope;
+    orr_instance_connect(owner, info->self_offset, channel);
+    if (!channel->now.type || orr_type_matches(channel->now.type, type)) {
+        channel->now.type = type;
+        return ORR_OK;
+    }
+    orr_layout_describe(owner, info->name, channel->now.type, type);
+    return migrate(channel, info->name, type);
+}
+
+orr_status orr_event_declare(orr_instance *owner, const orr_event_info *info)
+{
+    char name[ORR_MAX_NAME + 1 + ORR_MAX_KEY + 1];
+    ORR_TRY(orr_name_check_key("an event", info->name));
+    snprintf(name, sizeof name, "%s.%s", owner->name, info->name);
+    return ORR_WITHIN(claim_channel(owner, info, name), "event \"%s\"", name);
 }
 
 orr_status orr_event_emit(orr_context *orr, orr_channel *channel, const void *rows, uint32_t count)
@@ -116,7 +172,7 @@ orr_status orr_event_emit(orr_context *orr, orr_channel *channel, const void *ro
     orr_kernel *kernel = orr_kernel_of(orr);
     const orr_phase phase = kernel->frame.phase;
     ORR_TRY(orr_frame_check_change(kernel, "emit"));
-    if (!channel || &channel->owner->context != orr)
+    if (!channel || &channel->claim.owner->context != orr)
         return ORR_FAIL(ORR_INVALID, "plugin \"%s\" may emit its own events only", orr->name);
     if (phase == ORR_PHASE_BEGINNING || phase == ORR_PHASE_ENDING)
         return ORR_FAIL(ORR_WRONG_PHASE, "\"%s\" cannot be emitted in %s", channel->name,
@@ -127,20 +183,16 @@ orr_status orr_event_emit(orr_context *orr, orr_channel *channel, const void *ro
     if (!slowest || count == 0)
         return ORR_OK;
 
-    const size_t row_bytes = channel->type->row_bytes;
-    const size_t total = channel->count + count;
+    const size_t row_bytes = channel->now.type->row_bytes;
+    const size_t total = channel->now.count + count;
     if ((total - slowest->cursor) * row_bytes > ORR_MAX_EVENT_BYTES)
-        return ORR_FAIL(ORR_LIMIT,
-                        "more than %zu MiB of \"%s\" wait for plugin \"%s\" to read them",
-                        ORR_MAX_EVENT_BYTES / ORR_MIB, channel->name, slowest->owner->plugin.name);
+        return ORR_FAIL(
+            ORR_LIMIT, "more than %zu MiB of \"%s\" wait for plugin \"%s\" to read them",
+            ORR_MAX_EVENT_BYTES / ORR_MIB, channel->name, slowest->claim.owner->plugin.name);
     ORR_TRY(make_room(channel, total * row_bytes));
-    memcpy(channel->pool->rows + channel->count * row_bytes, rows, count * row_bytes);
-    channel->count = total;
-    if (!channel->is_busy) {
-        channel->is_busy = true;
-        channel->next_busy = kernel->events.busy;
-        kernel->events.busy = channel;
-    }
+    memcpy(channel->now.pool->rows + channel->now.count * row_bytes, rows, count * row_bytes);
+    channel->now.count = total;
+    mark_busy(kernel, channel);
     return ORR_OK;
 }
 
@@ -148,39 +200,47 @@ static orr_status refuse_event(const orr_kernel *kernel, const char *event)
 {
     orr_suggestion suggestion = {.typed = event};
     ORR_EACH (const orr_channel, channel, kernel->events.channels)
-        orr_name_suggest(&suggestion, channel->name);
+        if (orr_claim_holds(channel->claim))
+            orr_name_suggest(&suggestion, channel->name);
     return ORR_FAIL(ORR_NOT_FOUND, "no enabled plugin emits \"%s\"%s", event, suggestion.hint);
 }
 
-/* A plugin that subscribes in `start` does so in every lifetime, and gets its old reader back. */
-static orr_reader *find_ended_reader(const orr_kernel *kernel, const orr_channel *channel,
-                                     const orr_type *type)
+static orr_status bind(orr_reader *reader)
 {
-    ORR_EACH (orr_reader, reader, kernel->events.readers)
-        if (!reader->owner && reader->channel == channel && orr_type_matches(reader->type, type))
-            return reader;
-    return NULL;
+    const orr_channel *channel = reader->channel;
+    const orr_type *source = channel->now.type;
+    if (!orr_claim_holds(channel->claim))
+        return reader->flags & ORR_OPTIONAL
+                   ? ORR_OK
+                   : refuse_event(reader->claim.owner->kernel, channel->name);
+    if (reader->bound_to == source)
+        return ORR_OK;
+    reader->bound_to = NULL;
+    ORR_TRY(ORR_WITHIN(orr_record_check(reader->type, source, &reader->in_place), "event \"%s\"",
+                       channel->name));
+    reader->strided =
+        reader->flags & ORR_STRIDED ? orr_record_sole_source(reader->type, source) : NULL;
+    reader->bound_to = source;
+    return ORR_OK;
 }
 
-static orr_status add_reader(orr_kernel *kernel, orr_channel *channel, const orr_type *type,
-                             orr_reader **added)
+/* A plugin's next build gets its readers back in the order in which it asks for them. */
+static orr_status reader_for(orr_instance *owner, orr_channel *channel, orr_reader **found)
 {
-    if (kernel->events.reader_count == ORR_MAX_READERS)
-        return ORR_FAIL(ORR_LIMIT, "there are more than %d readers", ORR_MAX_READERS);
-    orr_reader *reader = orr_arena_new(&kernel->arena, sizeof *reader);
-    if (!reader)
-        return ORR_NO_MEMORY;
-    ORR_TRY(orr_type_copy(kernel, type, ORR_TYPE_FLAT, &reader->type));
-    if (channel) {
-        ORR_TRY(orr_record_check(reader->type, channel->type, &reader->in_place));
-        reader->channel = channel;
-        reader->next_of_channel = channel->readers;
-        channel->readers = reader;
+    orr_event_pools *events = &owner->kernel->events;
+    orr_reader **link = &channel->readers;
+    while (*link && ((*link)->claim.owner != owner || orr_claim_holds((*link)->claim)))
+        link = &(*link)->next_of_channel;
+    if (!*link) {
+        if (events->reader_count == ORR_MAX_READERS)
+            return ORR_FAIL(ORR_LIMIT, "there are more than %d readers", ORR_MAX_READERS);
+        if (!(*link = orr_arena_new(&owner->kernel->arena, sizeof **link)))
+            return ORR_NO_MEMORY;
+        **link = (orr_reader){.next = events->readers, .claim.owner = owner, .channel = channel};
+        events->readers = *link;
+        events->reader_count++;
     }
-    reader->next = kernel->events.readers;
-    kernel->events.readers = reader;
-    kernel->events.reader_count++;
-    *added = reader;
+    *found = *link;
     return ORR_OK;
 }
 
@@ -191,20 +251,35 @@ orr_status orr_event_subscribe(orr_context *orr, const char *event, const orr_ty
     orr_kernel *kernel = owner->kernel;
     ORR_TRY(orr_frame_check_change(kernel, "subscribe"));
     ORR_TRY(orr_name_check_key("an event", event));
-    orr_channel *channel = find_channel(kernel, event);
-    if (!channel && !(flags & ORR_OPTIONAL))
+    if (owner->attached && owner != &kernel->host)
+        return ORR_FAIL(ORR_WRONG_PHASE,
+                        "subscribe to \"%s\" in attach, so that each new build does", event);
+    if (!orr_event_exists(kernel, event) && !(flags & ORR_OPTIONAL))
         return refuse_event(kernel, event);
 
-    orr_reader *found = find_ended_reader(kernel, channel, type);
-    if (!found)
-        ORR_TRY(ORR_WITHIN(add_reader(kernel, channel, type, &found), "event \"%s\"", event));
-    found->owner = owner;
-    found->strided = channel && (flags & ORR_STRIDED)
-                         ? orr_record_sole_source(found->type, channel->type)
-                         : NULL;
-    found->lasts_with_image = !owner->attached;
-    found->cursor = channel ? channel->count : 0;
+    orr_channel *channel = NULL;
+    orr_reader *found = NULL;
+    ORR_TRY(ORR_WITHIN(orr_type_copy(kernel, type, ORR_TYPE_FLAT, &type), "event \"%s\"", event));
+    ORR_TRY(channel_for(kernel, event, &channel));
+    ORR_TRY(reader_for(owner, channel, &found));
+    found->type = type;
+    found->flags = flags;
+    found->bound_to = NULL;
+    ORR_TRY(bind(found));
+    if (!found->is_live)
+        found->cursor = channel->now.count;
+    found->is_live = true;
+    found->claim = orr_claim_by(owner);
     *reader = found;
+    return ORR_OK;
+}
+
+orr_status orr_event_verify(const orr_kernel *kernel)
+{
+    ORR_EACH (orr_reader, reader, kernel->events.readers)
+        if (orr_claim_holds(reader->claim))
+            ORR_TRY(ORR_WITHIN(bind(reader), "plugin \"%s\" reads \"%s\"",
+                               reader->claim.owner->name, reader->channel->name));
     return ORR_OK;
 }
 
@@ -212,15 +287,16 @@ orr_status orr_event_read(orr_context *orr, orr_reader *reader, orr_events *even
 {
     *events = (orr_events){0};
     ORR_TRY(orr_frame_check_change(orr_kernel_of(orr), "read events"));
-    if (!reader || reader->owner != orr_instance_of(orr) || !is_reading(reader))
+    if (!reader || reader->claim.owner != orr_instance_of(orr) || !is_reading(reader))
         return ORR_FAIL(ORR_GONE, "this is no reader of plugin \"%s\", or it has ended", orr->name);
     const orr_channel *channel = reader->channel;
-    if (!channel || reader->cursor == channel->count)
+    if (reader->cursor == channel->now.count)
         return ORR_OK;
 
-    const uint32_t count = orr_frame_take_budget(orr, (uint32_t)(channel->count - reader->cursor));
-    const char *rows = channel->pool->rows + reader->cursor * channel->type->row_bytes;
-    uint32_t stride = channel->type->row_bytes;
+    const uint32_t count =
+        orr_frame_take_budget(orr, (uint32_t)(channel->now.count - reader->cursor));
+    const char *rows = channel->now.pool->rows + reader->cursor * channel->now.type->row_bytes;
+    uint32_t stride = channel->now.type->row_bytes;
     if (reader->strided) {
         rows += reader->strided->offset;
     } else if (!reader->in_place) {
@@ -228,7 +304,7 @@ orr_status orr_event_read(orr_context *orr, orr_reader *reader, orr_events *even
         void *converted = orr_frame_scratch(orr, (size_t)count * stride);
         if (!converted)
             return ORR_NO_MEMORY;
-        orr_record_convert(reader->type, converted, channel->type, rows, count);
+        orr_record_convert(reader->type, converted, channel->now.type, rows, count);
         rows = converted;
     }
     reader->cursor += count;
@@ -239,15 +315,8 @@ orr_status orr_event_read(orr_context *orr, orr_reader *reader, orr_events *even
 void orr_event_resume(orr_instance *instance)
 {
     ORR_EACH (orr_reader, reader, instance->kernel->events.readers)
-        if (reader->owner == instance && reader->channel)
-            reader->cursor = reader->channel->count;
-}
-
-void orr_event_retire(orr_instance *instance)
-{
-    ORR_EACH (orr_reader, reader, instance->kernel->events.readers)
-        if (reader->owner == instance && !reader->lasts_with_image)
-            reader->owner = NULL;
+        if (reader->claim.owner == instance)
+            reader->cursor = reader->channel->now.count;
 }
 
 static void free_pools(pool *first)
@@ -259,34 +328,41 @@ static void free_pools(pool *first)
     }
 }
 
-static void warn_of_lag(orr_channel *channel, const orr_reader *slowest)
+/* A paused plugin is not to bring down the one that it reads from, so it loses its rows instead. */
+static void warn_of_lag(orr_channel *channel, orr_reader *slowest)
 {
-    const size_t bytes = (channel->count - slowest->cursor) * channel->type->row_bytes;
-    if (channel->has_warned || bytes < ORR_MAX_EVENT_BYTES / 8)
+    orr_instance *owner = slowest->claim.owner;
+    const size_t bytes = (channel->now.count - slowest->cursor) * channel->now.type->row_bytes;
+    if (bytes < ORR_MAX_EVENT_BYTES / 8)
         return;
+    if (!channel->has_warned)
+        orr_log_write(&owner->context, ORR_LOG_WARNING,
+                      owner->paused
+                          ? "%zu MiB of \"%s\" came while it was paused, and are dropped"
+                          : "%zu MiB of \"%s\" are unread, and the run fails at eight times "
+                            "that; read them, raise `budget` or lower `every`",
+                      bytes / ORR_MIB, channel->name);
     channel->has_warned = true;
-    orr_log_write(&slowest->owner->context, ORR_LOG_WARNING,
-                  "%zu MiB of \"%s\" are unread, and the run fails at %zu MiB; read them, raise "
-                  "`budget` or lower `every`",
-                  bytes / ORR_MIB, channel->name, ORR_MAX_EVENT_BYTES / ORR_MIB);
+    if (owner->paused)
+        slowest->cursor = channel->now.count;
 }
 
 static void drain_channel(orr_channel *channel)
 {
-    free_pools(channel->pool->outgrown);
-    channel->pool->outgrown = NULL;
+    free_pools(channel->now.pool->outgrown);
+    channel->now.pool->outgrown = NULL;
 
     /* Moving the unread rows down waits until it gains as much room as it copies. */
-    const orr_reader *slowest = slowest_reader(channel);
-    const size_t had = slowest ? slowest->cursor : channel->count;
-    const size_t unread = channel->count - had;
+    orr_reader *slowest = slowest_reader(channel);
+    const size_t had = slowest ? slowest->cursor : channel->now.count;
+    const size_t unread = channel->now.count - had;
     if (slowest)
         warn_of_lag(channel, slowest);
     if (had < unread)
         return;
-    const size_t row_bytes = channel->type->row_bytes;
-    memcpy(channel->pool->rows, channel->pool->rows + had * row_bytes, unread * row_bytes);
-    channel->count = unread;
+    const size_t row_bytes = channel->now.type->row_bytes;
+    memcpy(channel->now.pool->rows, channel->now.pool->rows + had * row_bytes, unread * row_bytes);
+    channel->now.count = unread;
     for (orr_reader *reader = channel->readers; reader; reader = reader->next_of_channel)
         reader->cursor = is_reading(reader) ? reader->cursor - had : 0;
 }
@@ -296,7 +372,7 @@ void orr_event_drain(orr_kernel *kernel)
     for (orr_channel **link = &kernel->events.busy; *link;) {
         orr_channel *channel = *link;
         drain_channel(channel);
-        channel->is_busy = channel->count > 0;
+        channel->is_busy = channel->now.count > 0;
         if (channel->is_busy)
             link = &channel->next_busy;
         else
@@ -307,8 +383,82 @@ void orr_event_drain(orr_kernel *kernel)
 void orr_event_close_scope(orr_kernel *kernel, orr_scope scope)
 {
     ORR_EACH (orr_reader, reader, kernel->events.readers)
-        if (reader->channel && reader->channel->scope == scope)
-            reader->cursor = reader->channel->count;
+        if (reader->channel->scope == scope)
+            reader->cursor = reader->channel->now.count;
+}
+
+void orr_event_undo(const orr_kernel *kernel)
+{
+    ORR_EACH (orr_channel, channel, kernel->events.channels) {
+        if (channel->before.type) {
+            free_pools(channel->now.pool);
+            channel->now = channel->before;
+            channel->before = (stream){0};
+        }
+    }
+}
+
+void orr_event_settle(const orr_kernel *kernel)
+{
+    ORR_EACH (orr_channel, channel, kernel->events.channels) {
+        free_pools(channel->before.pool);
+        channel->before = (stream){0};
+    }
+    ORR_EACH (orr_reader, reader, kernel->events.readers) {
+        reader->is_live = orr_claim_holds(reader->claim);
+        if (!orr_claim_holds(reader->channel->claim))
+            reader->cursor = reader->channel->now.count;
+    }
+}
+
+/* In a snapshot, each is followed by its rows, and then by a cursor for each of its readers. */
+typedef struct saved_stream {
+    orr_channel *channel;
+    size_t count;
+    size_t reader_count;
+} saved_stream;
+
+orr_status orr_event_save(const orr_kernel *kernel, orr_buffer *saved)
+{
+    for (orr_channel *channel = kernel->events.busy; channel; channel = channel->next_busy) {
+        saved_stream head = {channel, channel->now.count, 0};
+        for (const orr_reader *reader = channel->readers; reader; reader = reader->next_of_channel)
+            head.reader_count++;
+        ORR_TRY(orr_buffer_append(saved, &head, sizeof head));
+        ORR_TRY(orr_buffer_append(saved, channel->now.pool->rows,
+                                  head.count * channel->now.type->row_bytes));
+        for (const orr_reader *reader = channel->readers; reader; reader = reader->next_of_channel)
+            ORR_TRY(orr_buffer_append(saved, &reader->cursor, sizeof reader->cursor));
+    }
+    return ORR_OK;
+}
+
+orr_status orr_event_load(orr_kernel *kernel, const orr_buffer *saved)
+{
+    ORR_EACH (orr_channel, channel, kernel->events.channels)
+        channel->now.count = 0;
+    ORR_EACH (orr_reader, reader, kernel->events.readers)
+        reader->cursor = 0;
+    for (size_t at = 0; at < saved->used;) {
+        saved_stream head;
+        memcpy(&head, saved->bytes + at, sizeof head);
+        orr_channel *channel = head.channel;
+        const size_t bytes = head.count * channel->now.type->row_bytes;
+        ORR_TRY(make_room(channel, bytes));
+        memcpy(channel->now.pool->rows, saved->bytes + at + sizeof head, bytes);
+        channel->now.count = head.count;
+        mark_busy(kernel, channel);
+        at += sizeof head + bytes;
+        for (orr_reader *reader = channel->readers; reader; reader = reader->next_of_channel) {
+            reader->cursor = head.count;
+            if (head.reader_count > 0) {
+                head.reader_count--;
+                memcpy(&reader->cursor, saved->bytes + at, sizeof reader->cursor);
+                at += sizeof reader->cursor;
+            }
+        }
+    }
+    return ORR_OK;
 }
 
 /* What counts is what each reader has yet to see, so an observer that lags changes nothing. */
@@ -317,13 +467,14 @@ uint64_t orr_event_hash(const orr_kernel *kernel)
     uint64_t sum = 0;
     ORR_EACH (const orr_reader, reader, kernel->events.readers) {
         const orr_channel *channel = reader->channel;
-        if (!channel || !is_reading(reader) || orr_instance_is_observer(reader->owner) ||
-            reader->cursor == channel->count)
+        if (!is_reading(reader) || orr_instance_is_observer(reader->claim.owner) ||
+            reader->cursor == channel->now.count)
             continue;
-        const size_t row_bytes = channel->type->row_bytes;
-        sum += orr_hash_rows(kernel, orr_name_hash(reader->owner->context.id, channel->name),
-                             channel->type, channel->pool->rows + reader->cursor * row_bytes,
-                             (channel->count - reader->cursor) * row_bytes);
+        const size_t row_bytes = channel->now.type->row_bytes;
+        sum +=
+            orr_hash_rows(kernel, orr_name_hash(reader->claim.owner->context.id, channel->name),
+                          channel->now.type, channel->now.pool->rows + reader->cursor * row_bytes,
+                          (channel->now.count - reader->cursor) * row_bytes);
     }
     return sum;
 }
@@ -331,5 +482,5 @@ uint64_t orr_event_hash(const orr_kernel *kernel)
 void orr_event_free_all(orr_kernel *kernel)
 {
     ORR_EACH (const orr_channel, channel, kernel->events.channels)
-        free_pools(channel->pool);
+        free_pools(channel->now.pool);
 }

@@ -2,6 +2,7 @@
 #ifndef KERNEL_EVENT_H
 #define KERNEL_EVENT_H
 
+#include "buffer.h"
 #include "instance.h"
 
 typedef struct orr_event_pools {
@@ -11,13 +12,27 @@ typedef struct orr_event_pools {
     uint32_t reader_count;
 } orr_event_pools;
 
+/* Makes the event, or takes it over from the plugin's last build. */
 orr_status orr_event_declare(orr_instance *owner, const orr_event_info *info);
 
 bool orr_event_exists(const orr_kernel *kernel, const char *name);
 
-/* As an instance starts, its readers begin at the present. As it stops, they wait or end. */
+/* As an instance starts, its readers begin at the present. */
 void orr_event_resume(orr_instance *instance);
-void orr_event_retire(orr_instance *instance);
+
+/* Binds each reader to what its event has become, and fails, naming it, if that is not to be done.
+ */
+orr_status orr_event_verify(const orr_kernel *kernel);
+
+/* Puts back the rows that the change in progress has migrated. */
+void orr_event_undo(const orr_kernel *kernel);
+
+/* Ends a change, and with it the readers and the rows that no plugin has now. */
+void orr_event_settle(const orr_kernel *kernel);
+
+/* For a snapshot: the rows, and each reader's place in them. */
+orr_status orr_event_save(const orr_kernel *kernel, orr_buffer *saved);
+orr_status orr_event_load(orr_kernel *kernel, const orr_buffer *saved);
 
 /* Drops the rows that every reader has had. */
 void orr_event_drain(orr_kernel *kernel);

@@ -1,11 +1,10 @@
 #include "frame.h"
 
 #include "kernel.h"
-#include "order.h"
 
 #include <inttypes.h>
 
-static orr_plugin_function *turn_of(const orr_plugin *plugin, orr_phase phase)
+orr_plugin_function *orr_frame_turn_of(const orr_plugin *plugin, orr_phase phase)
 {
     orr_plugin_function *const turns[ORR_PHASE_COUNT] = {
         [ORR_PHASE_BEGINNING] = plugin->on_frame_init,
@@ -39,7 +38,8 @@ static void end_span(const orr_kernel *kernel, const char *category, const char 
 
 static bool is_in_running_scope(const orr_instance *instance)
 {
-    return instance->entered && instance->plugin.scope < instance->kernel->scopes.running_count;
+    return instance->life.entered && !instance->paused &&
+           instance->plugin.scope < instance->kernel->scopes.running_count;
 }
 
 bool orr_frame_has_turn(const orr_instance *instance)
@@ -55,10 +55,10 @@ static orr_status take_turn(orr_instance *instance, const orr_named_callback *li
     const int64_t frame_delta_ns = kernel->frame.delta_ns;
     const int64_t start_ns = begin_span(kernel);
     if (instance->plugin.every > 1)
-        kernel->frame.delta_ns = instance->owed_ns;
+        kernel->frame.delta_ns = instance->life.owed_ns;
     const orr_status status =
         listener ? orr_callback_invoke(listener, NULL, 0)
-                 : turn_of(&instance->plugin, kernel->frame.phase)(&instance->context);
+                 : orr_frame_turn_of(&instance->plugin, kernel->frame.phase)(&instance->context);
     kernel->frame.delta_ns = frame_delta_ns;
     if (kernel->options.on_span)
         end_span(kernel, "plugin", instance->plugin.name, start_ns);
@@ -73,41 +73,23 @@ static orr_status go_between(orr_context *orr)
 
 orr_status orr_frame_take_hook_turn(const orr_named_callback *callback)
 {
-    return take_turn(callback->owner, callback);
-}
-
-orr_status orr_frame_order(orr_kernel *kernel)
-{
-    const size_t most = kernel->instance_count;
-    for (orr_phase phase = ORR_PHASE_BEGINNING; phase < ORR_PHASE_COUNT; phase++) {
-        orr_phase_plan *plan = &kernel->frames.phases[phase];
-        plan->order = orr_arena_new(&kernel->arena, most * sizeof(orr_instance *));
-        plan->turns = orr_arena_new(&kernel->arena, most * sizeof(orr_turn));
-        if (!plan->order || !plan->turns)
-            return ORR_NO_MEMORY;
-        if (phase == ORR_PHASE_SERVICING && !kernel->settings.enable_servicing)
-            continue;
-        for (size_t i = 0; i < most; i++)
-            if (turn_of(&kernel->instances[i]->plugin, phase))
-                plan->order[plan->order_count++] = kernel->instances[i];
-        orr_order_sort(plan->order, plan->order_count);
-    }
-    for (size_t i = 0; i < most; i++)
-        kernel->frames.has_sparse |= kernel->instances[i]->plugin.every > 1;
-    return ORR_OK;
+    return take_turn(callback->claim.owner, callback);
 }
 
 void orr_frame_plan(orr_kernel *kernel)
 {
+    kernel->frames.has_sparse = false;
+    for (uint32_t i = 0; i < kernel->instance_count; i++)
+        kernel->frames.has_sparse |= kernel->instances[i]->plugin.every > 1;
     for (orr_phase phase = ORR_PHASE_BEGINNING; phase < ORR_PHASE_COUNT; phase++) {
         orr_phase_plan *plan = &kernel->frames.phases[phase];
         plan->turn_count = 0;
-        for (uint32_t i = 0; i < plan->order_count; i++) {
-            orr_instance *instance = plan->order[i];
-            const bool is_plain = instance->plugin.every == 1 && !kernel->options.on_span;
-            if (is_in_running_scope(instance))
-                plan->turns[plan->turn_count++] =
-                    (orr_turn){is_plain ? turn_of(&instance->plugin, phase) : go_between, instance};
+        ORR_EACH_MEMBER (member, &kernel->roster->turns[phase]) {
+            orr_instance *instance = kernel->instances[member->rank];
+            const bool is_plain = member->plugin.every == 1 && !kernel->options.on_span;
+            if (instance && is_in_running_scope(instance))
+                plan->turns[plan->turn_count++] = (orr_turn){
+                    is_plain ? orr_frame_turn_of(&member->plugin, phase) : go_between, instance};
         }
     }
 }
@@ -158,6 +140,9 @@ static orr_status close_frame(orr_kernel *kernel)
     drain_pools(kernel);
     ORR_TRY(dispatch_phase(kernel, ORR_PHASE_ENDING));
     ORR_TRY(fire(kernel, ORR_KERNEL_HOOK_HARD_CLOSE));
+    if (kernel->faults.is_struck) /* in a job, whose caller went on */
+        return ORR_FAULTED;
+    kernel->faults.is_committing = true;
     return fire(kernel, ORR_KERNEL_HOOK_COMMIT);
 }
 
@@ -179,9 +164,9 @@ static void update_owed_time(orr_kernel *kernel, bool frame_ends)
         if (instance->plugin.every == 1 || !is_in_running_scope(instance))
             continue;
         if (!frame_ends)
-            instance->owed_ns += kernel->frame.delta_ns;
+            instance->life.owed_ns += kernel->frame.delta_ns;
         else if (orr_frame_has_turn(instance))
-            instance->owed_ns = 0;
+            instance->life.owed_ns = 0;
     }
 }
 
@@ -201,10 +186,16 @@ static orr_status advance_time(orr_kernel *kernel, int64_t delta_ns)
     return ORR_OK;
 }
 
-static orr_status run_first_half(orr_kernel *kernel, const int64_t *delta_ns)
+typedef struct opening {
+    orr_kernel *kernel;
+    const int64_t *delta_ns;
+} opening;
+
+static orr_status run_first_half(void *data)
 {
-    kernel->frames.started_ns = begin_span(kernel);
-    orr_post_admit(kernel);
+    orr_kernel *kernel = ((const opening *)data)->kernel;
+    const int64_t *delta_ns = ((const opening *)data)->delta_ns;
+    ORR_TRY(orr_post_admit(kernel));
     ORR_TRY(orr_post_run_deferred(kernel));
     ORR_TRY(advance_time(kernel, delta_ns ? *delta_ns : kernel->clock.interval_ns));
     ORR_TRY(run_phase(kernel, ORR_PHASE_BEGINNING));
@@ -213,18 +204,67 @@ static orr_status run_first_half(orr_kernel *kernel, const int64_t *delta_ns)
     return run_phase(kernel, ORR_PHASE_ACTIVE);
 }
 
-static orr_status run_second_half(orr_kernel *kernel)
+static orr_status run_second_half(void *kernel)
 {
     ORR_TRY(run_phase(kernel, ORR_PHASE_AGGREGATION));
-    ORR_TRY(run_phase(kernel, ORR_PHASE_ENDING));
+    return run_phase(kernel, ORR_PHASE_ENDING);
+}
+
+static orr_status run_posts(void *kernel)
+{
+    return orr_post_admit(kernel);
+}
+
+static void return_to_idle(orr_kernel *kernel)
+{
+    kernel->current = &kernel->host;
     kernel->frame.phase = ORR_PHASE_IDLE;
+    kernel->faults.is_committing = false;
     orr_guard_set(kernel, ORR_RIGHTS_ALL);
+}
+
+static void finish_frame(orr_kernel *kernel)
+{
+    return_to_idle(kernel);
+    orr_post_conclude(&kernel->posts);
     orr_list_collect(kernel);
     if (kernel->frames.has_sparse)
         update_owed_time(kernel, true);
     if (kernel->options.on_span)
         end_span(kernel, "frame", "frame", kernel->frames.started_ns);
-    return ORR_OK;
+}
+
+/* Gives ORR_FAULTED for work that has been undone, and ORR_OK for a frame that stands after all. */
+__attribute__((cold)) static orr_status fail_frame(orr_kernel *kernel, orr_status status)
+{
+    const orr_frame *frame = &kernel->frame;
+    const bool is_committed = kernel->faults.is_committing;
+    if (!orr_fault_recovers(kernel)) {
+        orr_error_prefix("frame %" PRIu64 " failed in %s",
+                         frame->id + (frame->phase == ORR_PHASE_IDLE),
+                         orr_phase_name(frame->phase));
+        kernel->faults.count++;
+        return_to_idle(kernel);
+        return orr_kernel_break_on(kernel, status);
+    }
+    orr_fault_record_failure(kernel);
+    if (is_committed)
+        finish_frame(kernel);
+    return_to_idle(kernel);
+    orr_arena_reset(&kernel->frames.pool);
+    ORR_TRY(orr_kernel_break_on(kernel, orr_fault_recover(kernel, is_committed)));
+    return is_committed ? ORR_OK : ORR_FAULTED;
+}
+
+/* Runs a step that begins with the posts, and to whose beginning a recovery can return. */
+static inline orr_status try_from_idle(orr_kernel *kernel, orr_step *step, void *data)
+{
+    const orr_recover *recover = kernel->faults.recover;
+    if (orr_fault_recovers(kernel))
+        ORR_TRY(
+            orr_kernel_break_on(kernel, ORR_WITHIN(recover->checkpoint(recover), "no checkpoint")));
+    const orr_status status = orr_fault_try(kernel, step, data);
+    return status == ORR_OK ? ORR_OK : fail_frame(kernel, status);
 }
 
 orr_status orr_frame_check(const orr_kernel *kernel, orr_phase phase, const char *what)
@@ -239,6 +279,16 @@ orr_status orr_frame_check(const orr_kernel *kernel, orr_phase phase, const char
         return ORR_FAIL(ORR_WRONG_PHASE, "%s needs %s, and the phase is %s", what,
                         orr_phase_name(phase), orr_phase_name(kernel->frame.phase));
     return ORR_OK;
+}
+
+orr_status orr_frame_check_between(const orr_kernel *kernel, const char *what)
+{
+    ORR_TRY(orr_kernel_check_thread(kernel, "work between frames"));
+    if (kernel->stage == ORR_KERNEL_STARTED && kernel->frame.phase == ORR_PHASE_IDLE &&
+        kernel->current == &kernel->host && kernel->traps.progress % 2 == 0 && !kernel->change)
+        return ORR_OK;
+    return ORR_FAIL(ORR_WRONG_PHASE, "%s needs a running kernel in Idle, outside every callback",
+                    what);
 }
 
 orr_status orr_frame_check_change(const orr_kernel *kernel, const char *what)
@@ -259,25 +309,26 @@ static inline orr_kernel *enter(orr_kernel *kernel)
     orr_error_clear();
     orr_kernel_claim_thread(kernel);
     kernel->frames.is_dispatching = true;
+    kernel->faults.failed = NULL;
     return orr_guard_enter(kernel);
 }
 
 /* The host is left in Active or in Idle, and may mutate in both. */
 static inline orr_status leave(orr_kernel *kernel, orr_kernel *before, orr_status status)
 {
-    orr_frame *frame = &kernel->frame;
-    if (status != ORR_OK) {
-        orr_error_prefix("frame %" PRIu64 " failed in %s",
-                         frame->id + (frame->phase == ORR_PHASE_IDLE),
-                         orr_phase_name(frame->phase));
-        kernel->stage = ORR_KERNEL_BROKEN;
-        kernel->current = &kernel->host;
-        frame->phase = ORR_PHASE_IDLE;
-    }
     kernel->frames.is_dispatching = false;
     orr_guard_set(kernel, ORR_RIGHTS_ALL);
     orr_guard_leave(before);
     return status;
+}
+
+/* Changes come before the posts and the checkpoint, so a recovery never has one to undo. */
+static inline void admit_changes(orr_kernel *kernel)
+{
+    if (atomic_load(&kernel->changes.has_waiting)) {
+        orr_change_admit(kernel);
+        orr_error_clear();
+    }
 }
 
 orr_status orr_kernel_begin_frame(orr_kernel *kernel, const int64_t *delta_ns, uint64_t *frame_id)
@@ -287,7 +338,10 @@ orr_status orr_kernel_begin_frame(orr_kernel *kernel, const int64_t *delta_ns, u
         return ORR_FAIL(ORR_INVALID, "a frame's delta is from 0 to 1h, not %" PRId64 "ns",
                         *delta_ns);
     orr_kernel *before = enter(kernel);
-    ORR_TRY(leave(kernel, before, run_first_half(kernel, delta_ns)));
+    kernel->frames.started_ns = begin_span(kernel);
+    admit_changes(kernel);
+    ORR_TRY(
+        leave(kernel, before, try_from_idle(kernel, run_first_half, &(opening){kernel, delta_ns})));
     if (frame_id)
         *frame_id = kernel->frame.id;
     return ORR_OK;
@@ -297,16 +351,27 @@ orr_status orr_kernel_end_frame(orr_kernel *kernel)
 {
     ORR_TRY(orr_frame_check(kernel, ORR_PHASE_ACTIVE, "end_frame"));
     orr_kernel *before = enter(kernel);
-    return leave(kernel, before, run_second_half(kernel));
+    const orr_status status = orr_fault_try(kernel, run_second_half, kernel);
+    if (status == ORR_OK)
+        finish_frame(kernel);
+    return leave(kernel, before, status == ORR_OK ? ORR_OK : fail_frame(kernel, status));
 }
 
-void orr_frame_idle(orr_kernel *kernel)
+orr_status orr_frame_idle(orr_kernel *kernel)
 {
     orr_kernel *before = enter(kernel);
-    orr_post_admit(kernel);
+    admit_changes(kernel);
+    orr_status status = atomic_load(&kernel->posts.has_posts) || kernel->posts.posted_in_hand.used
+                            ? ORR_FAULTED
+                            : ORR_OK;
+    while (status == ORR_FAULTED)
+        status = try_from_idle(kernel, run_posts, kernel);
+    orr_post_conclude(&kernel->posts);
+    if (atomic_load(&kernel->posts.has_posts))
+        orr_clock_wake_if_paused(&kernel->clock);
     drain_pools(kernel);
     orr_list_collect(kernel);
-    leave(kernel, before, ORR_OK);
+    return leave(kernel, before, status);
 }
 
 uint32_t orr_frame_take_budget(orr_context *orr, uint32_t wanted)
@@ -316,13 +381,13 @@ uint32_t orr_frame_take_budget(orr_context *orr, uint32_t wanted)
     if (instance->plugin.budget == 0 || frame->phase != ORR_PHASE_ACTIVE ||
         instance->kernel->frames.measuring)
         return wanted;
-    if (instance->budget_frame != frame->id) {
-        instance->budget_frame = frame->id;
-        instance->budget_spent = 0;
+    if (instance->life.budget_frame != frame->id) {
+        instance->life.budget_frame = frame->id;
+        instance->life.budget_spent = 0;
     }
-    const uint32_t left = instance->plugin.budget - instance->budget_spent;
+    const uint32_t left = instance->plugin.budget - instance->life.budget_spent;
     const uint32_t granted = wanted < left ? wanted : left;
-    instance->budget_spent += granted;
+    instance->life.budget_spent += granted;
     return granted;
 }
 

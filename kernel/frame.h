@@ -13,19 +13,17 @@ typedef struct orr_turn {
 } orr_turn;
 
 typedef struct orr_phase_plan {
-    orr_turn *turns; /* of the plugins whose scope is open and not paused */
     uint32_t turn_count;
-    orr_instance **order; /* every plugin that has this phase's callback */
-    uint32_t order_count;
+    orr_turn turns[ORR_MAX_PLUGINS]; /* of the plugins whose scope is open and not paused */
 } orr_phase_plan;
 
 typedef struct orr_frame_manager {
-    orr_phase_plan phases[ORR_PHASE_COUNT];
     orr_arena pool;
     bool measuring;      /* in a `measure` callback, whatever the phase */
     bool is_dispatching; /* so that a callback cannot begin or end a frame */
     bool has_sparse;     /* some plugin does not take a turn in every frame */
     int64_t started_ns;  /* for the frame's span */
+    orr_phase_plan phases[ORR_PHASE_COUNT];
 } orr_frame_manager;
 
 static inline bool orr_frame_may_mutate(orr_phase phase)
@@ -33,10 +31,10 @@ static inline bool orr_frame_may_mutate(orr_phase phase)
     return phase == ORR_PHASE_IDLE || phase == ORR_PHASE_SERVICING || phase == ORR_PHASE_ACTIVE;
 }
 
-/* Orders each phase's turns, once the plugins are loaded. */
-orr_status orr_frame_order(orr_kernel *kernel);
+/* The plugin's callback for that phase, or null. */
+orr_plugin_function *orr_frame_turn_of(const orr_plugin *plugin, orr_phase phase);
 
-/* Lists the turns to be taken, whenever a scope opens, closes or pauses. */
+/* Lists the turns to be taken, whenever the plugins or the scopes change. */
 void orr_frame_plan(orr_kernel *kernel);
 
 /* Whether the plugin takes its turns in this frame. */
@@ -48,6 +46,9 @@ orr_status orr_frame_take_hook_turn(const orr_named_callback *callback);
 /* Checks that the kernel has started, is sound, and is in `phase`. */
 orr_status orr_frame_check(const orr_kernel *kernel, orr_phase phase, const char *what);
 
+/* Checks that this is the frame thread, in Idle, and in the midst of nothing. */
+orr_status orr_frame_check_between(const orr_kernel *kernel, const char *what);
+
 /* Checks the thread, and that no `measure` is in progress. Whatever changes the kernel's own share
  * of the hashed state asks this first. `what` is for the message: "emit". */
 orr_status orr_frame_check_change(const orr_kernel *kernel, const char *what);
@@ -55,8 +56,8 @@ orr_status orr_frame_check_change(const orr_kernel *kernel, const char *what);
 /* The phase's name, or "measure", for messages. */
 const char *orr_frame_moment(const orr_kernel *kernel);
 
-/* Admits posts, with no frame to follow: for while the clock is paused. */
-void orr_frame_idle(orr_kernel *kernel);
+/* Admits changes and posts, with no frame to follow. It fails only where the kernel breaks. */
+orr_status orr_frame_idle(orr_kernel *kernel);
 
 /* orr_context.take_budget and orr_context.scratch */
 uint32_t orr_frame_take_budget(orr_context *orr, uint32_t wanted);

@@ -4,7 +4,7 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -17,11 +17,9 @@ enum {
     CHOICE_OFF
 };
 
-/* A process has few keys and one signal handler, so every kernel shares these. */
+/* A process has few keys, so every kernel shares these. */
 static pthread_once_t keys_once = PTHREAD_ONCE_INIT;
-static pthread_once_t handler_once = PTHREAD_ONCE_INIT;
 static int keys[2] = {-1, -1}; /* by class */
-static struct sigaction previous_action;
 static _Thread_local orr_kernel *entered __attribute__((tls_model("initial-exec")));
 
 #if defined(__x86_64__)
@@ -59,47 +57,24 @@ static void set_thread_rights(orr_rights rights)
 
 #endif
 
-static void pass_on(int number, siginfo_t *info, void *context)
+bool orr_guard_stopped(const orr_kernel *kernel, const orr_signal *caught, char *cause, size_t room)
 {
-    if (previous_action.sa_flags & SA_SIGINFO) {
-        previous_action.sa_sigaction(number, info, context);
-    } else if (previous_action.sa_handler != SIG_DFL && previous_action.sa_handler != SIG_IGN) {
-        previous_action.sa_handler(number);
-    } else {
-        /* A fault strikes again on return, and dumps its core; a sent signal has to be resent. */
-        signal(number, SIG_DFL);
-        if (info->si_code <= 0)
-            raise(number);
-    }
-}
-
-/* The fault is this thread's own, in a plugin's store to a block, so logging from here is safe. */
-static void on_fault(int number, siginfo_t *info, void *context)
-{
-    orr_kernel *kernel = entered;
     orr_block_place place;
-    const bool is_denial = info->si_code == SEGV_ACCERR || info->si_code == SEGV_PKUERR;
-    if (!kernel || !is_denial || !orr_block_locate(kernel, info->si_addr, &place)) {
-        pass_on(number, info, context);
-        return;
-    }
-    orr_log_write(
-        &kernel->host.context, ORR_LOG_ERROR,
-        "plugin \"%s\" wrote to read-only state in %s: %s block \"%s.%s\", row %zu, field "
-        "\"%s\"; defer the change to the next frame, or give the block the class %s",
-        kernel->current->plugin.name, orr_frame_moment(kernel),
-        orr_class_name(place.block->info.state_class), place.block->owner->plugin.name,
-        place.block->info.name, place.row, place.field,
-        kernel->frame.phase == ORR_PHASE_AGGREGATION
-            ? "ORR_CLASS_DERIVED"
-            : "ORR_CLASS_LOCAL, if the simulation never reads it");
-    abort();
-}
-
-static void install_handler(void)
-{
-    const struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-    sigaction(SIGSEGV, &action, &previous_action);
+    if (caught->number != SIGSEGV || (caught->code != SEGV_ACCERR && caught->code != SEGV_PKUERR) ||
+        !orr_block_locate(kernel, caught->address, &place))
+        return false;
+    const orr_block_info *info = &place.block->rows.info;
+    const char *advice =
+        entered != kernel ? "only the frame thread and its jobs may touch hashed state"
+        : kernel->frame.phase == ORR_PHASE_AGGREGATION
+            ? "defer the change to the next frame, or give the block the class ORR_CLASS_DERIVED"
+            : "defer the change to the next frame, or give the block the class ORR_CLASS_LOCAL, if "
+              "the simulation never reads it";
+    snprintf(cause, room,
+             "it wrote to read-only state: %s block \"%s.%s\", row %zu, field \"%s\"; %s",
+             orr_class_name(info->state_class), place.block->claim.owner->name, info->name,
+             place.row, place.field, advice);
+    return true;
 }
 
 void orr_guard_init(orr_kernel *kernel)
@@ -115,8 +90,6 @@ void orr_guard_init(orr_kernel *kernel)
         guard->mode = ORR_GUARD_KEYS;
     else if (choice == CHOICE_PAGES || kernel->options.dev)
         guard->mode = ORR_GUARD_PAGES;
-    if (guard->mode != ORR_GUARD_OFF)
-        pthread_once(&handler_once, install_handler);
     if (guard->mode == ORR_GUARD_KEYS)
         set_thread_rights(guard->rights);
 }
@@ -141,12 +114,13 @@ static void *map_huge_pages(size_t bytes)
     return wide + before;
 }
 
-void *orr_guard_map(orr_guard *guard, orr_class state_class, size_t *bytes)
+void *orr_guard_map(const orr_guard *guard, orr_class state_class, size_t *bytes)
 {
     const bool is_large = *bytes >= HUGE_PAGE / 2;
     *bytes = orr_round_up(*bytes, is_large ? HUGE_PAGE : (size_t)sysconf(_SC_PAGESIZE));
     void *memory = is_large ? map_huge_pages(*bytes) : map_pages(*bytes);
-    const bool needs_key = guard->mode == ORR_GUARD_KEYS && state_class <= ORR_CLASS_DERIVED;
+    const bool needs_key =
+        guard && guard->mode == ORR_GUARD_KEYS && state_class <= ORR_CLASS_DERIVED;
     if (memory && needs_key &&
         pkey_mprotect(memory, *bytes, PROT_READ | PROT_WRITE, keys[state_class]) != 0) {
         munmap(memory, *bytes);
@@ -167,9 +141,9 @@ static void protect_pages(const orr_kernel *kernel, orr_rights rights)
 {
     const uint32_t changed = rights ^ kernel->guard.rights;
     ORR_EACH (const orr_stored_block, block, kernel->blocks.first) {
-        const orr_class state_class = block->info.state_class;
-        if (block->view.rows && (changed >> state_class & 1))
-            mprotect(block->view.rows, block->mapped_bytes,
+        const orr_class state_class = block->rows.info.state_class;
+        if (block->rows.view.rows && (changed >> state_class & 1))
+            mprotect(block->rows.view.rows, block->rows.mapped_bytes,
                      (rights >> state_class & 1) ? PROT_READ : PROT_READ | PROT_WRITE);
     }
 }
@@ -186,10 +160,16 @@ void orr_guard_set(orr_kernel *kernel, orr_rights rights)
     guard->rights = rights;
 }
 
+orr_kernel *orr_guard_entered(void)
+{
+    return entered;
+}
+
 orr_kernel *orr_guard_enter(orr_kernel *kernel)
 {
     orr_kernel *before = entered;
     entered = kernel;
+    orr_trap_prepare_thread();
     if (kernel->guard.mode == ORR_GUARD_KEYS)
         set_thread_rights(kernel->guard.rights);
     return before;

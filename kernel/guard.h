@@ -27,8 +27,9 @@ typedef struct orr_guard {
 /* Picks the mode, from [kernel] guard and what the machine has. */
 void orr_guard_init(orr_kernel *kernel);
 
-/* Zeroed pages for a block of that class; or null, with a message. `bytes` is rounded up. */
-void *orr_guard_map(orr_guard *guard, orr_class state_class, size_t *bytes);
+/* Zeroed pages for a block of that class; or null, with a message. `bytes` is rounded up.
+ * With a null `guard`, they are never guarded. */
+void *orr_guard_map(const orr_guard *guard, orr_class state_class, size_t *bytes);
 void orr_guard_unmap(void *memory, size_t bytes);
 
 /* Gives the frame thread these rights. */
@@ -38,5 +39,13 @@ void orr_guard_set(orr_kernel *kernel, orr_rights rights);
  * explained. Returns the kernel that it worked for before, to be given to orr_guard_leave. */
 orr_kernel *orr_guard_enter(orr_kernel *kernel);
 void orr_guard_leave(orr_kernel *before);
+
+/* The kernel that this thread works for, or null. */
+orr_kernel *orr_guard_entered(void);
+
+/* Whether the guard raised that signal. If so, says what was written. */
+struct orr_signal;
+bool orr_guard_stopped(const orr_kernel *kernel, const struct orr_signal *caught, char *cause,
+                       size_t room);
 
 #endif

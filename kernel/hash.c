@@ -81,12 +81,13 @@ uint64_t orr_hash_rows(const orr_kernel *kernel, uint64_t hash, const orr_type *
 
 uint64_t orr_hash_block(const orr_stored_block *block)
 {
-    if (!orr_block_is_hashed(block) || block->view.count == 0)
+    const orr_rows *rows = &block->rows;
+    if (!orr_block_is_hashed(block) || rows->view.count == 0)
         return 0;
     uint64_t sum = 0;
-    ORR_EACH_ENTRY (orr_field, field, block->info.type->fields)
-        sum += hash_field(block->owner->kernel, field, orr_block_values(block, field),
-                          block->view.count);
+    ORR_EACH_ENTRY (orr_field, field, orr_type_checked(rows->info.type)->declared->fields)
+        sum += hash_field(block->claim.owner->kernel, field, orr_rows_values(rows, field),
+                          rows->view.count);
     return orr_hash_word(block->id, sum);
 }
 
@@ -112,9 +113,10 @@ uint64_t orr_hash_state(const orr_kernel *kernel)
         sum += orr_hash_block(block);
     for (uint32_t i = 0; i < kernel->instance_count; i++) {
         const orr_instance *instance = kernel->instances[i];
-        if (!orr_instance_is_observer(instance) && (instance->random_draws || instance->owed_ns))
-            sum += orr_hash_word(orr_hash_word(instance->context.id, instance->random_draws),
-                                 (uint64_t)instance->owed_ns);
+        if (!orr_instance_is_observer(instance) &&
+            (instance->life.random_draws || instance->life.owed_ns))
+            sum += orr_hash_word(orr_hash_word(instance->context.id, instance->life.random_draws),
+                                 (uint64_t)instance->life.owed_ns);
     }
     return sum;
 }

@@ -12,8 +12,9 @@ struct orr_listener {
     int32_t priority;
     uint64_t number; /* in the order of adding */
     bool once;
-    bool lasts_with_image; /* added in `attach`, so it stays linked even when removed */
+    bool is_from_attach; /* so it is part of the build, and stays linked even when removed */
     bool removed;
+    orr_claim claim;
 };
 
 static void link_hook(orr_hook_dispatcher *hooks, orr_keyed_hook *hook, const char *key)
@@ -93,12 +94,24 @@ orr_status orr_hook_find(orr_context *orr, const char *key, const orr_hook **vie
     return ORR_OK;
 }
 
+/* One from an earlier build's `attach` is linked until the change ends, for the next to look at. */
+static bool is_listening(const orr_listener *listener)
+{
+    return !listener->removed && (!listener->is_from_attach || orr_claim_holds(listener->claim));
+}
+
 static orr_listener *find_listener(const orr_keyed_hook *hook, orr_callback handle)
 {
     ORR_EACH (orr_listener, listener, hook->listeners)
-        if (!listener->removed && listener->callback->handle == handle)
+        if (is_listening(listener) && listener->callback->handle == handle)
             return listener;
     return NULL;
+}
+
+static uint32_t rank_of(const orr_listener *listener)
+{
+    const orr_member *member = listener->claim.owner->member;
+    return member ? member->rank : 0;
 }
 
 /* Ties go by the order in which plugins start, and then by the order of adding. */
@@ -106,7 +119,30 @@ static bool goes_before(const orr_listener *fresh, const orr_listener *old)
 {
     if (fresh->priority != old->priority)
         return fresh->priority < old->priority;
-    return fresh->callback->owner->rank < old->callback->owner->rank;
+    if (rank_of(fresh) != rank_of(old))
+        return rank_of(fresh) < rank_of(old);
+    return fresh->is_from_attach && !old->is_from_attach;
+}
+
+static void insert(orr_keyed_hook *hook, orr_listener *listener)
+{
+    orr_listener **link = &hook->listeners;
+    while (*link && !goes_before(listener, *link))
+        link = &(*link)->next;
+    listener->next = *link;
+    *link = listener;
+}
+
+static orr_status add_listener(orr_kernel *kernel, orr_keyed_hook *hook, orr_listener fresh)
+{
+    orr_listener *listener = kernel->hooks.spare_listeners;
+    if (listener)
+        kernel->hooks.spare_listeners = listener->next;
+    else if (!(listener = orr_arena_new(&kernel->arena, sizeof *listener)))
+        return ORR_NO_MEMORY;
+    *listener = fresh;
+    insert(hook, listener);
+    return ORR_OK;
 }
 
 orr_status orr_hook_listen(orr_context *orr, const char *key, orr_callback handle, int32_t priority,
@@ -114,33 +150,28 @@ orr_status orr_hook_listen(orr_context *orr, const char *key, orr_callback handl
 {
     orr_instance *owner = orr_instance_of(orr);
     orr_kernel *kernel = owner->kernel;
-    orr_hook_dispatcher *hooks = &kernel->hooks;
     orr_keyed_hook *hook = NULL;
-    const orr_named_callback *callback = NULL;
+    orr_listener fresh = {.priority = priority,
+                          .number = kernel->hooks.listeners_added++,
+                          .once = flags & ORR_ONCE,
+                          .is_from_attach = !owner->attached,
+                          .claim = orr_claim_by(owner)};
     ORR_TRY(find_hook(kernel, key, &hook));
-    ORR_TRY(ORR_WITHIN(orr_callback_find(kernel, handle, &callback), "hook \"%s\"", key));
-    if (callback->owner != owner)
+    ORR_TRY(ORR_WITHIN(orr_callback_find(kernel, handle, &fresh.callback), "hook \"%s\"", key));
+    if (fresh.callback->claim.owner != owner)
         return ORR_FAIL(ORR_INVALID, "hook \"%s\": a plugin listens with its own callbacks", key);
-    if (find_listener(hook, handle))
-        return ORR_FAIL(ORR_INVALID, "hook \"%s\": \"%s\" listens already", key,
-                        callback->info.name);
 
-    orr_listener *listener = hooks->spare_listeners;
-    if (listener)
-        hooks->spare_listeners = listener->next;
-    else if (!(listener = orr_arena_new(&kernel->arena, sizeof *listener)))
-        return ORR_NO_MEMORY;
-    *listener = (orr_listener){.callback = callback,
-                               .priority = priority,
-                               .number = hooks->listeners_added++,
-                               .once = flags & ORR_ONCE,
-                               .lasts_with_image = !owner->attached};
-    orr_listener **link = &hook->listeners;
-    while (*link && !goes_before(listener, *link))
-        link = &(*link)->next;
-    listener->next = *link;
-    *link = listener;
-    return ORR_OK;
+    ORR_EACH (const orr_listener, old, hook->listeners) {
+        if (old->callback != fresh.callback)
+            continue;
+        if (!old->removed &&
+            (orr_claim_holds(old->claim) || !(fresh.is_from_attach || old->is_from_attach)))
+            return ORR_FAIL(ORR_INVALID, "hook \"%s\": \"%s\" listens already", key,
+                            fresh.callback->info.name);
+        /* What the last build's listener had spent, or taken back, stays so. */
+        fresh.removed |= fresh.is_from_attach && old->is_from_attach && old->removed;
+    }
+    return add_listener(kernel, hook, fresh);
 }
 
 /* Unlinks removed listeners, unless a dispatch may be standing on one. */
@@ -151,7 +182,7 @@ static void sweep(orr_hook_dispatcher *hooks, orr_keyed_hook *hook)
     hook->has_removed = false;
     for (orr_listener **link = &hook->listeners; *link;) {
         orr_listener *listener = *link;
-        if (listener->removed && !listener->lasts_with_image) {
+        if (listener->removed && !listener->is_from_attach) {
             *link = listener->next;
             listener->next = hooks->spare_listeners;
             hooks->spare_listeners = listener;
@@ -174,11 +205,11 @@ orr_status orr_hook_unlisten(orr_context *orr, const char *key, orr_callback han
     orr_keyed_hook *hook = NULL;
     ORR_TRY(find_hook(kernel, key, &hook));
     orr_listener *listener = find_listener(hook, handle);
-    if (!listener || listener->callback->owner != owner)
+    if (!listener || listener->callback->claim.owner != owner)
         return ORR_FAIL(ORR_GONE, "hook \"%s\" has no such listener of plugin \"%s\"", key,
                         orr->name);
     if (!owner->attached)
-        listener->lasts_with_image = false; /* `attach` took it back, so it is not to return */
+        listener->is_from_attach = false; /* `attach` took it back, so it is not to return */
     remove_listener(hook, listener);
     sweep(&kernel->hooks, hook);
     return ORR_OK;
@@ -201,8 +232,9 @@ static orr_status dispatch(orr_kernel *kernel, orr_keyed_hook *hook, void *paylo
     for (orr_listener *listener = hook->listeners; listener && status == ORR_OK;
          listener = listener->next) {
         const orr_named_callback *callback = listener->callback;
-        if (listener->removed || listener->number >= added_before ||
-            !orr_callback_is_ready(callback) || (is_turn && !orr_frame_has_turn(callback->owner)))
+        if (!is_listening(listener) || listener->number >= added_before ||
+            !orr_callback_is_ready(callback) ||
+            (is_turn && !orr_frame_has_turn(callback->claim.owner)))
             continue;
         if (listener->once)
             remove_listener(hook, listener);
@@ -247,15 +279,85 @@ void orr_hook_retire(const orr_instance *instance)
     orr_hook_dispatcher *hooks = &instance->kernel->hooks;
     ORR_EACH (orr_keyed_hook, hook, hooks->first) {
         ORR_EACH (orr_listener, listener, hook->listeners) {
-            if (listener->callback->owner != instance)
+            if (listener->callback->claim.owner != instance)
                 continue;
-            if (listener->lasts_with_image)
+            if (listener->is_from_attach)
                 listener->removed = false;
             else
                 remove_listener(hook, listener);
         }
         sweep(hooks, hook);
     }
+}
+
+/* Whether `attach` now adds a listener that an earlier build added later. */
+static bool is_superseded(const orr_keyed_hook *hook, const orr_listener *listener)
+{
+    ORR_EACH (const orr_listener, other, orr_claim_holds(listener->claim) ? NULL : hook->listeners)
+        if (other->callback == listener->callback && other->is_from_attach && is_listening(other))
+            return true;
+    return false;
+}
+
+void orr_hook_settle(orr_kernel *kernel)
+{
+    ORR_EACH (orr_keyed_hook, hook, kernel->hooks.first) {
+        ORR_EACH (orr_listener, listener, hook->listeners) {
+            if (listener->is_from_attach ? !orr_claim_holds(listener->claim)
+                                         : is_superseded(hook, listener)) {
+                listener->is_from_attach = false;
+                remove_listener(hook, listener);
+            }
+        }
+        sweep(&kernel->hooks, hook);
+
+        /* The order in which plugins start may be another now. */
+        orr_listener *rest = hook->listeners;
+        hook->listeners = NULL;
+        while (rest) {
+            orr_listener *listener = rest;
+            rest = listener->next;
+            insert(hook, listener);
+        }
+    }
+}
+
+void orr_hook_unwind(orr_hook_dispatcher *hooks)
+{
+    ORR_EACH (orr_keyed_hook, hook, hooks->first)
+        hook->depth = 0;
+}
+
+typedef struct saved_listener {
+    orr_keyed_hook *hook;
+    orr_listener listener;
+} saved_listener;
+
+orr_status orr_hook_save(const orr_kernel *kernel, orr_buffer *saved)
+{
+    ORR_EACH (orr_keyed_hook, hook, kernel->hooks.first)
+        ORR_EACH (const orr_listener, listener, hook->listeners)
+            ORR_TRY(orr_buffer_append(saved, &(saved_listener){hook, *listener},
+                                      sizeof(saved_listener)));
+    return ORR_OK;
+}
+
+orr_status orr_hook_load(orr_kernel *kernel, const orr_buffer *saved)
+{
+    ORR_EACH (orr_keyed_hook, hook, kernel->hooks.first) {
+        ORR_EACH (orr_listener, listener, hook->listeners) {
+            listener->is_from_attach = false;
+            remove_listener(hook, listener);
+        }
+        sweep(&kernel->hooks, hook);
+    }
+    for (size_t at = 0; at < saved->used; at += sizeof(saved_listener)) {
+        saved_listener entry = *(const saved_listener *)(const void *)(saved->bytes + at);
+        /* A change that was undone has attached the same build again meanwhile. */
+        entry.listener.claim = orr_claim_by(entry.listener.claim.owner);
+        ORR_TRY(add_listener(kernel, entry.hook, entry.listener));
+    }
+    return ORR_OK;
 }
 
 /* What `attach` set up is code. What has changed since then is state. */
@@ -265,8 +367,8 @@ uint64_t orr_hook_hash(const orr_kernel *kernel)
     ORR_EACH (const orr_keyed_hook, hook, kernel->hooks.first) {
         uint64_t hash = hook->id;
         ORR_EACH (const orr_listener, listener, hook->listeners)
-            if (listener->removed == listener->lasts_with_image &&
-                !orr_instance_is_observer(listener->callback->owner))
+            if (listener->removed == listener->is_from_attach &&
+                !orr_instance_is_observer(listener->callback->claim.owner))
                 hash = orr_hash_word(orr_hash_word(hash, listener->callback->handle),
                                      (uint64_t)listener->priority << 2 |
                                          (uint64_t)listener->once << 1 | listener->removed);

@@ -2,6 +2,7 @@
 #ifndef KERNEL_HOOK_H
 #define KERNEL_HOOK_H
 
+#include "buffer.h"
 #include "instance.h"
 
 typedef struct orr_listener orr_listener;
@@ -50,6 +51,16 @@ void orr_hook_announce(orr_kernel *kernel, orr_kernel_hook which, void *payload,
 
 /* Puts the listeners of an instance that stops back as `attach` left them. */
 void orr_hook_retire(const orr_instance *instance);
+
+/* Ends a change, and with it the listeners that no `attach` has added again. */
+void orr_hook_settle(orr_kernel *kernel);
+
+/* Forgets the dispatches that a fault has left. */
+void orr_hook_unwind(orr_hook_dispatcher *hooks);
+
+/* For a snapshot. */
+orr_status orr_hook_save(const orr_kernel *kernel, orr_buffer *saved);
+orr_status orr_hook_load(orr_kernel *kernel, const orr_buffer *saved);
 
 uint64_t orr_hook_hash(const orr_kernel *kernel);
 

@@ -1,7 +1,10 @@
 #include "instance.h"
 
+#include "context.h"
 #include "kernel.h"
+#include "setting.h"
 
+#include <stdio.h>
 #include <string.h>
 
 void orr_instance_connect(orr_instance *instance, uint32_t self_offset, const void *pointer)
@@ -9,8 +12,7 @@ void orr_instance_connect(orr_instance *instance, uint32_t self_offset, const vo
     memcpy((char *)instance->context.self + self_offset, &pointer, sizeof pointer);
 }
 
-orr_status orr_instance_call(orr_instance *instance, orr_plugin_function *function,
-                             const char *what)
+static orr_status call(orr_instance *instance, orr_plugin_function *function, const char *what)
 {
     if (!function)
         return ORR_OK;
@@ -20,7 +22,14 @@ orr_status orr_instance_call(orr_instance *instance, orr_plugin_function *functi
     orr_error_clear();
     const orr_status status = function(&instance->context);
     kernel->current = outer;
-    return ORR_WITHIN(status, "plugin \"%s\" failed to %s", instance->plugin.name, what);
+    orr_fault_note_return(&kernel->faults, outer, instance, status);
+    return ORR_WITHIN(status, "plugin \"%s\" failed to %s", instance->name, what);
+}
+
+orr_status orr_instance_call(orr_instance *instance, orr_plugin_function *function,
+                             const char *what)
+{
+    return instance->paused ? ORR_OK : call(instance, function, what);
 }
 
 void orr_instance_notify(orr_instance *instance, orr_plugin_function *function, const char *what)
@@ -31,7 +40,20 @@ void orr_instance_notify(orr_instance *instance, orr_plugin_function *function, 
 
 orr_status orr_instance_declare(orr_instance *instance)
 {
-    const orr_plugin *plugin = &instance->plugin;
+    orr_kernel *kernel = instance->kernel;
+    orr_plugin *plugin = &instance->plugin;
+    orr_arena_reset(&instance->arena);
+    void *self = orr_arena_take(&instance->arena, plugin->self_bytes, 64);
+    if (!self)
+        return ORR_NO_MEMORY;
+    instance->context.self = memset(self, 0, plugin->self_bytes);
+    instance->context.lifetime = plugin->lifetime;
+    ORR_TRY(orr_setting_apply(&kernel->roster->config, &instance->arena, plugin, self));
+    if (plugin->every == 1)
+        instance->life.owed_ns = 0;
+
+    /* Other code, or other settings, might have worked them out differently. */
+    ORR_TRY(orr_block_drop_caches(kernel, instance));
     ORR_EACH_ENTRY (orr_block_info, block, plugin->blocks)
         ORR_TRY(orr_block_declare(instance, block));
     ORR_EACH_ENTRY (orr_event_info, event, plugin->events)
@@ -49,7 +71,8 @@ orr_status orr_instance_declare(orr_instance *instance)
 
 orr_status orr_instance_attach(orr_instance *instance)
 {
-    ORR_TRY(orr_instance_call(instance, instance->plugin.attach, "attach"));
+    orr_change_dismiss(instance, false);
+    ORR_TRY(call(instance, instance->plugin.attach, "attach"));
     instance->attached = true;
     orr_slot_refresh(instance);
     return ORR_OK;
@@ -57,30 +80,34 @@ orr_status orr_instance_attach(orr_instance *instance)
 
 void orr_instance_detach(orr_instance *instance)
 {
-    if (!instance->attached)
-        return;
-    orr_instance_notify(instance, instance->plugin.detach, "detach");
-    instance->attached = false;
-    orr_slot_refresh(instance);
+    if (instance->attached) {
+        orr_change_dismiss(instance, true);
+        if (call(instance, instance->plugin.detach, "detach") != ORR_OK)
+            orr_log_failure(instance->kernel);
+        instance->attached = false;
+        orr_slot_refresh(instance);
+    }
+    instance->attachment++;
 }
 
 /* Takes away all that the instance registered while it ran, and lets providers do the same. */
 static void retire(orr_instance *instance)
 {
-    orr_kernel *kernel = instance->kernel;
-    instance->running = false;
+    instance->life.running = false;
     orr_hook_retire(instance);
-    orr_event_retire(instance);
-
     orr_context *stopped = &instance->context;
-    orr_hook_announce(kernel, ORR_KERNEL_HOOK_PLUGIN_STOPPED, &stopped, sizeof(orr_context *));
+    orr_hook_announce(instance->kernel, ORR_KERNEL_HOOK_PLUGIN_STOPPED, &stopped,
+                      sizeof(orr_context *));
 }
 
+/* A paused plugin takes no step up. It catches up when it runs again. */
 orr_status orr_instance_start(orr_instance *instance)
 {
-    instance->running = true;
+    if (instance->life.running || instance->paused)
+        return ORR_OK;
+    instance->life.running = true;
     orr_event_resume(instance);
-    const orr_status status = orr_instance_call(instance, instance->plugin.start, "start");
+    const orr_status status = call(instance, instance->plugin.start, "start");
     if (status != ORR_OK) {
         const orr_saved_error saved = orr_error_save();
         retire(instance);
@@ -91,7 +118,7 @@ orr_status orr_instance_start(orr_instance *instance)
 
 void orr_instance_stop(orr_instance *instance)
 {
-    if (!instance->running)
+    if (!instance->life.running)
         return;
     orr_instance_notify(instance, instance->plugin.stop, "stop");
     retire(instance);
@@ -99,26 +126,61 @@ void orr_instance_stop(orr_instance *instance)
 
 orr_status orr_instance_enter(orr_instance *instance)
 {
-    ORR_TRY(orr_instance_call(instance, instance->plugin.on_scope_opened, "start"));
-    instance->entered = true;
+    if (instance->life.entered || instance->paused)
+        return ORR_OK;
+    ORR_TRY(call(instance, instance->plugin.on_scope_opened, "start"));
+    instance->life.entered = true;
     orr_slot_refresh(instance);
     return ORR_OK;
 }
 
 void orr_instance_leave(orr_instance *instance)
 {
-    if (!instance->entered)
+    if (!instance->life.entered)
         return;
-    instance->entered = false;
-    instance->owed_ns = 0;
+    instance->life.entered = false;
+    instance->life.owed_ns = 0;
     orr_slot_refresh(instance);
     orr_instance_notify(instance, instance->plugin.on_scope_closing, "stop");
+}
+
+orr_status orr_instance_join_world(orr_instance *instance)
+{
+    if (instance->life.in_world || instance->paused || instance->plugin.lifetime >= ORR_SCOPE_WORLD)
+        return ORR_OK;
+    ORR_TRY(call(instance, instance->plugin.on_world_initialized, "join the new World"));
+    instance->life.in_world = true;
+    return ORR_OK;
+}
+
+void orr_instance_leave_world(orr_instance *instance)
+{
+    if (!instance->life.in_world)
+        return;
+    instance->life.in_world = false;
+    orr_instance_notify(instance, instance->plugin.on_world_teardown, "leave the World");
 }
 
 orr_instance *orr_instance_find(const orr_kernel *kernel, const char *name)
 {
     for (uint32_t i = 0; i < kernel->instance_count; i++)
-        if (strcmp(kernel->instances[i]->plugin.name, name) == 0)
+        if (strcmp(kernel->instances[i]->name, name) == 0)
             return kernel->instances[i];
     return NULL;
+}
+
+orr_instance *orr_instance_for(orr_kernel *kernel, const char *name)
+{
+    const uint64_t id = orr_name_hash(ORR_NAME_HASH, name);
+    ORR_EACH (orr_instance, instance, kernel->every_instance)
+        if (instance->context.id == id)
+            return instance;
+    orr_instance *made = orr_arena_new(&kernel->arena, sizeof *made);
+    if (!made)
+        return NULL;
+    *made = (orr_instance){.kernel = kernel, .next = kernel->every_instance, .attachment = 1};
+    snprintf(made->name, sizeof made->name, "%s", name);
+    orr_context_init(made);
+    kernel->every_instance = made;
+    return made;
 }

@@ -1,36 +1,56 @@
-/* A loaded plugin, and its way from attach through start and stop to detach. */
+/* A plugin, whichever build it runs, and its way from attach through start and stop to detach. */
 #ifndef KERNEL_INSTANCE_H
 #define KERNEL_INSTANCE_H
 
-#include "bounds.h"
-#include "image.h"
+#include "roster.h"
 
-#include <orrery/host.h>
-
-typedef struct orr_instance {
-    orr_context context; /* first, so that a context leads back here */
-    orr_kernel *kernel;
-    orr_plugin plugin; /* the kernel's copy of the descriptor */
-    orr_image image;
-    const char *path;
-    uint32_t rank; /* its place in the order of starting */
-
-    /* A bit for each plugin that it depends on, directly or not, by `number`. */
-    uint32_t number;
-    uint64_t dependencies[ORR_MAX_PLUGINS / 64];
-
-    bool attached; /* from the return of `attach` to the return of `detach` */
+/* What a snapshot holds of an instance. */
+typedef struct orr_life {
     bool running;  /* from the call of `start` to the return of `stop` */
     bool entered;  /* from the return of `on_scope_opened` to the call of `on_scope_closing` */
-    bool
-        in_world; /* from the return of `on_world_initialized` to the call of `on_world_teardown` */
-    uint32_t open_calls; /* of its named callbacks, that have not returned yet */
-
+    bool in_world; /* the same, for `on_world_initialized` and `on_world_teardown` */
     uint64_t random_draws;
     int64_t owed_ns; /* time since its last turn, if it does not have one in every frame */
     uint64_t budget_frame;
     uint32_t budget_spent;
+} orr_life;
+
+/* There is one for each name that has ever been loaded, so a context never moves. */
+typedef struct orr_instance {
+    orr_context context; /* first, so that a context leads back here */
+    orr_kernel *kernel;
+    orr_plugin plugin;        /* its member's, and empty while it has none */
+    const orr_member *member; /* null while it is not loaded, and for the host */
+    struct orr_instance *next;
+    char name[ORR_MAX_NAME + 1];
+    _Atomic uint64_t build; /* the hash of its file, for any thread that logs; or 0 */
+
+    orr_arena arena;     /* its `self`, and the text of its settings */
+    uint64_t attachment; /* counts up as each `self` ends */
+    bool attached;       /* from the return of `attach` to the return of `detach` */
+    bool paused;         /* none of its code is called, but for those two */
+    bool has_asked;      /* for a change; like the next, under the lock of the kernel's changes */
+    bool is_detaching;
+    uint32_t open_calls; /* of its named callbacks, that have not returned yet */
+    orr_life life;
 } orr_instance;
+
+/* Marks a registration as a plugin's. It lapses as the plugin detaches; what the next `attach`
+ * claims again goes on where it was, and the rest is cleared away as the change ends. */
+typedef struct orr_claim {
+    orr_instance *owner;
+    uint64_t attachment;
+} orr_claim;
+
+static inline orr_claim orr_claim_by(orr_instance *owner)
+{
+    return (orr_claim){owner, owner->attachment};
+}
+
+static inline bool orr_claim_holds(orr_claim claim)
+{
+    return claim.owner && claim.attachment == claim.owner->attachment;
+}
 
 static inline orr_instance *orr_instance_of(orr_context *orr)
 {
@@ -40,6 +60,12 @@ static inline orr_instance *orr_instance_of(orr_context *orr)
 static inline bool orr_instance_is_observer(const orr_instance *instance)
 {
     return instance->plugin.flags & ORR_PLUGIN_OBSERVER;
+}
+
+/* Whether the latest change took the plugin back to an earlier build. */
+static inline bool orr_goes_back(const orr_instance *instance)
+{
+    return instance->member && instance->member->goes_back;
 }
 
 /* Fills a pointer member of the plugin's `self`. */
@@ -52,18 +78,24 @@ orr_status orr_instance_call(orr_instance *instance, orr_plugin_function *functi
 /* The same for functions that take things down, whose failure is logged and stops nothing. */
 void orr_instance_notify(orr_instance *instance, orr_plugin_function *function, const char *what);
 
-/* Makes what the descriptor declares: blocks, events, callbacks and slots. */
+/* Makes a `self` with its settings, and what the descriptor declares: blocks, events, callbacks and
+ * slots. */
 orr_status orr_instance_declare(orr_instance *instance);
 
-/* Three steps up, and their opposites, each of which does nothing unless its step was taken. */
+/* Four steps up, and their opposites. Each does nothing if it has been taken already. */
 orr_status orr_instance_attach(orr_instance *instance);
 orr_status orr_instance_start(orr_instance *instance);
 orr_status orr_instance_enter(orr_instance *instance);
+orr_status orr_instance_join_world(orr_instance *instance);
 void orr_instance_detach(orr_instance *instance);
 void orr_instance_stop(orr_instance *instance);
 void orr_instance_leave(orr_instance *instance);
+void orr_instance_leave_world(orr_instance *instance);
 
-/* The plugin of that name, or null. */
+/* The loaded plugin of that name, or null. */
 orr_instance *orr_instance_find(const orr_kernel *kernel, const char *name);
+
+/* The instance for that name, loaded or not, which it makes if need be; or null, with a message. */
+orr_instance *orr_instance_for(orr_kernel *kernel, const char *name);
 
 #endif

@@ -2,56 +2,21 @@
 
 #include "context.h"
 #include "loader.h"
-#include "reflect.h"
-#include "setting.h"
+#include "swap.h"
 #include "table.h"
 #include "text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define SETTING(...) ORR_SETTING(orr_kernel_settings, __VA_ARGS__)
-
-static const orr_setting settings[] = {
-    SETTING(interval, ORR_SETTING_DURATION, "100ms", "The time from one frame to the next.",
-            .min = "10us", .max = "1h"),
-    SETTING(rate, ORR_SETTING_RATE, NULL, "Frames a second, in place of `interval`.",
-            .min = "0.001hz", .max = "100000hz"),
-    SETTING(max_catch_up, ORR_SETTING_INT, "5",
-            "How many late ticks are made up after a stall. The rest are dropped and counted.",
-            .min = "0", .max = "100000"),
-    SETTING(enable_servicing, ORR_SETTING_BOOL, "off", "Whether frames have a Servicing phase."),
-    SETTING(seed, ORR_SETTING_INT, "1", "Seeds every plugin's random stream."),
-    SETTING(plugin_dirs, ORR_SETTING_TEXT, NULL, "Drop-in directories, with commas between them."),
-    SETTING(guard, ORR_SETTING_CHOICE, "auto", "How a write in the wrong phase is stopped.",
-            .choices = ORR_GUARD_CHOICES),
-    SETTING(log_level, ORR_SETTING_CHOICE, "info", "The least that is logged.",
-            .choices = ORR_LOG_LEVELS),
-    SETTING(log_format, ORR_SETTING_CHOICE, "text", "With json, each line is one object.",
-            .choices = ORR_LOG_FORMATS),
-    {0},
-};
-
-static const orr_provide provides[] = {
-    ORR_PROVIDE(orr_text_interface, ORR_ASSETS_ID, .always = true),
-    ORR_PROVIDE(orr_clock_interface, ORR_CLOCK_ID, .always = true),
-    ORR_PROVIDE(orr_reflect_interface, ORR_REFLECT_ID, .always = true),
-    ORR_PROVIDE(orr_scope_interface, ORR_SCOPES_ID, .always = true),
-    {0},
-};
-
-/* The kernel describes itself as a plugin does, so its section and its interfaces need no code of
- * their own. */
-static const orr_plugin descriptor = {
-    ORR_PLUGIN_HEAD,
-    .name = "kernel",
-    .version = ORR_VERSION,
-    .help = "The clock, the frame, hooks, state and the loader.",
-    .flags = ORR_PLUGIN_OBSERVER,
-    .every = 1,
-    .settings = settings,
-    .provides = provides,
-};
+static orr_status set_up(orr_kernel *kernel)
+{
+    orr_context *host = &kernel->host.context;
+    kernel->faults.recover = orr_slot_lookup(host, ORR_RECOVER_ID, sizeof(orr_recover));
+    ORR_TRY(kernel->faults.recover ? orr_roster_create(NULL, &kernel->roster) : ORR_NO_MEMORY);
+    const char *bundled = kernel->options.bundled_dir;
+    return bundled ? orr_catalog_add_directory(&kernel->roster->catalog, bundled, true) : ORR_OK;
+}
 
 orr_status orr_kernel_create(const orr_kernel_options *options, orr_kernel **kernel)
 {
@@ -63,17 +28,22 @@ orr_status orr_kernel_create(const orr_kernel_options *options, orr_kernel **ker
     orr_kernel_claim_thread(made);
     made->frame.size = sizeof made->frame;
     made->current = &made->host;
-    made->host = (orr_instance){
-        .kernel = made, .plugin = descriptor, .path = "", .attached = true, .running = true};
-    orr_context_init(&made->host, &made->settings);
+    made->host = (orr_instance){.kernel = made,
+                                .plugin = orr_kernel_descriptor,
+                                .name = "kernel",
+                                .attachment = 1,
+                                .attached = true,
+                                .life.running = true};
+    made->log.level = ORR_LOG_INFO;
+    orr_context_init(&made->host);
     orr_hook_init(&made->hooks);
     pthread_mutex_init(&made->log.lock, NULL);
     pthread_mutex_init(&made->posts.lock, NULL);
+    pthread_mutex_init(&made->changes.lock, NULL);
+    pthread_cond_init(&made->changes.moved, NULL);
     sem_init(&made->clock.wake, 0, 0);
 
-    orr_status status = orr_setting_apply(&made->host);
-    if (status == ORR_OK && made->options.bundled_dir)
-        status = orr_catalog_scan(made, made->options.bundled_dir, true);
+    const orr_status status = set_up(made);
     if (status == ORR_OK)
         *kernel = made;
     else
@@ -81,7 +51,7 @@ orr_status orr_kernel_create(const orr_kernel_options *options, orr_kernel **ker
     return status;
 }
 
-orr_status orr_kernel_check_new(const orr_kernel *kernel)
+static orr_status check_new(const orr_kernel *kernel)
 {
     if (kernel->stage == ORR_KERNEL_NEW)
         return ORR_OK;
@@ -95,59 +65,111 @@ orr_status orr_kernel_break_on(orr_kernel *kernel, orr_status status)
     return status;
 }
 
-/* The file may give one of `interval` and `rate`, and the command line may overrule it. */
-static orr_status choose_interval(orr_kernel *kernel)
+orr_status orr_kernel_read_config(orr_kernel *kernel, const char *path)
 {
-    const orr_config_entry *interval = orr_config_find(&kernel->config, "kernel", "interval");
-    const orr_config_entry *rate = orr_config_find(&kernel->config, "kernel", "rate");
-    if (interval && rate && (interval->line == 0) == (rate->line == 0))
-        return orr_setting_reject(&kernel->host.context, "rate",
-                                  "%s sets \"interval\" too; keep one of them", interval->place);
-    const int64_t millihertz = kernel->settings.rate;
-    const bool by_rate = rate && !(interval && interval->line == 0);
-    kernel->clock.interval_ns =
-        by_rate ? (1000 * ORR_SECOND + millihertz / 2) / millihertz : kernel->settings.interval;
-    return ORR_OK;
+    ORR_TRY(check_new(kernel));
+    if (kernel->roster->config.path)
+        return ORR_FAIL(ORR_INVALID, "%s: a kernel reads one config file", path);
+    return orr_kernel_break_on(kernel, orr_config_read(&kernel->roster->config, path));
 }
 
-static orr_status scan_plugin_dirs(orr_kernel *kernel)
+orr_status orr_kernel_set(orr_kernel *kernel, const char *assignment)
 {
-    const orr_config_entry *entry = orr_config_find(&kernel->config, "kernel", "plugin_dirs");
+    const orr_config_entry *entry = NULL;
+    ORR_TRY(check_new(kernel));
+    return orr_config_set(&kernel->roster->config, assignment, "--set", &entry);
+}
+
+orr_status orr_kernel_add_directory(orr_kernel *kernel, const char *path)
+{
+    ORR_TRY(check_new(kernel));
+    return orr_kernel_break_on(kernel,
+                               orr_catalog_add_directory(&kernel->roster->catalog, path, false));
+}
+
+orr_status orr_kernel_add_plugin(orr_kernel *kernel, const orr_plugin *plugin)
+{
+    ORR_TRY(check_new(kernel));
+    return orr_catalog_add_descriptor(&kernel->roster->catalog, plugin);
+}
+
+static orr_status add_plugin_dirs(orr_roster *roster)
+{
+    const orr_config_entry *entry = orr_config_find(&roster->config, "kernel", "plugin_dirs");
     if (!entry)
         return ORR_OK;
-    char *rest = orr_arena_print(&kernel->arena, "%s", entry->value);
+    char *rest = orr_arena_print(&roster->arena, "%s", entry->value);
     if (!rest)
         return ORR_NO_MEMORY;
     while (rest) {
-        const char *path = orr_config_path(kernel, entry, orr_text_trim(strsep(&rest, ",")));
+        const char *path =
+            orr_config_path(&roster->arena, entry, orr_text_trim(strsep(&rest, ",")));
         if (!path)
             return ORR_NO_MEMORY;
         if (path[0])
-            ORR_TRY(ORR_WITHIN(orr_catalog_scan(kernel, path, false), "%s", entry->place));
+            ORR_TRY(ORR_WITHIN(orr_catalog_add_directory(&roster->catalog, path, false), "%s",
+                               entry->place));
     }
     return ORR_OK;
+}
+
+static orr_status read_settings(orr_kernel *kernel)
+{
+    orr_roster *roster = kernel->roster;
+    const orr_config_entry *on_fault = orr_config_find(&roster->config, "kernel", "on_fault");
+    if (!on_fault && kernel->options.dev)
+        ORR_TRY(orr_config_set(&roster->config, "kernel.on_fault=recover", "--dev", &on_fault));
+    ORR_TRY(orr_section_read(&roster->config, &roster->settings));
+    kernel->settings = roster->settings;
+    kernel->clock.interval_ns = roster->settings.interval;
+    kernel->log.level = roster->settings.log_level;
+    kernel->log.format = roster->settings.log_format;
+    return add_plugin_dirs(roster);
+}
+
+/* The start is a change too, from a roster with nobody in it. */
+static orr_status load(orr_kernel *kernel)
+{
+    orr_change *change = calloc(1, sizeof *change);
+    if (!change)
+        return ORR_OUT_OF_MEMORY();
+    *change = (orr_change){.kernel = kernel, .roster = orr_roster_hold(kernel)};
+    change->roster->number = 1;
+    orr_status status = orr_roster_create(NULL, &change->base);
+    if (status == ORR_OK)
+        status = orr_loader_choose(change, NULL);
+    if (status == ORR_OK)
+        status = orr_swap_first(change);
+    change->status = status;
+    orr_change_finish(change);
+    return status;
 }
 
 static orr_status start(orr_kernel *kernel)
 {
-    ORR_TRY(orr_setting_apply(&kernel->host));
-    ORR_TRY(choose_interval(kernel));
-    ORR_TRY(scan_plugin_dirs(kernel));
+    ORR_TRY(read_settings(kernel));
     orr_guard_init(kernel);
-    ORR_TRY(orr_loader_load(kernel));
+    orr_trap_open(kernel);
+    ORR_TRY(load(kernel));
 
     orr_scope innermost = ORR_SCOPE_LEVEL;
+    bool has_work = false;
     for (uint32_t i = 0; i < kernel->instance_count; i++) {
-        ORR_TRY(orr_instance_attach(kernel->instances[i]));
-        if (kernel->instances[i]->plugin.flags & ORR_PLUGIN_OPENS_SCOPES)
+        const orr_instance *instance = kernel->instances[i];
+        has_work |= !orr_instance_is_observer(instance);
+        if (instance->plugin.flags & ORR_PLUGIN_OPENS_SCOPES)
             innermost = ORR_SCOPE_PERSISTENT;
     }
+    if (!has_work && kernel->roster->config.path)
+        orr_log_write(&kernel->host.context, ORR_LOG_WARNING,
+                      "no plugin is on, so frames do nothing; add a line like NAME = on under "
+                      "[" ORR_SWITCHES "]");
     return orr_scope_open(kernel, innermost);
 }
 
 orr_status orr_kernel_start(orr_kernel *kernel)
 {
-    ORR_TRY(orr_kernel_check_new(kernel));
+    ORR_TRY(check_new(kernel));
     orr_kernel_claim_thread(kernel);
     kernel->stage = ORR_KERNEL_BROKEN;
     orr_kernel *before = orr_guard_enter(kernel);
@@ -181,10 +203,16 @@ void orr_kernel_destroy(orr_kernel *kernel)
 {
     if (!kernel)
         return;
-    stop(kernel);
-    for (uint32_t i = kernel->instance_count; i-- > 0;)
-        orr_image_close(&kernel->instances[i]->image);
-    orr_block_free_all(kernel);
+    if (kernel->roster)
+        stop(kernel);
+    orr_trap_close(kernel);
+    orr_roster_release(kernel->roster);
+    while (kernel->snapshots)
+        orr_snapshot_release(kernel, kernel->snapshots);
+    ORR_EACH (orr_instance, instance, kernel->every_instance)
+        orr_arena_free(&instance->arena);
+    ORR_EACH (orr_stored_block, block, kernel->blocks.first)
+        orr_rows_free(&block->rows);
     orr_event_free_all(kernel);
     orr_list_free_all(&kernel->lists);
     orr_post_free_all(&kernel->posts);
@@ -192,6 +220,8 @@ void orr_kernel_destroy(orr_kernel *kernel)
     orr_arena_free(&kernel->arena);
     pthread_mutex_destroy(&kernel->log.lock);
     pthread_mutex_destroy(&kernel->posts.lock);
+    pthread_mutex_destroy(&kernel->changes.lock);
+    pthread_cond_destroy(&kernel->changes.moved);
     sem_destroy(&kernel->clock.wake);
     free(kernel);
 }

@@ -6,11 +6,11 @@
 #include "arena.h"
 #include "block.h"
 #include "callback.h"
-#include "catalog.h"
+#include "change.h"
 #include "clock.h"
-#include "config.h"
 #include "error.h"
 #include "event.h"
+#include "fault.h"
 #include "frame.h"
 #include "guard.h"
 #include "hook.h"
@@ -20,24 +20,12 @@
 #include "post.h"
 #include "scope.h"
 #include "slot.h"
+#include "snapshot.h"
 #include "type.h"
 
 #include <orrery/host.h>
 
 #include <pthread.h>
-
-/* The [kernel] section. */
-typedef struct orr_kernel_settings {
-    int64_t interval;
-    int64_t rate;
-    int64_t max_catch_up;
-    bool enable_servicing;
-    int64_t seed;
-    const char *plugin_dirs;
-    uint32_t guard;
-    uint32_t log_level;
-    uint32_t log_format;
-} orr_kernel_settings;
 
 typedef enum orr_kernel_stage {
     ORR_KERNEL_NEW,
@@ -51,7 +39,6 @@ struct orr_kernel {
     _Atomic pthread_t frame_thread;
     orr_instance *current; /* whose callback the kernel is in; otherwise the host */
     orr_frame frame;
-    orr_frame_manager frames;
     orr_guard guard;
     orr_scope_stack scopes;
     orr_post_office posts;
@@ -60,18 +47,26 @@ struct orr_kernel {
     orr_list_heap lists;
     orr_ticker clock;
     orr_kernel_options options;
-    orr_kernel_settings settings;
+    orr_kernel_settings settings; /* as they were at the start */
+    orr_change_queue changes;
+    orr_fault_log faults;
+    orr_traps traps;
+    orr_frame_manager frames;
 
     orr_instance host; /* stands for the kernel, and for the program that embeds it */
-    orr_instance *instances[ORR_MAX_PLUGINS]; /* once loaded, in the order in which they start */
+    orr_instance *instances[ORR_MAX_PLUGINS]; /* those that are loaded, by rank */
     uint32_t instance_count;
+    orr_instance *every_instance;
+    orr_roster *roster; /* until the start, only a config and a catalog, which the host adds to */
+    orr_change *change; /* that is being committed; or null */
+    uint64_t swaps;
 
     orr_arena arena; /* whatever lasts as long as the kernel */
     orr_logger log;
-    orr_config config;
-    orr_catalog catalog;
     orr_block_store blocks;
-    orr_checked_type *kept_types;
+    orr_checked_type *types;
+    orr_kept_type *kept_types;
+    orr_snapshot *snapshots;
     orr_slot_link *slots;
     orr_callback_table callbacks;
 };
@@ -83,9 +78,6 @@ static inline orr_kernel *orr_kernel_of(orr_context *orr)
 {
     return orr_instance_of(orr)->kernel;
 }
-
-/* Fails once the kernel has been started. */
-orr_status orr_kernel_check_new(const orr_kernel *kernel);
 
 /* Returns `status`. After a failure that left a step half taken, the kernel will not start. */
 orr_status orr_kernel_break_on(orr_kernel *kernel, orr_status status);
@@ -106,11 +98,16 @@ static inline orr_status orr_kernel_check_not_observing(const orr_kernel *kernel
                     kernel->current->plugin.name);
 }
 
+static inline bool orr_kernel_is_frame_thread(const orr_kernel *kernel)
+{
+    return pthread_equal(atomic_load_explicit(&kernel->frame_thread, memory_order_relaxed),
+                         pthread_self());
+}
+
 /* Fails on any thread but the frame thread. `what` is for the message: "emit". */
 static inline orr_status orr_kernel_check_thread(const orr_kernel *kernel, const char *what)
 {
-    if (pthread_equal(atomic_load_explicit(&kernel->frame_thread, memory_order_relaxed),
-                      pthread_self()))
+    if (orr_kernel_is_frame_thread(kernel))
         return ORR_OK;
     return ORR_FAIL(ORR_WRONG_THREAD, "only the frame thread may %s; other threads can post", what);
 }

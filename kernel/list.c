@@ -85,7 +85,7 @@ static void rescue_list(orr_list_heap *lists, orr_list *list)
 static void rescue_field(orr_list_heap *lists, const orr_field *field, orr_strided values,
                          size_t rows)
 {
-    const bool nests = field->kind == ORR_STRUCT && orr_type_has_lists(field->type);
+    const bool nests = field->kind == ORR_STRUCT && orr_type_checked(field->type)->has_lists;
     if (!nests && field->kind < ORR_STRING)
         return;
     for (uint32_t at = 0; at < field->bytes; at += orr_type_value_bytes(field)) {
@@ -95,6 +95,12 @@ static void rescue_field(orr_list_heap *lists, const orr_field *field, orr_strid
         for (size_t row = 0; !nests && row < rows; row++)
             rescue_list(lists, (orr_list *)(void *)(values.first + at + row * values.stride));
     }
+}
+
+void orr_list_rescue(orr_list_heap *lists, const orr_rows *rows)
+{
+    ORR_EACH_ENTRY (orr_field, field, rows->view.count ? rows->info.type->fields : NULL)
+        rescue_field(lists, field, orr_rows_values(rows, field), rows->view.count);
 }
 
 void orr_list_collect(orr_kernel *kernel)
@@ -111,8 +117,8 @@ void orr_list_collect(orr_kernel *kernel)
         return;
     lists->spare.used = 0;
     ORR_EACH (const orr_stored_block, block, kernel->blocks.first)
-        ORR_EACH_ENTRY (orr_field, field, block->view.count ? block->info.type->fields : NULL)
-            rescue_field(lists, field, orr_block_values(block, field), block->view.count);
+        orr_list_rescue(lists, &block->rows);
+    orr_snapshot_rescue_lists(kernel);
     orr_buffer_swap(&lists->heap, &lists->spare);
     lists->survivor_bytes = lists->heap.used;
 }

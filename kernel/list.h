@@ -4,6 +4,7 @@
 #define KERNEL_LIST_H
 
 #include "buffer.h"
+#include "rows.h"
 
 #include <orrery/host.h>
 
@@ -16,8 +17,12 @@ typedef struct orr_list_heap {
 /* The items; or null, for a value that store_list did not give. */
 const void *orr_list_find(const orr_list_heap *lists, orr_list list);
 
-/* Drops what no block holds, once enough has been added to make that worth while. Idle only. */
+/* Drops what no block or snapshot holds, once enough has been added to make that worth while. Idle
+ * only. */
 void orr_list_collect(orr_kernel *kernel);
+
+/* During a collection, keeps the lists that these rows hold. */
+void orr_list_rescue(orr_list_heap *lists, const orr_rows *rows);
 
 void orr_list_free_all(orr_list_heap *lists);
 

@@ -2,10 +2,11 @@
 #ifndef KERNEL_LOADER_H
 #define KERNEL_LOADER_H
 
-#include <orrery/host.h>
+#include "change.h"
 
-/* Opens the plugins that are on and those that they need, gives them their settings and what their
- * descriptors declare, and puts them in order. None of their callbacks has run by then. */
-orr_status orr_loader_load(orr_kernel *kernel);
+/* Gives the change's roster its members: the plugins that are on and those that they need, in
+ * order, with their settings checked. It opens the builds that are new, and calls none of their
+ * callbacks. `edits` is this release's table. Any thread. */
+orr_status orr_loader_choose(orr_change *change, const orr_edit *edits);
 
 #endif

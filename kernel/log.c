@@ -39,7 +39,7 @@ static void format_line(char *line, size_t bytes, orr_instance *source, orr_log_
 {
     static const char *const levels[] = {"debug", "info", "warning", "error"};
     orr_kernel *kernel = source->kernel;
-    const bool json = kernel->settings.log_format == FORMAT_JSON;
+    const bool json = kernel->log.format == FORMAT_JSON;
     const uint64_t frame = atomic_load_explicit(&kernel->log.frame, memory_order_relaxed);
 
     char escaped[ORR_MAX_MESSAGE * LONGEST_ESCAPE];
@@ -52,20 +52,24 @@ static void format_line(char *line, size_t bytes, orr_instance *source, orr_log_
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S", gmtime_r(&now.tv_sec, &utc));
     const int milliseconds = (int)(now.tv_nsec / ORR_MILLISECOND);
 
+    char build[9] = "";
+    if (source->build)
+        snprintf(build, sizeof build, "%08" PRIx32, (uint32_t)(source->build >> 32));
+
     if (json)
         snprintf(line, bytes,
                  "{\"time\": \"%s.%03dZ\", \"level\": \"%s\", \"frame\": %" PRIu64
-                 ", \"plugin\": \"%s\", \"message\": \"%s\"}",
-                 date, milliseconds, levels[level], frame, source->plugin.name, escaped);
+                 ", \"plugin\": \"%s\", \"build\": \"%s\", \"message\": \"%s\"}",
+                 date, milliseconds, levels[level], frame, source->name, build, escaped);
     else
-        snprintf(line, bytes, "%s.%03dZ %-7s #%" PRIu64 " %s: %s", date, milliseconds,
-                 levels[level], frame, source->plugin.name, escaped);
+        snprintf(line, bytes, "%s.%03dZ %-7s #%" PRIu64 " %s%s%s: %s", date, milliseconds,
+                 levels[level], frame, source->name, build[0] ? "@" : "", build, escaped);
 }
 
 void orr_log_write(orr_context *orr, orr_log_level level, const char *format, ...)
 {
     orr_kernel *kernel = orr_kernel_of(orr);
-    if (level < kernel->settings.log_level)
+    if (level < kernel->log.level)
         return;
     if (level > ORR_LOG_ERROR)
         level = ORR_LOG_ERROR;
@@ -79,12 +83,12 @@ void orr_log_write(orr_context *orr, orr_log_level level, const char *format, ..
     char line[sizeof message * LONGEST_ESCAPE + 256];
     format_line(line, sizeof line, orr_instance_of(orr), level, message);
 
-    pthread_mutex_lock(&kernel->log.lock);
+    orr_trap_lock(&kernel->log.lock);
     if (kernel->options.on_log)
         kernel->options.on_log(kernel->options.user, level, line);
     else
         fprintf(stderr, "%s\n", line);
-    pthread_mutex_unlock(&kernel->log.lock);
+    orr_trap_unlock(&kernel->log.lock);
 }
 
 void orr_log_failure(orr_kernel *kernel)

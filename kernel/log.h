@@ -12,7 +12,11 @@
 
 typedef struct orr_logger {
     pthread_mutex_t lock;
-    _Atomic uint64_t frame; /* the frame's id, for other threads to read */
+
+    /* Copies for other threads to read: the frame's id, and two settings. */
+    _Atomic uint64_t frame;
+    _Atomic uint32_t level;
+    _Atomic uint32_t format;
 } orr_logger;
 
 /* orr_context.log */

@@ -2,13 +2,17 @@
 
 #include "hash.h"
 #include "kernel.h"
+#include "migrate.h"
 
 #include <stdalign.h>
 #include <string.h>
 
-typedef struct letter {
-    orr_callback handle; /* 0 once it has been dropped */
+typedef struct orr_letter {
+    orr_callback handle;  /* 0 once it has been dropped */
+    const orr_type *type; /* that the payload was written in, once a change has come after it */
+    uint64_t sent_at;     /* the progress of the frame that posted it; 0 from any other thread */
     uint32_t bytes;
+    uint32_t faults;
     alignas(max_align_t) char payload[];
 } letter;
 
@@ -25,18 +29,22 @@ static letter *next_letter(const orr_buffer *lane, const letter *previous)
     return at < lane->used ? (letter *)(void *)(lane->bytes + at) : NULL;
 }
 
-static orr_status append(orr_buffer *lane, orr_callback handle, const void *payload, uint32_t bytes)
+#define EACH_LETTER(item, lane) for (letter *item = NULL; ((item) = next_letter(lane, item));)
+
+/* It gets its handle last, so that a fault on a bad payload leaves one that is dropped. */
+static orr_status append(orr_buffer *lane, const letter *head, const void *payload)
 {
-    if (lane->used + footprint(bytes) > ORR_MAX_QUEUE_BYTES)
+    if (lane->used + footprint(head->bytes) > ORR_MAX_QUEUE_BYTES)
         return ORR_FAIL(ORR_LIMIT, "more than %zu MiB of work would wait for the next frame",
                         ORR_MAX_QUEUE_BYTES / ORR_MIB);
-    letter *added = orr_buffer_extend(lane, footprint(bytes));
+    letter *added = orr_buffer_extend(lane, footprint(head->bytes));
     if (!added)
         return ORR_NO_MEMORY;
-    added->handle = handle;
-    added->bytes = bytes;
-    if (bytes)
-        memcpy(added->payload, payload, bytes);
+    *added = *head;
+    *(volatile orr_callback *)&added->handle = 0;
+    if (head->bytes)
+        memcpy(added->payload, payload, head->bytes);
+    added->handle = head->handle;
     return ORR_OK;
 }
 
@@ -46,10 +54,13 @@ orr_status orr_post_send(orr_context *orr, orr_callback handle, const void *payl
     orr_post_office *office = &kernel->posts;
     if (bytes && !payload)
         return ORR_FAIL(ORR_INVALID, "the payload of a post is null");
-    pthread_mutex_lock(&office->lock);
-    const orr_status status = append(&office->posted, handle, payload, bytes);
+    const letter head = {.handle = handle,
+                         .sent_at = orr_guard_entered() == kernel ? kernel->traps.progress : 0,
+                         .bytes = bytes};
+    orr_trap_lock(&office->lock);
+    const orr_status status = append(&office->posted, &head, payload);
     const bool is_first = !atomic_exchange(&office->has_posts, true);
-    pthread_mutex_unlock(&office->lock);
+    orr_trap_unlock(&office->lock);
     if (is_first)
         orr_clock_wake_if_paused(&kernel->clock);
     return status;
@@ -63,44 +74,7 @@ orr_status orr_post_defer(orr_context *orr, orr_callback handle, const void *pay
     ORR_TRY(orr_frame_check_change(kernel, "defer"));
     ORR_TRY(orr_callback_find(kernel, handle, &callback));
     ORR_TRY(orr_callback_check(callback, payload, bytes));
-    return append(&kernel->posts.deferred, handle, payload, bytes);
-}
-
-void orr_post_admit(orr_kernel *kernel)
-{
-    orr_post_office *office = &kernel->posts;
-    if (!atomic_load(&office->has_posts))
-        return;
-    pthread_mutex_lock(&office->lock);
-    orr_buffer_swap(&office->posted, &office->posted_in_hand);
-    atomic_store(&office->has_posts, false);
-    pthread_mutex_unlock(&office->lock);
-
-    orr_context *host = &kernel->host.context;
-    orr_buffer *lane = &office->posted_in_hand;
-    for (letter *post = NULL; (post = next_letter(lane, post));) {
-        orr_error_clear();
-        if (orr_callback_call(host, post->handle, post->payload, post->bytes) != ORR_OK)
-            orr_log_write(host, ORR_LOG_WARNING, "a post failed: %s", orr_last_error());
-    }
-    orr_error_clear();
-    lane->used = 0;
-}
-
-orr_status orr_post_run_deferred(orr_kernel *kernel)
-{
-    orr_post_office *office = &kernel->posts;
-    if (office->deferred.used == 0)
-        return ORR_OK;
-    orr_buffer *lane = &office->deferred_in_hand;
-    orr_buffer_swap(&office->deferred, lane);
-    orr_status status = ORR_OK;
-    for (letter *work = NULL; status == ORR_OK && (work = next_letter(lane, work));)
-        if (work->handle)
-            status =
-                orr_callback_call(&kernel->host.context, work->handle, work->payload, work->bytes);
-    lane->used = 0;
-    return status;
+    return append(&kernel->posts.deferred, &(letter){.handle = handle, .bytes = bytes}, payload);
 }
 
 static const orr_named_callback *callback_of(const orr_kernel *kernel, const letter *work)
@@ -111,29 +85,173 @@ static const orr_named_callback *callback_of(const orr_kernel *kernel, const let
     return callback;
 }
 
-static void drop_work(const orr_kernel *kernel, const orr_buffer *lane)
+static bool is_outdated(const orr_named_callback *callback, const letter *work)
 {
-    for (letter *work = NULL; (work = next_letter(lane, work));) {
+    return callback && work->type && callback->info.payload &&
+           !orr_type_matches(work->type, callback->info.payload);
+}
+
+/* Gives the payload in the callback's present layout, in the frame's pool. */
+static orr_status migrate(const orr_named_callback *callback, const letter *work, void **payload,
+                          uint32_t *bytes)
+{
+    orr_instance *owner = callback->claim.owner;
+    const size_t count = work->bytes / work->type->row_bytes;
+    const size_t size = count * callback->info.payload->row_bytes;
+    if (!(*payload = orr_frame_scratch(&owner->context, size)))
+        return ORR_NO_MEMORY;
+    *bytes = (uint32_t)size;
+    const orr_rows to = orr_rows_over(callback->info.payload, memset(*payload, 0, size), count);
+    const orr_rows from = orr_rows_over(work->type, work->payload, count);
+    return ORR_WITHIN(orr_migrate(owner, callback->info.name, &to, &from),
+                      "work that waits for \"%s.%s\"", owner->name, callback->info.name);
+}
+
+/* A callback may write to its payload, so one that may have to run again gets a copy. */
+static orr_status deliver(orr_kernel *kernel, letter *work, bool may_run_again)
+{
+    const orr_named_callback *callback = NULL;
+    void *payload = work->payload;
+    uint32_t bytes = work->bytes;
+    ORR_TRY(orr_callback_find(kernel, work->handle, &callback));
+    if (is_outdated(callback, work)) {
+        ORR_TRY(migrate(callback, work, &payload, &bytes));
+    } else if (may_run_again) {
+        if (!(payload = orr_frame_scratch(&kernel->host.context, bytes)))
+            return ORR_NO_MEMORY;
+        memcpy(payload, work->payload, bytes);
+    }
+    return orr_callback_invoke(callback, payload, bytes);
+}
+
+orr_status orr_post_admit(orr_kernel *kernel)
+{
+    orr_post_office *office = &kernel->posts;
+    office->admitted_at = atomic_load_explicit(&kernel->traps.progress, memory_order_relaxed);
+    if (office->posted_in_hand.used == 0) {
+        if (!atomic_load(&office->has_posts))
+            return ORR_OK;
+        orr_trap_lock(&office->lock);
+        orr_buffer_swap(&office->posted, &office->posted_in_hand);
+        atomic_store(&office->has_posts, false);
+        orr_trap_unlock(&office->lock);
+    }
+    EACH_LETTER (post, &office->posted_in_hand) {
+        office->running = post;
+        orr_error_clear();
+        const orr_status status =
+            post->handle ? deliver(kernel, post, orr_fault_recovers(kernel)) : ORR_OK;
+        if (kernel->faults.is_struck)
+            return ORR_FAULTED;
+        if (status != ORR_OK)
+            orr_log_write(&kernel->host.context, ORR_LOG_WARNING, "a post failed: %s",
+                          orr_last_error());
+    }
+    office->running = NULL;
+    orr_error_clear();
+    return ORR_OK;
+}
+
+uint32_t orr_post_undo(orr_kernel *kernel)
+{
+    orr_post_office *office = &kernel->posts;
+    orr_trap_lock(&office->lock);
+    EACH_LETTER (sent, &office->posted)
+        if (sent->sent_at >= office->admitted_at)
+            sent->handle = 0;
+    orr_trap_unlock(&office->lock);
+
+    letter *post = office->running;
+    office->running = NULL;
+    const orr_named_callback *callback =
+        post && ++post->faults == 2 ? callback_of(kernel, post) : NULL;
+    if (callback) {
+        orr_log_write(&kernel->host.context, ORR_LOG_ERROR,
+                      "a post of %u bytes to \"%s.%s\" has faulted twice, and is dropped",
+                      post->bytes, callback->claim.owner->name, callback->info.name);
+        post->handle = 0;
+    }
+    return post ? post->faults : 0;
+}
+
+orr_status orr_post_run_deferred(orr_kernel *kernel)
+{
+    orr_post_office *office = &kernel->posts;
+    if (office->deferred.used == 0)
+        return ORR_OK;
+    orr_buffer *lane = &office->deferred_in_hand;
+    orr_buffer_swap(&office->deferred, lane);
+    orr_status status = ORR_OK;
+    for (letter *work = NULL; status == ORR_OK && (work = next_letter(lane, work));) {
         const orr_named_callback *callback = callback_of(kernel, work);
-        if (callback && !orr_callback_is_ready(callback))
+        if (callback)
+            status = callback->claim.owner->paused ? append(&office->deferred, work, work->payload)
+                                                   : deliver(kernel, work, false);
+    }
+    lane->used = 0;
+    return status;
+}
+
+static void stamp_lane(const orr_kernel *kernel, const orr_buffer *lane)
+{
+    EACH_LETTER (work, lane) {
+        const orr_type *type = work->type ? NULL : orr_callback_payload(kernel, work->handle);
+        if (type && work->bytes % type->row_bytes == 0)
+            work->type = type;
+    }
+}
+
+void orr_post_stamp(orr_kernel *kernel)
+{
+    orr_post_office *office = &kernel->posts;
+    stamp_lane(kernel, &office->deferred);
+    stamp_lane(kernel, &office->posted_in_hand);
+    orr_trap_lock(&office->lock);
+    stamp_lane(kernel, &office->posted);
+    orr_trap_unlock(&office->lock);
+}
+
+/* A post from outside that cannot be migrated fails as any other might, so only these count. */
+orr_status orr_post_verify(orr_kernel *kernel)
+{
+    EACH_LETTER (work, &kernel->posts.deferred) {
+        const orr_named_callback *callback = callback_of(kernel, work);
+        void *payload = NULL;
+        uint32_t bytes = 0;
+        if (is_outdated(callback, work))
+            ORR_TRY(migrate(callback, work, &payload, &bytes));
+        else if (callback && callback->info.payload &&
+                 work->bytes % callback->info.payload->row_bytes)
+            return ORR_FAIL(ORR_INVALID, "work waits for \"%s.%s\" that is no rows of its payload",
+                            callback->claim.owner->name, callback->info.name);
+    }
+    return ORR_OK;
+}
+
+static void drop_closed(const orr_kernel *kernel, const orr_buffer *lane)
+{
+    EACH_LETTER (work, lane) {
+        const orr_named_callback *callback = callback_of(kernel, work);
+        if (!callback || !orr_callback_is_open(callback))
             work->handle = 0;
     }
 }
 
-void orr_post_close_scope(const orr_kernel *kernel)
+void orr_post_drop_closed(const orr_kernel *kernel)
 {
-    drop_work(kernel, &kernel->posts.deferred);
-    drop_work(kernel, &kernel->posts.deferred_in_hand);
+    drop_closed(kernel, &kernel->posts.deferred);
+    drop_closed(kernel, &kernel->posts.deferred_in_hand);
 }
 
 uint64_t orr_post_hash(const orr_kernel *kernel)
 {
     uint64_t hash = 0;
-    for (const letter *work = NULL; (work = next_letter(&kernel->posts.deferred, work));) {
+    EACH_LETTER (work, &kernel->posts.deferred) {
         const orr_named_callback *callback = callback_of(kernel, work);
-        if (callback && !orr_instance_is_observer(callback->owner))
-            hash = orr_hash_rows(kernel, orr_hash_word(hash, work->handle), callback->info.payload,
-                                 work->payload, work->bytes);
+        if (callback && !orr_instance_is_observer(callback->claim.owner))
+            hash = orr_hash_rows(kernel, orr_hash_word(hash, work->handle),
+                                 work->type ? work->type : callback->info.payload, work->payload,
+                                 work->bytes);
     }
     return hash;
 }

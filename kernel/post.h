@@ -15,17 +15,35 @@ typedef struct orr_post_office {
     orr_buffer deferred_in_hand;
     pthread_mutex_t lock; /* of `posted` */
     orr_buffer posted;
-    orr_buffer posted_in_hand;
+    orr_buffer posted_in_hand; /* until their frame has succeeded */
+    struct orr_letter *running;
+    uint64_t admitted_at; /* the progress, when they were last run */
 } orr_post_office;
 
-/* Runs the posts that have come. This may happen many times between two frames. */
-void orr_post_admit(orr_kernel *kernel);
+/* Runs the posts that have come; or after a fault, the same ones again. This may happen many times
+ * between two frames. It fails only for a fault. */
+orr_status orr_post_admit(orr_kernel *kernel);
+
+/* Lets go of them, once nothing can undo their work. */
+static inline void orr_post_conclude(orr_post_office *office)
+{
+    office->posted_in_hand.used = 0;
+}
+
+/* After a fault: drops what the failed work posted itself, and a post that has now faulted twice.
+ * Returns how often the post that was running has; 0 if none was. */
+uint32_t orr_post_undo(orr_kernel *kernel);
+
+/* Before a change, notes the layouts that waiting posts were written in. After it, checks that each
+ * payload that waits can be migrated, which it is as it is delivered. */
+void orr_post_stamp(orr_kernel *kernel);
+orr_status orr_post_verify(orr_kernel *kernel);
 
 /* Runs deferred work. This happens once before each frame, so a pause changes no order. */
 orr_status orr_post_run_deferred(orr_kernel *kernel);
 
-/* Drops the work whose callbacks have gone, or closed, with a scope that has just closed. */
-void orr_post_close_scope(const orr_kernel *kernel);
+/* Drops the work whose callbacks have gone, or closed. */
+void orr_post_drop_closed(const orr_kernel *kernel);
 
 uint64_t orr_post_hash(const orr_kernel *kernel);
 void orr_post_free_all(orr_post_office *office);

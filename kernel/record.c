@@ -1,5 +1,6 @@
 #include "record.h"
 
+#include "strided.h"
 #include "type.h"
 
 #include <string.h>
@@ -19,56 +20,29 @@ orr_status orr_record_check(const orr_type *to, const orr_type *from, bool *in_p
     return ORR_OK;
 }
 
-static const orr_field *source_of(const orr_field *field, const orr_type *from)
-{
-    const orr_field *source = from->fields;
-    while (strcmp(source->name, field->name) != 0)
-        source++;
-    return source;
-}
-
 const orr_field *orr_record_sole_source(const orr_type *to, const orr_type *from)
 {
     const orr_field *first = to->fields;
-    return first->bytes == to->row_bytes && first->kind != ORR_STRUCT ? source_of(first, from)
-                                                                      : NULL;
+    return first->bytes == to->row_bytes && first->kind != ORR_STRUCT
+               ? orr_type_known_field(from, first->name)
+               : NULL;
 }
 
-/* One value in each of many rows, on both sides. */
-typedef struct transfer {
-    char *to;
-    size_t to_stride;
-    const char *from;
-    size_t from_stride;
-    size_t count;
-} transfer;
-
-static inline void copy_each(transfer t, size_t bytes)
-{
-    for (size_t row = 0; row < t.count; row++)
-        memcpy(t.to + row * t.to_stride, t.from + row * t.from_stride, bytes);
-}
-
-static void convert_fields(const orr_type *to, const orr_type *from, transfer rows)
+static void convert_fields(const orr_type *to, orr_strided to_rows, const orr_type *from,
+                           orr_strided from_rows, size_t count)
 {
     ORR_EACH_ENTRY (orr_field, field, to->fields) {
-        const orr_field *source = source_of(field, from);
-        transfer values = rows;
-        values.to += field->offset;
-        values.from += source->offset;
-
-        if (field->kind == ORR_STRUCT) {
-            for (uint32_t i = 0; i < orr_field_count(field); i++) {
-                convert_fields(field->type, source->type, values);
-                values.to += field->type->row_bytes;
-                values.from += source->type->row_bytes;
-            }
-        } else if (field->bytes == 8) { /* constant sizes compile to plain moves */
-            copy_each(values, 8);
-        } else if (field->bytes == 4) {
-            copy_each(values, 4);
-        } else {
-            copy_each(values, field->bytes);
+        const orr_field *source = orr_type_known_field(from, field->name);
+        orr_strided to_values = orr_strided_within(to_rows, field->offset);
+        orr_strided from_values = orr_strided_within(from_rows, source->offset);
+        if (field->kind != ORR_STRUCT) {
+            orr_strided_copy(to_values, from_values, count, field->bytes);
+            continue;
+        }
+        for (uint32_t i = 0; i < orr_field_count(field); i++) {
+            convert_fields(field->type, to_values, source->type, from_values, count);
+            to_values.first += field->type->row_bytes;
+            from_values.first += source->type->row_bytes;
         }
     }
 }
@@ -77,5 +51,6 @@ void orr_record_convert(const orr_type *to, void *to_rows, const orr_type *from,
                         const void *from_rows, size_t count)
 {
     memset(to_rows, 0, count * to->row_bytes);
-    convert_fields(to, from, (transfer){to_rows, to->row_bytes, from_rows, from->row_bytes, count});
+    convert_fields(to, (orr_strided){to_rows, to->row_bytes}, from,
+                   (orr_strided){(char *)from_rows, from->row_bytes}, count);
 }

@@ -1,4 +1,4 @@
-/* Carrying rows from one layout to another, field by field and by name. */
+/* Showing an owner's rows to a reader, in the reader's layout, field by field and by name. */
 #ifndef KERNEL_RECORD_H
 #define KERNEL_RECORD_H
 

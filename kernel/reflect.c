@@ -2,6 +2,10 @@
 
 #include "hash.h"
 #include "kernel.h"
+#include "number.h"
+#include "setting.h"
+
+#include <string.h>
 
 static orr_status reach(const orr_reflect *reflect, orr_kernel **kernel)
 {
@@ -11,8 +15,14 @@ static orr_status reach(const orr_reflect *reflect, orr_kernel **kernel)
 
 void orr_reflect_show(const orr_instance *instance, orr_plugin_visitor *visit, void *user)
 {
-    const orr_plugin_view view = {
-        sizeof view, instance->running, instance->path, &instance->plugin, "", false};
+    const orr_build *build = instance->member ? instance->member->builds[0].build : NULL;
+    const orr_plugin_view view = {.size = sizeof view,
+                                  .running = instance->life.running,
+                                  .path = build ? build->path : "",
+                                  .plugin = &instance->plugin,
+                                  .build = build ? build->label : "",
+                                  .came_late = build && instance->member->builds[0].roster > 1,
+                                  .paused = instance->paused};
     visit(user, &view);
 }
 
@@ -34,9 +44,8 @@ static orr_status visit_turns(const orr_reflect *reflect, orr_phase phase,
         return ORR_FAIL(ORR_INVALID, "there is no phase %u", phase);
     if (phase == ORR_PHASE_SERVICING && !kernel->settings.enable_servicing)
         return ORR_FAIL(ORR_CLOSED, "Servicing is skipped, as [kernel] enable_servicing is off");
-    const orr_phase_plan *plan = &kernel->frames.phases[phase];
-    for (uint32_t i = 0; i < plan->order_count; i++)
-        orr_reflect_show(plan->order[i], visit, user);
+    ORR_EACH_MEMBER (member, &kernel->roster->turns[phase])
+        orr_reflect_show(kernel->instances[member->rank], visit, user);
     return ORR_OK;
 }
 
@@ -45,49 +54,32 @@ static orr_status visit_blocks(const orr_reflect *reflect, orr_block_visitor *vi
     orr_kernel *kernel = NULL;
     ORR_TRY(reach(reflect, &kernel));
     ORR_EACH (const orr_stored_block, block, kernel->blocks.first) {
-        const orr_block_view view = {sizeof view, block->owner->plugin.name, &block->info,
-                                     &block->view};
-        visit(user, &view);
+        orr_block_info info = block->rows.info;
+        info.type = orr_type_checked(info.type)->declared;
+        const orr_block_view view = {sizeof view, block->claim.owner->name, &info,
+                                     &block->rows.view};
+        if (!block->is_retired)
+            visit(user, &view);
     }
     return ORR_OK;
 }
 
-static int64_t read_integer(orr_kind kind, const void *value)
-{
-    switch (kind) {
-    case ORR_I8:
-        return *(const int8_t *)value;
-    case ORR_I16:
-        return *(const int16_t *)value;
-    case ORR_I32:
-        return *(const int32_t *)value;
-    case ORR_I64:
-        return *(const int64_t *)value;
-    case ORR_U16:
-        return *(const uint16_t *)value;
-    case ORR_U32:
-        return *(const uint32_t *)value;
-    case ORR_U64:
-        return *(const uint64_t *)value > INT64_MAX ? INT64_MAX : *(const int64_t *)value;
-    default:
-        return *(const uint8_t *)value;
-    }
-}
-
 static orr_metric read_metric(const orr_field *field, const void *value)
 {
-    orr_metric metric = {.size = sizeof metric, .field = field, .is_real = true};
-    if (field->kind == ORR_F32) {
-        metric.real = (double)*(const float *)value;
-    } else if (field->kind == ORR_F64) {
-        metric.real = *(const double *)value;
-    } else if (field->kind == ORR_FIXED) {
-        metric.real = *(const orr_fixed *)value / (double)ORR_FIXED_ONE;
-    } else {
-        metric.is_real = false;
-        metric.integer = read_integer(field->kind, value);
-    }
+    const long double number = orr_number_read(field->kind, value);
+    orr_metric metric = {
+        .size = sizeof metric, .field = field, .is_real = orr_number_is_real(field->kind)};
+    if (metric.is_real)
+        metric.real = (double)number;
+    else
+        metric.integer = number > INT64_MAX ? INT64_MAX : (int64_t)number;
     return metric;
+}
+
+static orr_status call_measure(void *data)
+{
+    orr_instance *instance = data;
+    return orr_instance_call(instance, instance->plugin.measure, "measure");
 }
 
 /* Looking must change nothing, so `measure` runs with no rights. Random draws cannot be refused, so
@@ -95,20 +87,22 @@ static orr_metric read_metric(const orr_field *field, const void *value)
 static orr_status measure(orr_instance *instance)
 {
     orr_kernel *kernel = instance->kernel;
-    if (!instance->plugin.measure || !instance->entered || kernel->frames.measuring)
+    if (!instance->plugin.measure || !instance->life.entered || kernel->frames.measuring)
         return ORR_OK;
     const orr_rights rights = kernel->guard.rights;
     uint64_t random_draws[ORR_MAX_PLUGINS];
     const uint32_t count = kernel->instance_count;
     for (uint32_t i = 0; i < count; i++)
-        random_draws[i] = kernel->instances[i]->random_draws;
+        random_draws[i] = kernel->instances[i]->life.random_draws;
     orr_kernel *before = orr_guard_enter(kernel);
     orr_guard_set(kernel, ORR_RIGHTS_NONE);
     kernel->frames.measuring = true;
-    const orr_status status = orr_instance_call(instance, instance->plugin.measure, "measure");
+    const orr_status status = orr_fault_try_alone(kernel, call_measure, instance);
+    if (status == ORR_FAULTED) /* it has harmed no state, and is not asked again in this build */
+        instance->plugin.measure = NULL;
     kernel->frames.measuring = false;
     for (uint32_t i = 0; i < count; i++)
-        kernel->instances[i]->random_draws = random_draws[i];
+        kernel->instances[i]->life.random_draws = random_draws[i];
     orr_guard_set(kernel, rights);
     orr_guard_leave(before);
     return status;
@@ -120,16 +114,17 @@ static orr_status visit_metrics(const orr_reflect *reflect, const char *plugin,
     orr_kernel *kernel = NULL;
     ORR_TRY(reach(reflect, &kernel));
     orr_instance *instance = orr_instance_find(kernel, plugin);
-    if (!instance || !instance->running)
+    if (!instance || !instance->life.running)
         return ORR_FAIL(ORR_NOT_FOUND, "no plugin \"%.80s\" is running", plugin);
     ORR_TRY(measure(instance));
     ORR_EACH (const orr_stored_block, block, kernel->blocks.first) {
-        if (block->owner != instance || block->info.layout != ORR_LAYOUT_SINGLE ||
-            !block->view.open)
+        const orr_rows *rows = &block->rows;
+        if (block->claim.owner != instance || rows->info.layout != ORR_LAYOUT_SINGLE ||
+            !rows->view.open || block->is_retired)
             continue;
-        ORR_EACH_ENTRY (orr_field, field, block->info.type->fields) {
+        ORR_EACH_ENTRY (orr_field, field, rows->info.type->fields) {
             if (orr_type_is_metric(field)) {
-                const orr_metric metric = read_metric(field, orr_block_values(block, field).first);
+                const orr_metric metric = read_metric(field, orr_rows_values(rows, field).first);
                 visit(user, &metric);
             }
         }
@@ -153,6 +148,46 @@ static orr_status hash_block(const orr_reflect *reflect, const orr_block *block,
     return ORR_OK;
 }
 
+static orr_status visit_settings(const orr_reflect *reflect, const char *plugin,
+                                 orr_setting_visitor *visit, void *user)
+{
+    orr_kernel *kernel = NULL;
+    ORR_TRY(reach(reflect, &kernel));
+    const orr_instance *instance =
+        strcmp(plugin, kernel->host.name) == 0 ? &kernel->host : orr_instance_find(kernel, plugin);
+    if (!instance)
+        return ORR_FAIL(ORR_NOT_FOUND, "no plugin \"%.80s\" is loaded", plugin);
+    orr_setting_show(&kernel->roster->config, &instance->plugin, visit, user);
+    return ORR_OK;
+}
+
+static orr_status get_totals(const orr_reflect *reflect, orr_totals *totals)
+{
+    orr_kernel *kernel = NULL;
+    ORR_TRY(reach(reflect, &kernel));
+    const orr_totals now = {totals->size, kernel->swaps, kernel->faults.count};
+    if (totals->size == 0)
+        return ORR_FAIL(ORR_INVALID, "set the size of the orr_totals before the call");
+    memcpy(totals, &now, now.size < sizeof now ? now.size : sizeof now);
+    return ORR_OK;
+}
+
+static orr_status write_state(const orr_reflect *reflect, void *place, const void *value,
+                              size_t bytes)
+{
+    orr_kernel *kernel = orr_kernel_of(reflect->slot.provider);
+    orr_block_place found;
+    ORR_TRY(orr_frame_check_change(kernel, "write state"));
+    if (kernel->frame.phase != ORR_PHASE_IDLE)
+        return ORR_FAIL(ORR_WRONG_PHASE, "state is written in Idle, not in %s; post the call",
+                        orr_phase_name(kernel->frame.phase));
+    if (!orr_block_locate(kernel, place, &found) || found.row >= found.block->rows.view.count ||
+        bytes > found.field_bytes_left)
+        return ORR_FAIL(ORR_INVALID, "those bytes are not within one field of a live row");
+    memmove(place, value, bytes);
+    return orr_block_drop_caches(kernel, NULL);
+}
+
 const orr_reflect orr_reflect_interface = {
     .plugins = visit_plugins,
     .turns = visit_turns,
@@ -160,4 +195,7 @@ const orr_reflect orr_reflect_interface = {
     .metrics = visit_metrics,
     .hash = hash_state,
     .hash_block = hash_block,
+    .settings = visit_settings,
+    .totals = get_totals,
+    .write = write_state,
 };

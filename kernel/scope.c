@@ -11,30 +11,6 @@ static void settle(orr_kernel *kernel)
     orr_frame_plan(kernel);
 }
 
-static orr_status join_world(orr_kernel *kernel)
-{
-    for (uint32_t i = 0; i < kernel->instance_count; i++) {
-        orr_instance *instance = kernel->instances[i];
-        if (instance->plugin.lifetime >= ORR_SCOPE_WORLD)
-            continue;
-        ORR_TRY(orr_instance_call(instance, instance->plugin.on_world_initialized,
-                                  "join the new World"));
-        instance->in_world = true;
-    }
-    return ORR_OK;
-}
-
-static void leave_world(orr_kernel *kernel)
-{
-    for (uint32_t i = kernel->instance_count; i-- > 0;) {
-        orr_instance *instance = kernel->instances[i];
-        if (!instance->in_world)
-            continue;
-        instance->in_world = false;
-        orr_instance_notify(instance, instance->plugin.on_world_teardown, "leave the World");
-    }
-}
-
 /* Plugins start and enter in one pass, so each finds its dependencies ready. */
 static orr_status bring_up(orr_kernel *kernel, orr_scope scope)
 {
@@ -46,13 +22,15 @@ static orr_status bring_up(orr_kernel *kernel, orr_scope scope)
         if (instance->plugin.scope == scope)
             ORR_TRY(orr_instance_enter(instance));
     }
-    return scope == ORR_SCOPE_WORLD ? join_world(kernel) : ORR_OK;
+    for (uint32_t i = 0; scope == ORR_SCOPE_WORLD && i < kernel->instance_count; i++)
+        ORR_TRY(orr_instance_join_world(kernel->instances[i]));
+    return ORR_OK;
 }
 
 static void take_down(orr_kernel *kernel, orr_scope scope)
 {
-    if (scope == ORR_SCOPE_WORLD)
-        leave_world(kernel);
+    for (uint32_t i = kernel->instance_count; scope == ORR_SCOPE_WORLD && i-- > 0;)
+        orr_instance_leave_world(kernel->instances[i]);
     for (uint32_t i = kernel->instance_count; i-- > 0;) {
         orr_instance *instance = kernel->instances[i];
         if (instance->plugin.scope == scope)
@@ -65,7 +43,7 @@ static void take_down(orr_kernel *kernel, orr_scope scope)
     kernel->scopes.open_count = scope;
     kernel->scopes.paused[scope] = false;
     kernel->scopes.time_ns[scope] = 0;
-    orr_post_close_scope(kernel);
+    orr_post_drop_closed(kernel);
 }
 
 /* Both take the scope by value, so a listener that writes to its payload harms nothing. */

@@ -27,7 +27,7 @@ static bool has_key(const orr_setting *setting, const char *key)
     return strncmp(key, setting->name, length) == 0 && key[length] == (setting->family ? '.' : 0);
 }
 
-static const orr_setting *find_setting(const orr_setting *settings, const char *key)
+const orr_setting *orr_setting_find(const orr_setting *settings, const char *key)
 {
     ORR_EACH_ENTRY (orr_setting, setting, settings)
         if (has_key(setting, key))
@@ -38,7 +38,7 @@ static const orr_setting *find_setting(const orr_setting *settings, const char *
 static orr_status check_declaration(const orr_setting *setting)
 {
     const size_t bytes = setting->family ? sizeof(orr_entry *) : orr_value_bytes(setting->kind);
-    if (find_setting(turn_settings, setting->name))
+    if (orr_setting_find(turn_settings, setting->name))
         return ORR_FAIL(ORR_INVALID, "every plugin has this key already; choose another name");
     if (orr_value_bytes(setting->kind) == 0)
         return ORR_FAIL(ORR_INVALID, "there is no kind %u", setting->kind);
@@ -76,18 +76,34 @@ static void store(const orr_setting *setting, void *target, const orr_entry *val
         *(bool *)member = value->number != 0;
 }
 
-static orr_status read_entry(orr_kernel *kernel, const orr_setting *setting,
+/* One plugin's section, on its way into a `self`. */
+typedef struct section {
+    const orr_config *config;
+    orr_arena *arena;
+    orr_plugin *plugin;
+    void *self;
+} section;
+
+static bool takes_turns(const orr_plugin *plugin)
+{
+    return strcmp(plugin->name, orr_kernel_descriptor.name) != 0;
+}
+
+static orr_status read_entry(const section *s, const orr_setting *setting,
                              const orr_config_entry *entry, orr_entry *value)
 {
-    *value = (orr_entry){.size = sizeof *value, .key = entry->key, .text = entry->value};
-    if (setting->kind == ORR_SETTING_PATH)
-        value->text = orr_config_path(kernel, entry, entry->value);
-    if (!value->text)
+    *value = (orr_entry){
+        .size = sizeof *value,
+        .key = orr_arena_print(s->arena, "%s", entry->key),
+        .text = setting->kind == ORR_SETTING_PATH ? orr_config_path(s->arena, entry, entry->value)
+                                                  : orr_arena_print(s->arena, "%s", entry->value),
+    };
+    if (!value->key || !value->text)
         return ORR_NO_MEMORY;
 
     orr_status status = ORR_OK;
     if (setting->family) {
-        value->name = entry->key + strlen(setting->name) + 1;
+        value->name = value->key + strlen(setting->name) + 1;
         status = orr_name_check("an entry", value->name);
     }
     if (status == ORR_OK)
@@ -100,52 +116,51 @@ static int compare_entries(const void *a, const void *b)
     return strcmp(((const orr_entry *)a)->name, ((const orr_entry *)b)->name);
 }
 
-static bool sets(const orr_config_entry *entry, const orr_instance *instance,
+static bool sets(const orr_config_entry *entry, const orr_plugin *plugin,
                  const orr_setting *setting)
 {
-    return strcmp(entry->section, instance->plugin.name) == 0 && has_key(setting, entry->key);
+    return strcmp(entry->section, plugin->name) == 0 && has_key(setting, entry->key);
 }
 
 /* Sorted, so that the order of lines in a file changes no result. */
-static orr_status apply_family(orr_instance *instance, const orr_setting *setting)
+static orr_status apply_family(const section *s, const orr_setting *setting)
 {
-    orr_kernel *kernel = instance->kernel;
     size_t count = 0;
-    ORR_EACH (const orr_config_entry, entry, kernel->config.entries)
-        count += sets(entry, instance, setting);
-    orr_entry *table = orr_arena_new(&kernel->arena, (count + 1) * sizeof *table);
+    ORR_EACH (const orr_config_entry, entry, s->config->entries)
+        count += sets(entry, s->plugin, setting);
+    orr_entry *table = orr_arena_new(s->arena, (count + 1) * sizeof *table);
     if (!table)
         return ORR_NO_MEMORY;
 
     orr_entry *next = table;
-    ORR_EACH (const orr_config_entry, entry, kernel->config.entries)
-        if (sets(entry, instance, setting))
-            ORR_TRY(read_entry(kernel, setting, entry, next++));
+    ORR_EACH (const orr_config_entry, entry, s->config->entries)
+        if (sets(entry, s->plugin, setting))
+            ORR_TRY(read_entry(s, setting, entry, next++));
     qsort(table, count, sizeof *table, compare_entries);
-    orr_instance_connect(instance, setting->self_offset, table);
+    *(const orr_entry **)(void *)((char *)s->self + setting->self_offset) = table;
     return ORR_OK;
 }
 
-static orr_status apply_default(orr_instance *instance, const orr_setting *setting)
+static orr_status apply_default(const section *s, const orr_setting *setting)
 {
     orr_entry value = {.text = setting->initial ? setting->initial : ""};
     if (setting->initial)
         ORR_TRY(orr_value_parse(setting, setting->initial, &value.number));
-    store(setting, instance->context.self, &value);
+    store(setting, s->self, &value);
     return ORR_OK;
 }
 
-static orr_status refuse_key(const orr_instance *instance, const orr_config_entry *entry)
+static orr_status refuse_key(const orr_plugin *plugin, const orr_config_entry *entry)
 {
     orr_suggestion suggestion = {.typed = entry->key};
     const char *dot = strchr(entry->key, '.');
-    ORR_EACH_ENTRY (orr_setting, setting, instance->plugin.settings) {
+    ORR_EACH_ENTRY (orr_setting, setting, plugin->settings) {
         char key[ORR_MAX_KEY + 1];
         const char *member = dot ? dot : ".NAME";
         snprintf(key, sizeof key, "%s%.64s", setting->name, setting->family ? member : "");
         orr_name_suggest(&suggestion, key);
     }
-    if (instance != &instance->kernel->host)
+    if (takes_turns(plugin))
         ORR_EACH_ENTRY (orr_setting, setting, turn_settings)
             orr_name_suggest(&suggestion, setting->name);
     if (suggestion.hint[0])
@@ -156,33 +171,62 @@ static orr_status refuse_key(const orr_instance *instance, const orr_config_entr
                     entry->place, entry->key, entry->section, entry->section);
 }
 
-static orr_status apply_entry(orr_instance *instance, const orr_config_entry *entry)
+static orr_status apply_entry(const section *s, const orr_config_entry *entry)
 {
-    void *target = instance->context.self;
-    const orr_setting *setting = find_setting(instance->plugin.settings, entry->key);
-    if (!setting && instance != &instance->kernel->host) {
-        target = &instance->plugin;
-        setting = find_setting(turn_settings, entry->key);
+    void *target = s->self;
+    const orr_setting *setting = orr_setting_find(s->plugin->settings, entry->key);
+    if (!setting && takes_turns(s->plugin)) {
+        target = s->plugin;
+        setting = orr_setting_find(turn_settings, entry->key);
     }
     if (!setting)
-        return refuse_key(instance, entry);
+        return refuse_key(s->plugin, entry);
     if (setting->family)
         return ORR_OK;
     orr_entry value;
-    ORR_TRY(read_entry(instance->kernel, setting, entry, &value));
+    ORR_TRY(read_entry(s, setting, entry, &value));
     store(setting, target, &value);
     return ORR_OK;
 }
 
-orr_status orr_setting_apply(orr_instance *instance)
+orr_status orr_setting_apply(const orr_config *config, orr_arena *arena, orr_plugin *plugin,
+                             void *self)
 {
-    ORR_EACH_ENTRY (orr_setting, setting, instance->plugin.settings)
-        ORR_TRY(setting->family ? apply_family(instance, setting)
-                                : apply_default(instance, setting));
-    ORR_EACH (const orr_config_entry, entry, instance->kernel->config.entries)
-        if (entry->key[0] && strcmp(entry->section, instance->plugin.name) == 0)
-            ORR_TRY(apply_entry(instance, entry));
+    const section s = {config, arena, plugin, self};
+    ORR_EACH_ENTRY (orr_setting, setting, plugin->settings)
+        ORR_TRY(setting->family ? apply_family(&s, setting) : apply_default(&s, setting));
+    ORR_EACH (const orr_config_entry, entry, config->entries)
+        if (entry->key[0] && strcmp(entry->section, plugin->name) == 0)
+            ORR_TRY(apply_entry(&s, entry));
     return ORR_OK;
+}
+
+static void show_key(const orr_config *config, const orr_plugin *plugin, const orr_setting *setting,
+                     const char *initial, orr_setting_visitor *visit, void *user)
+{
+    orr_setting_view view = {sizeof view, setting->name, initial ? initial : "", NULL};
+    ORR_EACH (const orr_config_entry, entry, config->entries) {
+        if (sets(entry, plugin, setting)) {
+            view = (orr_setting_view){sizeof view, entry->key, entry->value, entry->place};
+            visit(user, &view);
+        }
+    }
+    if (!view.place && !setting->family)
+        visit(user, &view);
+}
+
+void orr_setting_show(const orr_config *config, const orr_plugin *plugin,
+                      orr_setting_visitor *visit, void *user)
+{
+    ORR_EACH_ENTRY (orr_setting, setting, plugin->settings)
+        show_key(config, plugin, setting, setting->initial, visit, user);
+    ORR_EACH_ENTRY (orr_setting, setting, takes_turns(plugin) ? turn_settings : NULL) {
+        int32_t number = 0;
+        char initial[16];
+        memcpy(&number, (const char *)plugin + setting->self_offset, sizeof number);
+        snprintf(initial, sizeof initial, "%d", number);
+        show_key(config, plugin, setting, initial, visit, user);
+    }
 }
 
 orr_status orr_setting_reject(orr_context *orr, const char *key, const char *format, ...)
@@ -193,8 +237,10 @@ orr_status orr_setting_reject(orr_context *orr, const char *key, const char *for
     va_end(arguments);
 
     orr_error_prefix("\"%s\" in [%s]", key, orr->name);
-    const orr_config_entry *entry = orr_config_find(&orr_kernel_of(orr)->config, orr->name, key);
+    orr_roster *roster = orr_roster_hold(orr_kernel_of(orr));
+    const orr_config_entry *entry = orr_config_find(&roster->config, orr->name, key);
     if (entry)
         orr_error_prefix("%s", entry->place);
+    orr_roster_release(roster);
     return ORR_INVALID;
 }

@@ -1,5 +1,6 @@
 #include "slot.h"
 
+#include "descriptor.h"
 #include "kernel.h"
 #include "name.h"
 
@@ -28,9 +29,13 @@ static const char *id_of(const orr_slot *slot)
 
 static orr_status answer_closed(const orr_slot *slot)
 {
-    if (!slot->provider)
+    const orr_instance *instance = orr_instance_of(slot->provider);
+    if (!instance || !orr_descriptor_provided(&instance->plugin, id_of(slot)))
         return ORR_FAIL(ORR_CLOSED, "no enabled plugin provides %s", id_of(slot));
-    const orr_plugin *provider = &orr_instance_of(slot->provider)->plugin;
+    const orr_plugin *provider = &instance->plugin;
+    if (instance->paused)
+        return ORR_FAIL(ORR_CLOSED, "%s is not served, as plugin \"%s\" is paused after a fault",
+                        id_of(slot), provider->name);
     return ORR_FAIL(ORR_CLOSED,
                     "%s is served only while plugin \"%s\" runs in an open %s scope; a caller with "
                     "that .scope can use it from on_scope_opened",
@@ -62,28 +67,27 @@ orr_status orr_slot_check(const char *id, size_t bytes)
     return ORR_OK;
 }
 
-const orr_provide *orr_slot_provided(const orr_instance *instance, const char *id)
+static orr_instance *find_provider(orr_kernel *kernel, const char *id)
 {
-    ORR_EACH_ENTRY (orr_provide, provided, instance->plugin.provides)
-        if (strcmp(provided->id, id) == 0)
-            return provided;
-    return NULL;
-}
-
-orr_instance *orr_slot_provider(orr_kernel *kernel, const char *id)
-{
-    if (orr_slot_provided(&kernel->host, id))
+    if (orr_descriptor_provided(&kernel->host.plugin, id))
         return &kernel->host;
     for (uint32_t i = 0; i < kernel->instance_count; i++)
-        if (orr_slot_provided(kernel->instances[i], id))
+        if (orr_descriptor_provided(&kernel->instances[i]->plugin, id))
             return kernel->instances[i];
     return NULL;
 }
 
+static bool is_served(const orr_instance *provider, const orr_provide *provided)
+{
+    return provided && provider->attached && !provider->paused &&
+           (provided->always || provider->life.entered);
+}
+
 static void fill(orr_slot_link *link, orr_instance *provider)
 {
-    const orr_provide *provided = provider ? orr_slot_provided(provider, link->id) : NULL;
-    const bool available = provided && (provided->always ? provider->attached : provider->entered);
+    const orr_provide *provided =
+        provider ? orr_descriptor_provided(&provider->plugin, link->id) : NULL;
+    const bool available = is_served(provider, provided);
     link->slot.provider = provider ? &provider->context : NULL;
     link->slot.available = available;
 
@@ -97,14 +101,14 @@ static void fill(orr_slot_link *link, orr_instance *provider)
     }
 }
 
+/* Other threads may be calling through a slot that goes on being served, so that is left be. */
 void orr_slot_refresh(orr_instance *provider)
 {
-    ORR_EACH (orr_slot_link, link, provider->kernel->slots) {
-        const orr_provide *provided = orr_slot_provided(provider, link->id);
-        /* Other threads may be calling through a slot that is served always: leave it be. */
-        if (provided && !(provided->always && provider->attached && link->slot.available))
-            fill(link, provider);
-    }
+    ORR_EACH_ENTRY (orr_provide, provided, provider->plugin.provides)
+        ORR_EACH (orr_slot_link, link, provider->kernel->slots)
+            if (strcmp(link->id, provided->id) == 0 &&
+                !(link->slot.available && is_served(provider, provided)))
+                fill(link, provider);
 }
 
 const void *orr_slot_lookup(orr_context *orr, const char *id, size_t bytes)
@@ -121,7 +125,7 @@ const void *orr_slot_lookup(orr_context *orr, const char *id, size_t bytes)
     if (!link || !(link->id = orr_arena_print(&kernel->arena, "%s", id)))
         return NULL;
     link->slot = (orr_slot){.size = (uint32_t)bytes, .caller = orr};
-    fill(link, orr_slot_provider(kernel, id));
+    fill(link, find_provider(kernel, id));
     link->next = kernel->slots;
     kernel->slots = link;
     return &link->slot;

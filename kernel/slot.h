@@ -9,12 +9,6 @@ typedef struct orr_slot_link orr_slot_link;
 /* Checks that `id` is of the form "name/1", and that `bytes` can be an interface's size. */
 orr_status orr_slot_check(const char *id, size_t bytes);
 
-/* What the instance provides under that id, or null. */
-const orr_provide *orr_slot_provided(const orr_instance *instance, const char *id);
-
-/* The loaded plugin that provides it, or the kernel's host; or null. */
-orr_instance *orr_slot_provider(orr_kernel *kernel, const char *id);
-
 /* Rewrites the slots that lead to this provider, after it has come or gone. */
 void orr_slot_refresh(orr_instance *provider);
 

@@ -2,6 +2,7 @@
 
 #include "kernel.h"
 #include "name.h"
+#include "number.h"
 #include "table.h"
 
 #include <stdalign.h>
@@ -56,7 +57,7 @@ uint32_t orr_field_count(const orr_field *field)
 
 static uint32_t alignment_of(const orr_field *field)
 {
-    return field->kind == ORR_STRUCT ? ((const orr_checked_type *)field->type)->alignment
+    return field->kind == ORR_STRUCT ? orr_type_checked(field->type)->alignment
                                      : kinds[field->kind].alignment;
 }
 
@@ -81,7 +82,8 @@ static orr_status adopt_field(orr_arena *arena, orr_field *field, uint32_t rules
     }
     field->name = orr_arena_print(arena, "%s", field->name);
     field->help = orr_arena_print(arena, "%s", field->help ? field->help : "");
-    if (!field->name || !field->help)
+    field->was = orr_arena_print(arena, "%s", field->was ? field->was : "");
+    if (!field->name || !field->help || !field->was)
         return ORR_NO_MEMORY;
 
     if (!field->bytes || orr_field_count(field) * orr_type_value_bytes(field) != field->bytes ||
@@ -91,7 +93,13 @@ static orr_status adopt_field(orr_arena *arena, orr_field *field, uint32_t rules
     const bool is_number = field->kind <= ORR_FIXED && orr_field_count(field) == 1;
     if (orr_type_is_metric(field) && !is_number)
         return ORR_FAIL(ORR_INVALID, "a metric must be a single number");
-    return ORR_OK;
+    uint64_t value = 0;
+    const long double initial = orr_number_round(field->kind, (long double)field->initial);
+    if (field->initial != 0 &&
+        (field->kind > ORR_FIXED || !orr_number_write(field->kind, &value, initial)))
+        return ORR_FAIL(ORR_INVALID, "its .initial, %g, is no value of kind %s", field->initial,
+                        orr_kind_name(field->kind));
+    return field->was[0] ? orr_name_check_key("a field", field->was) : ORR_OK;
 }
 
 static int compare_offsets(const void *a, const void *b)
@@ -119,13 +127,27 @@ static orr_status check_coverage(const orr_checked_type *copy, bool whole)
     }
 }
 
+/* A kept type may be described back to the kernel, with its retired fields at the end. */
+static bool is_declared(const orr_field *field)
+{
+    return field->size && !(field->flags & ORR_RETIRED);
+}
+
+static void take_traits(orr_checked_type *copy, const orr_field *field)
+{
+    const orr_checked_type *nested =
+        field->kind == ORR_STRUCT ? orr_type_checked(field->type) : NULL;
+    copy->has_lists |= nested ? nested->has_lists : field->kind >= ORR_STRING;
+    copy->has_initials |= nested ? nested->has_initials : field->initial != 0;
+}
+
 static orr_status adopt_fields(orr_arena *arena, orr_checked_type *copy, uint32_t rules, int depth)
 {
     orr_field *fields = orr_table_copy(arena, copy->type.fields, sizeof *fields, "fields");
     if (!fields)
         return ORR_INVALID;
     size_t count = 0;
-    for (orr_field *field = fields; field->size; field++, count++) {
+    for (orr_field *field = fields; is_declared(field); field++, count++) {
         ORR_TRY(orr_name_check_key("a field", field->name));
         for (const orr_field *earlier = fields; earlier < field; earlier++)
             if (strcmp(earlier->name, field->name) == 0)
@@ -134,9 +156,9 @@ static orr_status adopt_fields(orr_arena *arena, orr_checked_type *copy, uint32_
         ORR_TRY(ORR_WITHIN(adopt_field(arena, field, rules, depth), "field \"%s\"", name));
         if (alignment_of(field) > copy->alignment)
             copy->alignment = alignment_of(field);
-        copy->has_lists |= field->kind >= ORR_STRING ||
-                           (field->kind == ORR_STRUCT && orr_type_has_lists(field->type));
+        take_traits(copy, field);
     }
+    fields[count] = (orr_field){0};
     qsort(fields, count, sizeof *fields, compare_offsets);
     copy->type.fields = fields;
     if (copy->type.row_bytes % copy->alignment)
@@ -164,109 +186,165 @@ static orr_status copy_type(orr_arena *arena, const orr_type *type, uint32_t rul
     if (made->type.row_bytes == 0 || made->type.row_bytes > ORR_MAX_ROW_BYTES)
         return ORR_FAIL(ORR_INVALID, "type %s: a row has 1 to %zu bytes", made->type.name,
                         ORR_MAX_ROW_BYTES);
+    orr_field *arrays = orr_arena_new(arena, 2 * sizeof *arrays);
+    if (!arrays)
+        return ORR_NO_MEMORY;
+    *arrays = (orr_field){.size = sizeof *arrays, .bytes = made->type.row_bytes};
+    made->arrays = arrays;
+    made->declared = &made->type;
+    made->stored_bytes = made->type.row_bytes;
     *copy = made;
     return ORR_WITHIN(adopt_fields(arena, made, rules, depth), "type %s", made->type.name);
 }
 
-static bool is_kept(const orr_kernel *kernel, const orr_type *type)
+static bool is_same_text(const char *copy, const char *given)
 {
-    ORR_EACH (const orr_checked_type, kept, kernel->kept_types)
-        if (&kept->type == type)
-            return true;
-    return false;
+    return strcmp(copy, given ? given : "") == 0;
+}
+
+static bool is_same_type(const orr_type *copy, const orr_type *given);
+
+static bool is_same_field(const orr_field *copy, const orr_field *given)
+{
+    return copy->offset == given->offset && copy->bytes == given->bytes &&
+           copy->kind == given->kind && copy->flags == given->flags &&
+           copy->initial == given->initial && is_same_text(copy->name, given->name) &&
+           is_same_text(copy->was, given->was) && is_same_text(copy->help, given->help) &&
+           (!copy->type || is_same_type(copy->type, given->type));
+}
+
+/* Whether copying `given`, which has not been checked, would give `copy` once more. */
+static bool is_same_type(const orr_type *copy, const orr_type *given)
+{
+    if (!given || copy->row_bytes != given->row_bytes || !is_same_text(copy->name, given->name))
+        return false;
+    ptrdiff_t unmatched = 0;
+    ORR_EACH_ENTRY (orr_field, field, copy->fields)
+        unmatched++;
+    ORR_EACH_ENTRY (orr_field, entry, given->fields) {
+        orr_field field;
+        orr_table_copy_entry(&field, sizeof field, entry);
+        const orr_field *known = copy->fields;
+        while (known->size && known->offset != field.offset)
+            known++;
+        if (!known->size || !is_same_field(known, &field) || --unmatched < 0)
+            return false;
+    }
+    return unmatched == 0;
 }
 
 orr_status orr_type_copy(orr_kernel *kernel, const orr_type *type, uint32_t rules,
                          const orr_type **copy)
 {
-    if (is_kept(kernel, type) && !((rules & ORR_TYPE_FLAT) && orr_type_has_lists(type))) {
-        *copy = type;
-        return ORR_OK;
+    orr_checked_type *found = kernel->types;
+    while (found && !(found->rules == rules && found->declared == &found->type &&
+                      is_same_type(&found->type, type)))
+        found = found->next;
+    if (!found) {
+        ORR_TRY(copy_type(&kernel->arena, type, rules, 1, &found));
+        found->rules = rules;
+        found->next = kernel->types;
+        kernel->types = found;
     }
-    orr_checked_type *made = NULL;
-    ORR_TRY(copy_type(&kernel->arena, type, rules, 1, &made));
-    *copy = &made->type;
+    *copy = &found->type;
     return ORR_OK;
 }
 
-bool orr_type_matches(const orr_type *copy, const orr_type *type)
+static bool has_retired(const orr_checked_type *stored, const orr_field *retired)
 {
-    if (!type || copy->row_bytes != type->row_bytes)
-        return false;
-    size_t unmatched = 0;
-    ORR_EACH_ENTRY (orr_field, field, copy->fields)
-        unmatched++;
-    ORR_EACH_ENTRY (orr_field, given, type->fields) {
-        const orr_field *field = copy->fields;
-        while (field->size && field->offset != given->offset)
-            field++;
-        if (!field->size || !given->name || strcmp(field->name, given->name) != 0 ||
-            field->kind != given->kind || field->bytes != given->bytes ||
-            (field->type && !orr_type_matches(field->type, given->type)))
+    const orr_field *field = stored->arrays + 1;
+    for (; field->size && retired->size; field++, retired++)
+        if (!is_same_field(field, retired))
             return false;
-        unmatched--;
-    }
-    return unmatched == 0;
+    return !field->size && !retired->size;
 }
 
-orr_status orr_type_keep(orr_context *orr, const char *name, const orr_type *type,
-                         const orr_type **kept)
+orr_status orr_type_extend(orr_kernel *kernel, const orr_type *declared, orr_field *retired,
+                           const orr_type **stored)
 {
-    orr_instance *owner = orr_instance_of(orr);
-    orr_kernel *kernel = owner->kernel;
-    ORR_TRY(orr_kernel_check_thread(kernel, "keep a type"));
-    ORR_TRY(orr_name_check_key("a type", name));
+    orr_checked_type extended = *orr_type_checked(declared);
     size_t count = 0;
-    ORR_EACH (const orr_checked_type, old, kernel->kept_types) {
-        if (old->owner == owner && strcmp(old->type.name, name) == 0) {
-            if (!orr_type_matches(&old->type, type))
-                return ORR_FAIL(ORR_INVALID, "\"%s\" is kept already, with another layout", name);
-            *kept = &old->type;
-            return ORR_OK;
-        }
-        if (++count == ORR_MAX_KEPT_TYPES)
-            return ORR_FAIL(ORR_LIMIT, "more than %d types are kept", ORR_MAX_KEPT_TYPES);
+    for (; retired[count].size; count++) {
+        retired[count].offset = (uint32_t)orr_round_up(extended.stored_bytes, sizeof(uint64_t));
+        extended.stored_bytes = retired[count].offset + retired[count].bytes;
+        take_traits(&extended, &retired[count]);
     }
-    orr_checked_type *copy = NULL;
-    ORR_TRY(copy_type(&kernel->arena, type, ORR_TYPE_WHOLE, 1, &copy));
-    copy->type.name = orr_arena_print(&kernel->arena, "%s", name);
-    if (!copy->type.name)
+    ORR_EACH (const orr_checked_type, known, kernel->types) {
+        *stored = &known->type;
+        if (known->declared == declared && has_retired(known, retired))
+            return ORR_OK;
+    }
+
+    size_t own = 0;
+    while (declared->fields[own].size)
+        own++;
+    orr_checked_type *made = orr_arena_new(&kernel->arena, sizeof *made);
+    orr_field *fields = orr_arena_new(&kernel->arena, (own + count + 1) * sizeof *fields);
+    orr_field *arrays = orr_arena_new(&kernel->arena, (1 + count + 1) * sizeof *arrays);
+    if (!made || !fields || !arrays)
         return ORR_NO_MEMORY;
-    copy->owner = owner;
-    copy->next = kernel->kept_types;
-    kernel->kept_types = copy;
-    *kept = &copy->type;
+    memcpy(fields, declared->fields, own * sizeof *fields);
+    arrays[0] = extended.arrays[0];
+    for (size_t i = 0; i < count; i++) {
+        if (!(retired[i].name = orr_arena_print(&kernel->arena, "%s", retired[i].name)))
+            return ORR_NO_MEMORY;
+        fields[own + i] = arrays[1 + i] = retired[i];
+    }
+    *made = extended;
+    made->type.fields = fields;
+    made->arrays = arrays;
+    made->next = kernel->types;
+    kernel->types = made;
+    *stored = &made->type;
     return ORR_OK;
+}
+
+bool orr_type_matches(const orr_type *a, const orr_type *b)
+{
+    const orr_field *left = a->fields;
+    const orr_field *right = b->fields;
+    for (; a != b && left->size && right->size; left++, right++)
+        if (left->offset != right->offset || left->bytes != right->bytes ||
+            left->kind != right->kind || strcmp(left->name, right->name) != 0 ||
+            (left->type && !orr_type_matches(left->type, right->type)))
+            return false;
+    return a->row_bytes == b->row_bytes && left->size == right->size;
+}
+
+const orr_field *orr_type_field(const orr_type *type, const char *name)
+{
+    ORR_EACH_ENTRY (orr_field, field, type->fields)
+        if (strcmp(field->name, name) == 0)
+            return field;
+    return NULL;
+}
+
+const orr_field *orr_type_known_field(const orr_type *type, const char *name)
+{
+    const orr_field *field = orr_type_field(type, name);
+    ORR_EACH_ENTRY (orr_field, renamed, field ? NULL : type->fields)
+        if (strcmp(renamed->was, name) == 0)
+            return renamed;
+    return field;
 }
 
 orr_status orr_type_find_field(const orr_type *type, const char *name, orr_kind kind,
                                uint32_t count, const orr_field **field)
 {
-    orr_suggestion suggestion = {.typed = name};
-    ORR_EACH_ENTRY (orr_field, candidate, type->fields) {
-        if (strcmp(candidate->name, name) != 0) {
-            orr_name_suggest(&suggestion, candidate->name);
-            continue;
-        }
-        if (!is_kind(kind))
-            return ORR_FAIL(ORR_INVALID, "say which .kind field \"%s\" is to be; it is %s", name,
-                            orr_kind_name(candidate->kind));
-        if (candidate->kind != kind || orr_field_count(candidate) != count)
-            return ORR_FAIL(ORR_INVALID, "field \"%s\" holds %u of %s, not %u of %s", name,
-                            orr_field_count(candidate), orr_kind_name(candidate->kind), count,
-                            orr_kind_name(kind));
-        *field = candidate;
-        return ORR_OK;
+    const orr_field *found = orr_type_known_field(type, name);
+    if (!found) {
+        orr_suggestion suggestion = {.typed = name};
+        for (const orr_field *other = type->fields; is_declared(other); other++)
+            orr_name_suggest(&suggestion, other->name);
+        return ORR_FAIL(ORR_NOT_FOUND, "there is no field \"%.80s\"%s", name, suggestion.hint);
     }
-    return ORR_FAIL(ORR_NOT_FOUND, "there is no field \"%.80s\"%s", name, suggestion.hint);
-}
-
-orr_status orr_type_bind(orr_context *orr, const orr_type *kept, const char *name, orr_kind kind,
-                         uint32_t count, const orr_field **field)
-{
-    ORR_TRY(orr_kernel_check_thread(orr_kernel_of(orr), "bind a field"));
-    if (!is_kept(orr_kernel_of(orr), kept))
-        return ORR_FAIL(ORR_INVALID, "fields are bound in a type that keep_type gave");
-    ORR_TRY(orr_name_check_key("a field", name));
-    return ORR_WITHIN(orr_type_find_field(kept, name, kind, count, field), "%s", kept->name);
+    if (!is_kind(kind))
+        return ORR_FAIL(ORR_INVALID, "say which .kind field \"%s\" is to be; it is %s", name,
+                        orr_kind_name(found->kind));
+    if (found->kind != kind || orr_field_count(found) != count)
+        return ORR_FAIL(ORR_INVALID, "field \"%s\" holds %u of %s, not %u of %s", name,
+                        orr_field_count(found), orr_kind_name(found->kind), count,
+                        orr_kind_name(kind));
+    *field = found;
+    return ORR_OK;
 }

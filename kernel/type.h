@@ -1,16 +1,21 @@
-/* The kernel's own, checked copies of the layouts that plugins describe. */
+/* The kernel's own, checked copies of the layouts that plugins describe. A copy never changes and
+ * lasts as long as the kernel, and equal descriptions share one. */
 #ifndef KERNEL_TYPE_H
 #define KERNEL_TYPE_H
 
-#include "instance.h"
+#include <orrery/host.h>
 
 /* Every orr_type that the kernel holds is the head of one of these. */
 typedef struct orr_checked_type {
     orr_type type;
+    struct orr_checked_type *next;
+    uint32_t rules;
     uint32_t alignment;
     bool has_lists;
-    const orr_instance *owner;     /* of a kept type */
-    struct orr_checked_type *next; /* among kept types */
+    bool has_initials;
+    const orr_type *declared; /* this type, without its retired fields */
+    uint32_t stored_bytes;    /* of a row, with them */
+    const orr_field *arrays;  /* of a block of rows: whole rows, and then each retired field */
 } orr_checked_type;
 
 /* What a type must be, beyond well formed. */
@@ -19,34 +24,37 @@ enum {
     ORR_TYPE_FLAT = 1 << 1,  /* no strings or lists */
 };
 
-/* Gives a kept type back as it is. */
+static inline const orr_checked_type *orr_type_checked(const orr_type *copy)
+{
+    return (const orr_checked_type *)copy;
+}
+
 orr_status orr_type_copy(orr_kernel *kernel, const orr_type *type, uint32_t rules,
                          const orr_type **copy);
 
-static inline bool orr_type_has_lists(const orr_type *copy)
-{
-    return ((const orr_checked_type *)copy)->has_lists;
-}
+/* `declared`, and then a table of retired fields, whose offsets this fills in. */
+orr_status orr_type_extend(orr_kernel *kernel, const orr_type *declared, orr_field *retired,
+                           const orr_type **stored);
 
 static inline bool orr_type_is_metric(const orr_field *field)
 {
     return field->flags & (ORR_COUNTER | ORR_GAUGE);
 }
 
-/* Whether `type` describes the same layout as the kernel's `copy`. */
-bool orr_type_matches(const orr_type *copy, const orr_type *type);
+/* Whether two copies lay out the same fields in the same way, whatever else they say of them. */
+bool orr_type_matches(const orr_type *a, const orr_type *b);
 
 /* The size of one of the field's values. */
 uint32_t orr_type_value_bytes(const orr_field *field);
 
-/* Finds the field `name`, and checks that it holds `count` values of `kind`. */
+/* The field of that name, or null. */
+const orr_field *orr_type_field(const orr_type *type, const char *name);
+
+/* The field that another plugin knows by `name`: the one so called, or that was; or null. */
+const orr_field *orr_type_known_field(const orr_type *type, const char *name);
+
+/* Finds that field, and checks that it holds `count` values of `kind`. */
 orr_status orr_type_find_field(const orr_type *type, const char *name, orr_kind kind,
                                uint32_t count, const orr_field **field);
-
-/* orr_context.keep_type and orr_context.bind_field */
-orr_status orr_type_keep(orr_context *orr, const char *name, const orr_type *type,
-                         const orr_type **kept);
-orr_status orr_type_bind(orr_context *orr, const orr_type *kept, const char *name, orr_kind kind,
-                         uint32_t count, const orr_field **field);
 
 #endif

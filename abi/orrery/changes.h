@@ -4,14 +4,14 @@
 #ifndef ORRERY_CHANGES_H
 #define ORRERY_CHANGES_H
 
-#include "base.h"
+#include "plugin.h"
 
 #define ORR_CHANGES_ID "changes/1"
 
 typedef uint32_t orr_edit_kind;
 enum {
-    /* Replaces the loaded plugin `name` with the build at the path `text`; if that is null, with
-     * what its own file holds now. */
+    /* Replaces the loaded plugin `name` with the build at the path `text`, or with the descriptor
+     * `plugin`; if both are null, with what its own file holds now. */
     ORR_EDIT_SWAP = 1,
     /* NAME.so has come, changed or gone in a plugin directory. The plugin starts, swaps or stops,
      * as the config has it. One that is off is not opened. */
@@ -34,6 +34,7 @@ typedef struct orr_edit {
     orr_edit_kind kind;
     const char *name;
     const char *text;
+    const orr_plugin *plugin; /* it must outlive the kernel */
 } orr_edit;
 
 /* ORR_EDIT(ORR_EDIT_SWAP, .name = "door") */
@@ -68,7 +69,7 @@ struct orr_changes {
      * On the frame thread it is for the host and for orr_recover.recover, and commits at once.
      *
      * `report`, which may be null, gets a line for each thing that was done, as many as fit. Unless
-     * it is a dry run, the kernel logs those lines, or the refusal. */
+     * it is a dry run, the kernel logs those lines. A refusal is the caller's to tell of. */
     orr_status (*apply)(const orr_changes *changes, const orr_edit *edits, uint32_t flags,
                         char *report, size_t report_bytes);
 

@@ -144,7 +144,8 @@ struct orr_context {
     orr_status (*read)(orr_context *orr, orr_reader *reader, orr_events *events);
 
     /* Callbacks. One whose function is missing, or whose plugin has stopped, answers ORR_GONE. One
-     * whose plugin's `scope` is closed answers ORR_CLOSED; see orr_callback_info.always. */
+     * whose plugin's `scope` is closed answers ORR_CLOSED; see orr_callback_info.always. One whose
+     * plugin is paused after a fault answers ORR_FAULTED, and work that is deferred to it waits. */
 
     /* The handle for "function" of this plugin, or for "plugin.function". Any thread. */
     orr_callback (*callback)(orr_context *orr, const char *name);

@@ -1,10 +1,10 @@
 /* Migration. When a new build describes its rows differently, the kernel carries each field over by
  * name: see orr_field.was and orr_field.initial. A plugin's `migrate` is for what that cannot do.
  *
- *     orr_values old, fresh;
- *     if (rows->before(rows, "health", ORR_F32, &old) && rows->after(rows, "health", ORR_I32,
- * &fresh)) for (uint32_t row = 0; row < rows->count; row++) ORR_VALUE(int32_t, fresh, row) =
- * (int32_t)ORR_VALUE(float, old, row);
+ *     orr_values old, now;
+ *     if (rows->before(rows, "hp", ORR_F32, &old) && rows->after(rows, "hp", ORR_I32, &now))
+ *         for (uint32_t row = 0; row < rows->count; row++)
+ *             ORR_VALUE(int32_t, now, row) = (int32_t)ORR_VALUE(float, old, row);
  */
 #ifndef ORRERY_MIGRATION_H
 #define ORRERY_MIGRATION_H

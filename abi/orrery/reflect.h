@@ -13,6 +13,7 @@ typedef struct orr_plugin_view {
     const char *path;         /* "" for a descriptor that was registered directly */
     const orr_plugin *plugin; /* with the priority, `every` and budget that are in force */
     const char *build;        /* the hash of its file, as 16 hex digits; logs show the first 8 */
+    bool came_late;           /* that build was loaded after the start */
     bool paused;              /* after a fault: its own, or that of a plugin that it needs */
 } orr_plugin_view;
 

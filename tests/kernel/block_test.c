@@ -164,10 +164,12 @@ Test(kernel_block, a_block_made_at_run_time_is_found_again_only_as_it_was_made)
     others[0].scope = ORR_SCOPE_LEVEL;
     others[1].state_class = ORR_CLASS_CACHE;
     others[2].layout = ORR_LAYOUT_COLUMNS;
-    others[3].type = &opaque_type;
+    others[3].type =
+        &(orr_type){sizeof(orr_type), 8, "other",
+                    ORR_TABLE(orr_field, {sizeof(orr_field), "id", .bytes = 8, .kind = ORR_U64})};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         ASSERT_FAILS(orr->make_block(orr, &others[i], &found), ORR_INVALID,
-                     "\"guests\" exists, with another");
+                     "\"guests\": it exists, with another");
 
     info = (orr_block_info){
         .size = sizeof info, .name = "one", .layout = ORR_LAYOUT_SINGLE, .type = &crate_type};

@@ -167,12 +167,7 @@ Test(kernel_event, rows_that_were_read_stay_valid_while_more_are_emitted)
 
 Test(kernel_event, a_reader_gets_nothing_from_before_its_subscription_or_its_start)
 {
-    orr_plugin late = ear_plugin;
-    late.name = "late";
-    late.attach = NULL;
-    late.start = subscribe;
-    rig *r = rig_start("", PLUGINS(&bell_plugin, &ear_plugin, &late, PLUGIN("steady", EAR)));
-    const orr_reader *first_reader = ear_of(r, "late")->reader;
+    rig *r = rig_start("", PLUGINS(&bell_plugin, &ear_plugin, PLUGIN("steady", EAR)));
     orr_events events;
     emit_serials(context_of(r, "bell"), 1);
     close_scope(r, ORR_SCOPE_LEVEL);
@@ -182,10 +177,18 @@ Test(kernel_event, a_reader_gets_nothing_from_before_its_subscription_or_its_sta
     rig_frames(r, 1);
     open_scope(r, ORR_SCOPE_LEVEL);
     emit_serials(context_of(r, "bell"), 4);
-    cr_assert(read_all(ear).count == 4 && read_all(context_of(r, "late")).count == 4);
+    cr_assert(read_all(ear).count == 4);
     cr_assert(read_all(context_of(r, "steady")).count == 7);
-    cr_assert(ear_of(r, "late")->reader == first_reader, "each lifetime would leak a reader");
     rig_stop(r);
+}
+
+Test(kernel_event, a_plugin_subscribes_in_attach_or_its_next_build_would_have_no_reader)
+{
+    orr_plugin late = ear_plugin;
+    late.attach = NULL;
+    late.start = subscribe;
+    rig_refuse("", PLUGINS(&bell_plugin, &late), ORR_WRONG_PHASE,
+               "subscribe to \"bell.rang\" in attach");
 }
 
 Test(kernel_event, unread_events_are_dropped_when_their_owners_scope_closes)
@@ -288,7 +291,7 @@ Test(kernel_event, bad_declarations_are_refused)
     const orr_event_info *twice = ORR_TABLE(orr_event_info, ORR_EVENT(bell_self, rang, &ring_type),
                                             ORR_EVENT(bell_self, rang, &point_type));
     rig_refuse("", PLUGINS(PLUGIN("bell", .self_bytes = sizeof(bell_self), .events = twice)),
-               ORR_INVALID, "\"bell.rang\" is declared twice");
+               ORR_INVALID, "\"bell.rang\": it is declared twice");
     rig_refuse("", PLUGINS(PLUGIN("bell", .events = twice)), ORR_INVALID,
                ".self_bytes = sizeof(self)");
 }

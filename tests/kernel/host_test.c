@@ -77,7 +77,7 @@ Test(kernel_host, a_kernel_can_be_destroyed_in_the_middle_of_a_frame)
     ASSERT_OK(orr_kernel_begin_frame(r->kernel, NULL, NULL));
     orr_kernel_destroy(r->kernel);
     r->kernel = NULL;
-    ASSERT_CONTAINS(r->log, "lamp: put out");
+    ASSERT_CONTAINS(r->log, ": put out");
     rig_stop(r);
 }
 

@@ -159,6 +159,7 @@ static orr_status start_kernel(const orr_plugin *plugin, orr_kernel **kernel)
     const orr_kernel_options options = {.size = sizeof options, .dev = trial.dev};
     ORR_TRY(orr_kernel_create(&options, kernel));
     ORR_TRY(orr_kernel_set(*kernel, "kernel.enable_servicing=on"));
+    ORR_TRY(orr_kernel_set(*kernel, "kernel.on_fault=abort"));
     ORR_TRY(orr_kernel_set(*kernel, scratch_text("kernel.guard=%s", trial.guard)));
     ORR_TRY(orr_kernel_add_plugin(*kernel, plugin));
     return orr_kernel_start(*kernel);
@@ -197,9 +198,10 @@ static void assert_stopped(struct trial chosen, const char *moment)
     const char *log = NULL;
     cr_assert(run_in_child(chosen, &log) == 128 + SIGABRT, "%s", log);
     ASSERT_CONTAINS(log, "has read");
-    ASSERT_CONTAINS(log, scratch_text("plugin \"mason\" wrote to read-only state in %s: %s block "
-                                      "\"mason.stones\", row 7, field \"weight\"",
-                                      moment, orr_class_name(chosen.state_class)));
+    ASSERT_CONTAINS(log, scratch_text("plugin \"mason\" faulted in %s, frame ", moment));
+    ASSERT_CONTAINS(
+        log, scratch_text("read-only state: %s block \"mason.stones\", row 7, field \"weight\"",
+                          orr_class_name(chosen.state_class)));
 }
 
 static void try_every_cell(const char *guard, orr_layout layout)

@@ -114,6 +114,7 @@ static void start(host *h)
     REQUIRE(orr_kernel_add_plugin(h->kernel, &office) == ORR_OK);
     REQUIRE(orr_kernel_set(h->kernel, "kernel.interval=3ms") == ORR_OK);
     REQUIRE(orr_kernel_set(h->kernel, "kernel.max_catch_up=100000") == ORR_OK);
+    REQUIRE(orr_kernel_set(h->kernel, "kernel.on_fault=abort") == ORR_OK);
     REQUIRE(orr_kernel_start(h->kernel) == ORR_OK);
     h->orr = orr_kernel_context(h->kernel);
     h->clock = h->orr->lookup(h->orr, ORR_CLOCK_ID, sizeof *h->clock);

@@ -107,3 +107,16 @@ uint64_t rig_random(uint64_t *seed, uint64_t bound)
     *seed = *seed * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
     return (*seed >> 24) % bound;
 }
+
+orr_status rig_apply(rig *r, const orr_edit *edits, uint32_t flags)
+{
+    const orr_changes *changes = RIG_LOOKUP(r, orr_changes, ORR_CHANGES_ID);
+    return changes->apply(changes, edits, flags, r->report, sizeof r->report);
+}
+
+orr_totals rig_totals(rig *r)
+{
+    orr_totals totals = {.size = sizeof totals};
+    ASSERT_OK(r->reflect->totals(r->reflect, &totals));
+    return totals;
+}

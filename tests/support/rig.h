@@ -4,6 +4,7 @@
 
 #include "scratch.h"
 
+#include <orrery/changes.h>
 #include <orrery/host.h>
 
 #include <criterion/criterion.h>
@@ -32,7 +33,8 @@ typedef struct rig {
     orr_kernel *kernel;
     orr_context *orr; /* the host's */
     const orr_reflect *reflect;
-    char log[65536]; /* the lines so far, as many as fit */
+    char log[65536];   /* the lines so far, as many as fit */
+    char report[4096]; /* of the latest RIG_APPLY */
 } rig;
 
 /* Descriptors to register directly, for the `plugins` below, which may also be null. */
@@ -63,6 +65,12 @@ double rig_metric(rig *r, const char *plugin, const char *name);
 
 /* The host's slot for an interface: RIG_LOOKUP(r, orr_world, ORR_WORLD_ID). */
 #define RIG_LOOKUP(r, type, id) ((const type *)(r)->orr->lookup((r)->orr, (id), sizeof(type)))
+
+/* Makes a change, at once: RIG_APPLY(r, ORR_EDIT(ORR_EDIT_SWAP, .name = "hob")). */
+#define RIG_APPLY(r, ...) rig_apply(r, ORR_TABLE(orr_edit, __VA_ARGS__), 0)
+orr_status rig_apply(rig *r, const orr_edit *edits, uint32_t flags);
+
+orr_totals rig_totals(rig *r);
 
 /* Closes a scope, and then opens all of them again. */
 void rig_reopen(rig *r, orr_scope scope);

@@ -16,6 +16,13 @@ static double number_at(json_t *root, const char *path)
     return json_number_value(json_at(root, path));
 }
 
+/* How log lines name it: with its build. */
+static const char *lamp_in(const char *log)
+{
+    ASSERT_CONTAINS(log, "lamp@");
+    return scratch_text("%.13s", strstr(log, "lamp@"));
+}
+
 Test(command_run, json_has_the_keys_that_scripts_rely_on)
 {
     json_t *root = command_json(RUN("--frames", "5", "--fast", "--json", "--set", "lamp.nap=1ms"));
@@ -32,7 +39,8 @@ Test(command_run, json_has_the_keys_that_scripts_rely_on)
     json_decref(root);
 
     root = command_json(RUN("--frames", "0", "--json", "--set", "plugins.lamp=off"));
-    cr_assert(number_at(root, "frames") == 0 && json_object_size(json_at(root, "plugins")) == 0);
+    cr_assert(number_at(root, "frames") == 0 && json_object_size(json_at(root, "plugins")) == 1 &&
+              json_at(root, "plugins.recover"));
     json_decref(root);
 }
 
@@ -65,8 +73,10 @@ Test(command_run, a_failed_frame_exits_with_1_after_its_report_and_a_clean_stop)
 
 Test(command_run, dev_stops_a_write_in_the_wrong_phase_on_any_cpu)
 {
-    assert_refusal(RUN("--frames", "1", "--dev", "--set", "lamp.fault=write"), 128 + SIGABRT,
-                   "plugin \"lamp\" wrote to read-only state in EndingFrame: world block "
+    assert_refusal(RUN("--frames", "1", "--dev", "--set", "kernel.on_fault=abort", "--set",
+                       "lamp.fault=write"),
+                   128 + SIGABRT,
+                   "faulted in EndingFrame, frame 1: it wrote to read-only state: world block "
                    "\"lamp.glow\", row 0, field \"warmth\"");
 }
 
@@ -149,7 +159,8 @@ static void assert_clean_stop(int number, const char *assignment)
     json_t *root = command_json(run);
     const double frames = number_at(root, "frames");
     cr_assert(frames >= 1 && frames == number_at(root, "plugins.lamp.flickers"));
-    const char *last_cleanup = strstr(run.err, scratch_text("#%.0f lamp: cleans up", frames));
+    const char *last_cleanup =
+        strstr(run.err, scratch_text("#%.0f %s: cleans up", frames, lamp_in(run.err)));
     cr_assert(last_cleanup && strstr(last_cleanup, "put out"), "%s", run.err);
     json_decref(root);
 }
@@ -207,7 +218,7 @@ Test(command_run, a_terminal_gets_a_status_line_that_logs_scroll_above_and_that_
     const char *shown = run_on_terminal("xterm", 120);
     ASSERT_CONTAINS(shown, ERASE "frame 1/4 [##        ] 25%  tick ");
     ASSERT_CONTAINS(shown, "  lamp.flickers 1" ERASE);
-    ASSERT_CONTAINS(shown, "#2 lamp: flickers\r\nframe 1/4");
+    ASSERT_CONTAINS(shown, scratch_text("#2 %s: flickers\r\nframe 1/4", lamp_in(shown)));
     cr_assert(!strstr(strrchr(shown, '\x1b'), "frame"));
 }
 

@@ -24,7 +24,7 @@ static const char help[] =
     "  --fast                   run: frames back to back, on virtual time\n"
     "  --json                   run: end with one JSON object on stdout\n"
     "  --trace FILE             run: write Chrome trace JSON\n"
-    "  --dev                    run: guard state even on a CPU with no protection keys\n"
+    "  --dev                    run: watch for new builds, take `orrery ctl`, survive faults\n"
     "  --set SECTION.KEY=VALUE  run, check: overrule the config; may be repeated\n"
     "  --plugins DIR            add a drop-in directory; may be repeated\n"
     "  --kind KIND              new: which template to use; service by default\n"

@@ -43,6 +43,13 @@ static uint64_t dropped_ticks(const run_facts *facts)
     return state.dropped_ticks;
 }
 
+static orr_totals totals(const run_facts *facts)
+{
+    orr_totals now = {.size = sizeof now};
+    facts->reflect->totals(facts->reflect, &now);
+    return now;
+}
+
 static uint64_t state_hash(const run_facts *facts)
 {
     uint64_t hash = 0;
@@ -58,6 +65,16 @@ static void put_status_metric(void *user, const orr_metric *metric)
         return;
     fprintf(w->out, "  %s.", w->plugin);
     put_rounded(w->out, metric);
+}
+
+/* Only what is no longer as it was at the start. */
+static void put_build(void *user, const orr_plugin_view *view)
+{
+    const walk *w = user;
+    if (view->paused)
+        fprintf(w->out, "  %s PAUSED", view->plugin->name);
+    else if (view->came_late)
+        fprintf(w->out, "  %s@%.8s", view->plugin->name, view->build);
 }
 
 void report_status(FILE *out, const run_facts *facts)
@@ -76,6 +93,7 @@ void report_status(FILE *out, const run_facts *facts)
     if (dropped_ticks(facts))
         fprintf(out, "  dropped %" PRIu64, dropped_ticks(facts));
     walk w = {.out = out, .facts = facts, .put_metric = put_status_metric};
+    facts->reflect->plugins(facts->reflect, put_build, &w);
     facts->reflect->turns(facts->reflect, ORR_PHASE_ACTIVE, walk_metrics, &w);
     facts->reflect->turns(facts->reflect, ORR_PHASE_AGGREGATION, walk_metrics, &w);
 }
@@ -95,6 +113,9 @@ void report_text(FILE *out, const run_facts *facts)
     fprintf(out, "%-12s %" PRIu64 ", with %" PRIu64 " ticks dropped\n", "frames",
             facts->ticks_ns.count, dropped_ticks(facts));
     fprintf(out, "%-12s %016" PRIx64 "\n", "hash", state_hash(facts));
+    if (totals(facts).swaps || totals(facts).faults)
+        fprintf(out, "%-12s %" PRIu64 "\n%-12s %" PRIu64 "\n", "swaps", totals(facts).swaps,
+                "faults", totals(facts).faults);
     fprintf(out, "%-12s p50 %.1f us, p99 %.1f us, max %.1f us", "tick", tick_us(facts, 50),
             tick_us(facts, 99), tick_us(facts, 100));
     walk w = {.out = out, .facts = facts, .put_metric = put_text_metric};
@@ -133,9 +154,10 @@ void report_json(FILE *out, const run_facts *facts)
             state_hash(facts));
     fprintf(out, "\"tick_us\": {\"p50\": %.3f, \"p99\": %.3f, \"max\": %.3f}, ", tick_us(facts, 50),
             tick_us(facts, 99), tick_us(facts, 100));
-    /* Nothing can swap a plugin in this kernel, so there are never any swaps to count. */
-    fprintf(out, "\"dropped_ticks\": %" PRIu64 ", \"swaps\": 0, \"faults\": %u, \"plugins\": {",
-            dropped_ticks(facts), facts->faults);
+    fprintf(out,
+            "\"dropped_ticks\": %" PRIu64 ", \"swaps\": %" PRIu64 ", \"faults\": %" PRIu64
+            ", \"plugins\": {",
+            dropped_ticks(facts), totals(facts).swaps, totals(facts).faults);
     walk w = {.out = out, .facts = facts, .put_metric = put_json_metric};
     facts->reflect->plugins(facts->reflect, put_json_plugin, &w);
     fputs("}}\n", out);

@@ -14,7 +14,6 @@ typedef struct run_facts {
     const orr_reflect *reflect;
     const orr_clock *clock;
     uint64_t frames_wanted;
-    unsigned faults;
     histogram ticks_ns;
 } run_facts;
 

@@ -84,8 +84,13 @@ static void on_tick(void *user, int64_t tick_ns)
 
 static orr_status start(run *r, const command_line *line, orr_kernel **kernel)
 {
-    const orr_kernel_options options = {
-        .user = r, .on_log = on_log, .on_tick = on_tick, .on_span = line->trace ? on_span : NULL};
+    static const char *const always[] = {"recover", NULL};
+    static const char *const in_dev[] = {"recover", "watch", "control", NULL};
+    const orr_kernel_options options = {.default_plugins = line->dev ? in_dev : always,
+                                        .user = r,
+                                        .on_log = on_log,
+                                        .on_tick = on_tick,
+                                        .on_span = line->trace ? on_span : NULL};
     ORR_TRY(command_create_kernel(line, line->operand, options, kernel));
     orr_context *orr = orr_kernel_context(*kernel);
     r->facts.orr = orr;
@@ -105,16 +110,15 @@ static int run_frames(run *r, const command_line *line, orr_kernel *kernel)
     if (r->status.is_live)
         r->status_stream = fmemopen(r->status_text, sizeof r->status_text - 1, "w");
 
-    if (orr_kernel_run(kernel, line->frames, line->fast ? ORR_RUN_FAST : 0) != ORR_OK) {
+    const orr_status status = orr_kernel_run(kernel, line->frames, line->fast ? ORR_RUN_FAST : 0);
+    if (status != ORR_OK)
         r->facts.orr->log(r->facts.orr, ORR_LOG_ERROR, "%s", orr_last_error());
-        r->facts.faults++;
-    }
 
     status_line_show(&r->status, "");
     if (r->status_stream)
         fclose(r->status_stream);
     (line->json ? report_json : report_text)(stdout, &r->facts);
-    return trace_close(&r->trace) && r->facts.faults == 0 ? 0 : EXIT_FAILED;
+    return trace_close(&r->trace) && status == ORR_OK ? 0 : EXIT_FAILED;
 }
 
 int command_run(const command_line *line)

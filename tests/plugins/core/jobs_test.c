@@ -289,7 +289,8 @@ static void assert_write_is_stopped(const char *guard)
     cr_assert_eq(waitpid(child, &status, 0), child);
     cr_assert(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT, "status %x", status);
     const char *log = scratch_read(log_path, NULL);
-    ASSERT_CONTAINS(log, "plugin \"scorer\" wrote to read-only state in Aggregation");
+    ASSERT_CONTAINS(log,
+                    "plugin \"scorer\" faulted in Aggregation, frame 1: it wrote to read-only");
     ASSERT_CONTAINS(log, "field \"points\"");
 }
 

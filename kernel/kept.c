@@ -1,0 +1,168 @@
+#include "kept.h"
+
+#include "kernel.h"
+#include "layout.h"
+#include "name.h"
+
+#include <string.h>
+
+/* One consumer's hold on a field. Consumers that bind alike share `field`. */
+typedef struct orr_binding {
+    struct orr_binding *next;
+    orr_claim claim;
+    orr_field *field;
+} orr_binding;
+
+orr_kept_type *orr_kept_find(const orr_kernel *kernel, const orr_type *type)
+{
+    ORR_EACH (orr_kept_type, kept, kernel->kept_types)
+        if (&kept->type == type)
+            return kept;
+    return NULL;
+}
+
+/* A consumer has the members of a struct compiled in, so those cannot move under it. */
+static bool nests_alike(const orr_field *a, const orr_field *b)
+{
+    return !a->type || orr_type_matches(a->type, b->type);
+}
+
+static orr_status follow(orr_field *bound, const orr_type *layout)
+{
+    const orr_field *field = NULL;
+    ORR_TRY(orr_type_find_field(layout, bound->name, bound->kind, orr_field_count(bound), &field));
+    if (!nests_alike(bound, field))
+        return ORR_FAIL(ORR_INVALID, "the members of field \"%s\" have changed", bound->name);
+    bound->offset = field->offset;
+    return ORR_OK;
+}
+
+static void set_layout(orr_kept_type *kept, const orr_type *layout)
+{
+    kept->layout = layout;
+    kept->type = (orr_type){sizeof kept->type, layout->row_bytes, kept->type.name, layout->fields};
+    const orr_saved_error saved = orr_error_save();
+    ORR_EACH (const orr_binding, binding, kept->bindings)
+        follow(binding->field, layout); /* a failure counts only once all have attached */
+    orr_error_restore(&saved);
+}
+
+orr_status orr_kept_verify(const orr_kernel *kernel)
+{
+    ORR_EACH (const orr_kept_type, kept, kernel->kept_types)
+        ORR_EACH (const orr_binding, binding, kept->layout_before ? kept->bindings : NULL)
+            if (orr_claim_holds(binding->claim))
+                ORR_TRY(ORR_WITHIN(follow(binding->field, kept->layout),
+                                   "plugin \"%s\" uses \"%s.%s\"; rebuild the two together",
+                                   binding->claim.owner->name, kept->type.name,
+                                   binding->field->name));
+    return ORR_OK;
+}
+
+void orr_kept_conclude(const orr_kernel *kernel, bool is_undone)
+{
+    ORR_EACH (orr_kept_type, kept, kernel->kept_types) {
+        if (kept->layout_before && is_undone)
+            set_layout(kept, kept->layout_before);
+        kept->layout_before = NULL;
+    }
+}
+
+static orr_status keep_again(orr_kept_type *kept, const orr_type *declared)
+{
+    orr_instance *owner = kept->claim.owner;
+    const orr_type *old = orr_type_checked(kept->layout)->declared;
+    const bool may_change = owner->kernel->change && !orr_claim_holds(kept->claim);
+    if (!may_change && !orr_type_matches(old, declared))
+        return ORR_FAIL(
+            ORR_INVALID,
+            "\"%s\" is kept already, with another layout; a swap can change one that is "
+            "declared in attach",
+            kept->type.name);
+    kept->claim = orr_claim_by(owner);
+    if (!may_change || old == declared)
+        return ORR_OK;
+
+    const orr_type *layout = NULL;
+    ORR_TRY(orr_layout_succeed(owner, kept->layout, declared, &layout));
+    orr_layout_describe(owner, kept->type.name, old, declared);
+    kept->layout_before = kept->layout;
+    set_layout(kept, layout);
+    return orr_block_follow(owner->kernel, kept);
+}
+
+orr_status orr_kept_keep(orr_context *orr, const char *name, const orr_type *type,
+                         const orr_type **kept)
+{
+    orr_instance *owner = orr_instance_of(orr);
+    orr_kernel *kernel = owner->kernel;
+    const orr_type *declared = NULL;
+    ORR_TRY(orr_kernel_check_thread(kernel, "keep a type"));
+    ORR_TRY(orr_name_check_key("a type", name));
+    ORR_TRY(orr_type_copy(kernel, type, ORR_TYPE_WHOLE, &declared));
+    size_t count = 0;
+    ORR_EACH (orr_kept_type, old, kernel->kept_types) {
+        if (old->claim.owner == owner && strcmp(old->type.name, name) == 0) {
+            ORR_TRY(keep_again(old, declared));
+            *kept = &old->type;
+            return ORR_OK;
+        }
+        if (++count == ORR_MAX_KEPT_TYPES)
+            return ORR_FAIL(ORR_LIMIT, "more than %d types are kept", ORR_MAX_KEPT_TYPES);
+    }
+    orr_kept_type *made = orr_arena_new(&kernel->arena, sizeof *made);
+    if (!made || !(made->type.name = orr_arena_print(&kernel->arena, "%s", name)))
+        return ORR_NO_MEMORY;
+    made->claim = orr_claim_by(owner);
+    set_layout(made, declared);
+    made->next = kernel->kept_types;
+    kernel->kept_types = made;
+    *kept = &made->type;
+    return ORR_OK;
+}
+
+static orr_status bind(orr_instance *consumer, orr_kept_type *kept, orr_field wanted,
+                       const orr_field **field)
+{
+    orr_arena *arena = &consumer->kernel->arena;
+    orr_field *shared = NULL;
+    ORR_EACH (orr_binding, binding, kept->bindings) {
+        orr_field *bound = binding->field;
+        if (strcmp(bound->name, wanted.name) != 0 || bound->kind != wanted.kind ||
+            bound->bytes != wanted.bytes || !nests_alike(bound, &wanted))
+            continue;
+        *field = shared = bound;
+        if (binding->claim.owner == consumer) {
+            binding->claim = orr_claim_by(consumer);
+            return ORR_OK;
+        }
+    }
+    if (!shared) {
+        wanted.name = orr_arena_print(arena, "%s", wanted.name);
+        if (!wanted.name || !(shared = orr_arena_new(arena, sizeof *shared)))
+            return ORR_NO_MEMORY;
+        *shared = wanted;
+    }
+    orr_binding *added = orr_arena_new(arena, sizeof *added);
+    if (!added)
+        return ORR_NO_MEMORY;
+    *added = (orr_binding){kept->bindings, orr_claim_by(consumer), shared};
+    kept->bindings = added;
+    *field = shared;
+    return ORR_OK;
+}
+
+orr_status orr_kept_bind(orr_context *orr, const orr_type *type, const char *name, orr_kind kind,
+                         uint32_t count, const orr_field **field)
+{
+    ORR_TRY(orr_kernel_check_thread(orr_kernel_of(orr), "bind a field"));
+    orr_kept_type *kept = orr_kept_find(orr_kernel_of(orr), type);
+    if (!kept)
+        return ORR_FAIL(ORR_INVALID, "fields are bound in a type that keep_type gave");
+    ORR_TRY(orr_name_check_key("a field", name));
+    const orr_field *found = NULL;
+    ORR_TRY(ORR_WITHIN(orr_type_find_field(type, name, kind, count, &found), "%s", type->name));
+    orr_field wanted = *found;
+    wanted.name = name;
+    return bind(orr_instance_of(orr), kept, wanted, field);
+}

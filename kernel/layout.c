@@ -1,0 +1,160 @@
+#include "layout.h"
+
+#include "kernel.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* A retired field's name is its old one after this mark, which no plugin can put in a name. */
+#define RETIRED_MARK "~"
+
+/* A `was` can stay in the source: it counts only in the swap that brings it. */
+static const orr_field *renamed_from(const orr_field *field, const orr_type *older)
+{
+    const orr_field *namesake = field->was[0] ? orr_type_field(older, field->name) : NULL;
+    if (!field->was[0] || (namesake && strcmp(namesake->was, field->was) == 0))
+        return NULL;
+    return orr_type_field(older, field->was);
+}
+
+static const orr_field *renamed_to(const orr_field *field, const orr_type *older,
+                                   const orr_type *newer)
+{
+    ORR_EACH_ENTRY (orr_field, candidate, newer->fields)
+        if (renamed_from(candidate, older) == field)
+            return candidate;
+    return NULL;
+}
+
+static const orr_field *forerunner(const orr_field *field, const orr_type *newer,
+                                   const orr_type *older)
+{
+    const orr_field *renamed = renamed_from(field, older);
+    const orr_field *namesake = orr_type_field(older, field->name);
+    return renamed || !namesake || renamed_to(namesake, older, newer) ? renamed : namesake;
+}
+
+static const orr_field *heir(const orr_field *field, const orr_type *older, const orr_type *newer)
+{
+    const orr_field *renamed = renamed_to(field, older, newer);
+    const orr_field *namesake = orr_type_field(newer, field->name);
+    return renamed || !namesake || renamed_from(namesake, older) ? renamed : namesake;
+}
+
+const orr_field *orr_layout_source(const orr_instance *owner, const orr_field *field,
+                                   const orr_type *to, const orr_type *from)
+{
+    return orr_goes_back(owner) ? heir(field, to, from) : forerunner(field, to, from);
+}
+
+static const orr_field *destination(const orr_instance *owner, const orr_field *field,
+                                    const orr_type *from, const orr_type *to)
+{
+    return orr_goes_back(owner) ? forerunner(field, from, to) : heir(field, from, to);
+}
+
+/* Whether `to` might not hold all that the field holds. What a bad build added is not missed. */
+static bool retires(const orr_instance *owner, const orr_field *field, const orr_type *from,
+                    const orr_type *to)
+{
+    if (!field || orr_goes_back(owner))
+        return false;
+    const orr_field *next = heir(field, from, to);
+    return !next || next->kind != field->kind || next->bytes < field->bytes ||
+           (field->type && !orr_type_matches(field->type, next->type));
+}
+
+const orr_field *orr_layout_retired(const orr_field *field, const orr_type *from)
+{
+    ORR_EACH_ENTRY (orr_field, old, from->fields)
+        if ((old->flags & ORR_RETIRED) && strcmp(old->name + 1, field->name) == 0)
+            return old;
+    return NULL;
+}
+
+const orr_field *orr_layout_retired_source(const orr_instance *owner, const orr_field *field,
+                                           const orr_type *to, const orr_type *from)
+{
+    const orr_field *live = orr_type_field(from, field->name + 1);
+    return retires(owner, live, from, to) ? live : orr_type_field(from, field->name);
+}
+
+orr_status orr_layout_succeed(const orr_instance *owner, const orr_type *stored,
+                              const orr_type *declared, const orr_type **successor)
+{
+    orr_kernel *kernel = owner->kernel;
+    const orr_type *old = orr_type_checked(stored)->declared;
+    *successor = old == declared ? stored : declared;
+    if (old == declared || !orr_fault_recovers(kernel))
+        return ORR_OK;
+
+    /* Live fields come first in the table, so it is the longest retired that find no room. */
+    orr_field retired[ORR_MAX_RETIRED_FIELDS + 1] = {{0}};
+    char names[ORR_MAX_RETIRED_FIELDS][ORR_MAX_KEY + sizeof RETIRED_MARK];
+    size_t count = 0;
+    ORR_EACH_ENTRY (orr_field, field, stored->fields) {
+        const bool is_retired = field->flags & ORR_RETIRED;
+        const orr_field *live = is_retired ? orr_type_field(old, field->name + 1) : field;
+        if (retires(owner, live, stored, declared) == is_retired || count == ORR_MAX_RETIRED_FIELDS)
+            continue;
+        snprintf(names[count], sizeof *names, RETIRED_MARK "%s", field->name + is_retired);
+        retired[count] = *field;
+        retired[count].name = names[count];
+        retired[count].was = "";
+        retired[count++].flags = ORR_RETIRED;
+    }
+    return count ? orr_type_extend(kernel, declared, retired, successor) : ORR_OK;
+}
+
+orr_shape orr_layout_shape(const orr_field *field)
+{
+    orr_shape shape;
+    const char *kind = orr_kind_name(field->kind);
+    if (orr_field_count(field) == 1)
+        snprintf(shape.text, sizeof shape.text, "%s", kind);
+    else
+        snprintf(shape.text, sizeof shape.text, "%s[%u]", kind, orr_field_count(field));
+    return shape;
+}
+
+static void describe_fields(const orr_instance *owner, const char *place, const orr_type *from,
+                            const orr_type *to)
+{
+    orr_change *change = owner->kernel->change;
+    ORR_EACH_ENTRY (orr_field, field, to->fields) {
+        const orr_field *old = orr_layout_source(owner, field, to, from);
+        const orr_shape shape = orr_layout_shape(field);
+        char path[ORR_MAX_MESSAGE / 2];
+        snprintf(path, sizeof path, "%s.%s", place, field->name);
+        if (!old && orr_goes_back(owner))
+            orr_change_note(change, "%s is back", path);
+        else if (!old)
+            orr_change_note(change, "%s is added: %s, starting at %g", path, shape.text,
+                            field->initial);
+        if (!old)
+            continue;
+        if (strcmp(old->name, field->name) != 0)
+            orr_change_note(change, "%s is renamed, from %s", path, old->name);
+        if (strcmp(orr_layout_shape(old).text, shape.text) != 0)
+            orr_change_note(change, "%s goes from %s to %s", path, orr_layout_shape(old).text,
+                            shape.text);
+        if (field->type && old->kind == field->kind)
+            describe_fields(owner, path, old->type, field->type);
+    }
+    ORR_EACH_ENTRY (orr_field, field, from->fields)
+        if (!destination(owner, field, from, to))
+            orr_change_note(change, "%s.%s is removed", place, field->name);
+}
+
+void orr_layout_describe(const orr_instance *owner, const char *name, const orr_type *from,
+                         const orr_type *to)
+{
+    orr_change *change = owner->kernel->change;
+    if (!change || orr_type_matches(from, to))
+        return;
+    char place[ORR_MAX_NAME + 1 + ORR_MAX_KEY + 1];
+    snprintf(place, sizeof place, "%s.%s", owner->name, name);
+    orr_change_note(change, "%s is migrated, from rows of %u bytes to rows of %u", place,
+                    from->row_bytes, to->row_bytes);
+    describe_fields(owner, place, from, to);
+}

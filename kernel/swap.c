@@ -1,0 +1,299 @@
+/* A swap that changes no layout touches no row. One that does builds the new rows beside the old,
+ * which each part of the kernel keeps until the end. So undoing a change is putting those back, and
+ * attaching the old builds again. Only `start` and `stop` can write any state at all, and only a
+ * change that calls them pays for a snapshot. */
+#include "swap.h"
+
+#include "kernel.h"
+
+/* Steps that call a plugin. Each is tried on its own, so that a crash ends only that one. */
+
+static orr_status declare(void *data)
+{
+    orr_instance *instance = data;
+    return orr_build_blame(orr_instance_declare(instance), instance->name,
+                           instance->member->builds[0].build->path);
+}
+
+static orr_status attach(void *instance)
+{
+    return orr_instance_attach(instance);
+}
+
+static orr_status detach(void *instance)
+{
+    orr_instance_detach(instance);
+    return ORR_OK;
+}
+
+static orr_status catch_up(void *data)
+{
+    orr_instance *instance = data;
+    const orr_scope_stack *scopes = &instance->kernel->scopes;
+    if (orr_scope_is_open(scopes, instance->plugin.lifetime))
+        ORR_TRY(orr_instance_start(instance));
+    if (orr_scope_is_open(scopes, instance->plugin.scope))
+        ORR_TRY(orr_instance_enter(instance));
+    return orr_scope_is_open(scopes, ORR_SCOPE_WORLD) ? orr_instance_join_world(instance) : ORR_OK;
+}
+
+static orr_status wind_down(void *instance)
+{
+    orr_instance_leave_world(instance);
+    orr_instance_leave(instance);
+    orr_instance_stop(instance);
+    return ORR_OK;
+}
+
+static orr_status verify_work(void *kernel)
+{
+    return orr_post_verify(kernel);
+}
+
+static orr_status try_step(orr_step *step, orr_instance *instance)
+{
+    return orr_fault_try_alone(instance->kernel, step, instance);
+}
+
+/* A build that crashes as it leaves must not be able to stay. */
+static void dismiss(orr_instance *instance)
+{
+    if (try_step(detach, instance) != ORR_OK) {
+        instance->plugin.detach = NULL;
+        orr_instance_detach(instance);
+    }
+}
+
+/* Rosters. */
+
+/* Whether an instance that is loaded needs another `self`, or none, to be in that roster. */
+static bool is_replaced(const orr_instance *instance, const orr_change *change)
+{
+    const orr_member *member = orr_roster_find(change->roster, instance->name);
+    return !member || member->renews || !instance->attached;
+}
+
+/* Makes the roster the kernel's. Those who are not in it have been detached. */
+static orr_status seat(orr_kernel *kernel, orr_roster *roster)
+{
+    orr_instance *seated[ORR_MAX_PLUGINS];
+    ORR_EACH_MEMBER (member, &roster->members)
+        if (!(seated[member->rank] = orr_instance_for(kernel, member->plugin.name)))
+            return ORR_NO_MEMORY;
+    ORR_EACH (orr_instance, instance, kernel->every_instance)
+        instance->member = NULL;
+    kernel->instance_count = roster->members.count;
+    ORR_EACH_MEMBER (member, &roster->members) {
+        orr_instance *instance = kernel->instances[member->rank] = seated[member->rank];
+        instance->member = member;
+        if (!instance->attached) {
+            instance->plugin = member->plugin;
+            instance->plugin.name = instance->name;
+            instance->build = member->builds[0].build->image.hash;
+        }
+    }
+    ORR_EACH (orr_instance, instance, kernel->every_instance) {
+        if (!instance->member) {
+            instance->plugin = (orr_plugin){.name = instance->name, .every = 1};
+            instance->life = (orr_life){0};
+            instance->paused = false;
+        }
+    }
+    pthread_mutex_lock(&kernel->changes.lock);
+    kernel->roster->holders--; /* never the last: the change holds both */
+    kernel->roster = roster;
+    roster->holders++;
+    pthread_mutex_unlock(&kernel->changes.lock);
+    return ORR_OK;
+}
+
+/* All declare before any attaches, so that each finds the events and callbacks of the rest. */
+static orr_status install(orr_kernel *kernel)
+{
+    for (uint32_t i = 0; i < kernel->instance_count; i++)
+        if (!kernel->instances[i]->attached)
+            ORR_TRY(try_step(declare, kernel->instances[i]));
+    for (uint32_t i = 0; i < kernel->instance_count; i++)
+        if (!kernel->instances[i]->attached)
+            ORR_TRY(try_step(attach, kernel->instances[i]));
+    return ORR_OK;
+}
+
+static orr_status verify(orr_change *change)
+{
+    if (change->status != ORR_OK) {
+        orr_error_restore(&change->error);
+        return change->status;
+    }
+    ORR_TRY(orr_kept_verify(change->kernel));
+    ORR_TRY(orr_event_verify(change->kernel));
+    return orr_fault_try_alone(change->kernel, verify_work, change->kernel);
+}
+
+static void set_paused(const orr_kernel *kernel, bool from_roster)
+{
+    for (uint32_t i = 0; i < kernel->instance_count; i++) {
+        orr_instance *instance = kernel->instances[i];
+        const bool paused = from_roster && (instance->member->is_paused || !instance->attached);
+        if (instance->paused != paused) {
+            instance->paused = paused;
+            orr_slot_refresh(instance);
+        }
+    }
+}
+
+/* Clears away what nobody has claimed again. */
+static void settle(orr_kernel *kernel, bool is_undone)
+{
+    set_paused(kernel, true);
+    orr_kept_conclude(kernel, is_undone);
+    orr_block_settle(kernel);
+    orr_event_settle(kernel);
+    orr_hook_settle(kernel);
+    orr_frame_plan(kernel);
+}
+
+/* The change itself. */
+
+static orr_status check_scopes(const orr_instance *instance, const orr_plugin *next)
+{
+    const orr_scope_stack *scopes = &instance->kernel->scopes;
+    const orr_plugin *now = &instance->plugin;
+    if (orr_scope_is_open(scopes, now->lifetime) != orr_scope_is_open(scopes, next->lifetime) ||
+        orr_scope_is_open(scopes, now->scope) != orr_scope_is_open(scopes, next->scope))
+        return ORR_FAIL(ORR_REFUSED,
+                        "plugin \"%s\" would move between an open scope and a closed one; disable "
+                        "it, and enable it again",
+                        now->name);
+    return ORR_OK;
+}
+
+/* Finds out whether some plugin will start or stop. One that was paused may have a start to make.
+ */
+static orr_status look_ahead(const orr_change *change, bool *starts_or_stops)
+{
+    const orr_kernel *kernel = change->kernel;
+    *starts_or_stops = kernel->instance_count != change->roster->members.count;
+    for (uint32_t i = 0; i < kernel->instance_count; i++) {
+        const orr_instance *instance = kernel->instances[i];
+        const orr_member *member = orr_roster_find(change->roster, instance->name);
+        *starts_or_stops |= !member || (instance->paused && !member->is_paused) ||
+                            member->plugin.lifetime != instance->plugin.lifetime;
+        ORR_TRY(member ? check_scopes(instance, &member->plugin) : ORR_OK);
+    }
+    return ORR_OK;
+}
+
+static orr_status go_forward(orr_change *change, bool starts_or_stops)
+{
+    orr_kernel *kernel = change->kernel;
+    for (uint32_t i = kernel->instance_count; starts_or_stops && i-- > 0;)
+        if (!orr_roster_find(change->roster, kernel->instances[i]->name))
+            ORR_TRY(try_step(wind_down, kernel->instances[i]));
+    for (uint32_t i = kernel->instance_count; i-- > 0;)
+        if (is_replaced(kernel->instances[i], change))
+            dismiss(kernel->instances[i]);
+    orr_post_stamp(kernel);
+
+    ORR_TRY(seat(kernel, change->roster));
+    set_paused(kernel, false); /* so that each can register with its providers */
+    ORR_TRY(install(kernel));
+    ORR_TRY(verify(change));
+    set_paused(kernel, true);
+    if (!starts_or_stops || change->is_dry_run)
+        return ORR_OK;
+    for (uint32_t i = 0; i < kernel->instance_count; i++)
+        ORR_TRY(try_step(catch_up, kernel->instances[i]));
+    return verify(change);
+}
+
+static void go_back(orr_change *change)
+{
+    orr_kernel *kernel = change->kernel;
+    for (uint32_t i = kernel->instance_count; kernel->roster != change->base && i-- > 0;) {
+        orr_instance *instance = kernel->instances[i];
+        if (!orr_roster_find(change->base, instance->name))
+            try_step(wind_down, instance);
+        if (is_replaced(instance, change))
+            dismiss(instance);
+    }
+    orr_block_undo(kernel);
+    orr_kept_conclude(kernel, true);
+    orr_event_undo(kernel);
+    seat(kernel, change->base); /* its instances all exist, so this cannot fail */
+    set_paused(kernel, false);
+    for (uint32_t i = 0; i < kernel->instance_count; i++)
+        if (!kernel->instances[i]->attached && try_step(declare, kernel->instances[i]) != ORR_OK)
+            orr_log_failure(kernel);
+    for (uint32_t i = 0; i < kernel->instance_count; i++)
+        if (!kernel->instances[i]->attached && try_step(attach, kernel->instances[i]) != ORR_OK)
+            orr_log_write(&kernel->host.context, ORR_LOG_ERROR,
+                          "%s; it is paused until a new build arrives", orr_last_error());
+    orr_event_verify(kernel);
+}
+
+static void adopt_settings(orr_kernel *kernel, const orr_change *change)
+{
+    const orr_kernel_settings *settings = &change->roster->settings;
+    if (settings->interval != change->base->settings.interval)
+        kernel->clock.interval_ns = settings->interval;
+    kernel->log.level = settings->log_level;
+    kernel->log.format = settings->log_format;
+    kernel->swaps += change->swaps;
+}
+
+static orr_status transact(orr_change *change, orr_snapshot **snapshot)
+{
+    orr_kernel *kernel = change->kernel;
+    bool starts_or_stops = false;
+    ORR_TRY(look_ahead(change, &starts_or_stops));
+    ORR_TRY(starts_or_stops ? orr_snapshot_take(kernel, snapshot) : ORR_OK);
+
+    kernel->change = change;
+    kernel->scopes.is_changing = true;
+    const orr_status status = go_forward(change, starts_or_stops);
+    const bool is_undone = status != ORR_OK || change->is_dry_run;
+    if (is_undone) {
+        const orr_saved_error saved = orr_error_save();
+        const size_t notes = change->notes.used;
+        go_back(change);
+        settle(kernel, true);
+        kernel->change = NULL;
+        if (*snapshot && orr_snapshot_restore(kernel, *snapshot) != ORR_OK)
+            orr_log_failure(kernel);
+        change->notes.used = notes;
+        orr_error_restore(&saved);
+    } else {
+        settle(kernel, false);
+        kernel->change = NULL;
+        orr_post_drop_closed(kernel);
+        adopt_settings(kernel, change);
+    }
+    kernel->scopes.is_changing = false;
+    return status;
+}
+
+orr_status orr_swap_commit(orr_change *change)
+{
+    orr_kernel *kernel = change->kernel;
+    orr_snapshot *snapshot = NULL;
+    orr_kernel *before = orr_guard_enter(kernel);
+    const orr_status status = transact(change, &snapshot);
+    orr_snapshot_release(kernel, snapshot);
+    orr_guard_leave(before);
+    return status;
+}
+
+orr_status orr_swap_first(orr_change *change)
+{
+    orr_kernel *kernel = change->kernel;
+    kernel->change = change;
+    orr_status status = seat(kernel, change->roster);
+    if (status == ORR_OK)
+        status = install(kernel);
+    if (status == ORR_OK)
+        status = verify(change);
+    settle(kernel, false);
+    kernel->change = NULL;
+    return status;
+}
