@@ -14,16 +14,27 @@ orr_status bench_frame(const bench_paths *paths);
 orr_status bench_columns(const bench_paths *paths);
 orr_status bench_tick(const bench_paths *paths);
 orr_status bench_crowd(const bench_paths *paths);
+orr_status bench_swap(const bench_paths *paths);
+orr_status bench_migrate(const bench_paths *paths);
+orr_status bench_recover(const bench_paths *paths);
 
 int64_t bench_now_ns(void);
 
 /* Sorts the samples, and gives the one that `percent` of them do not exceed. */
 double bench_percentile(double *samples, size_t count, unsigned percent);
 
+/* A `target` of 0 is none. */
 void bench_print_row(const char *work, double work_ns, double baseline_ns, double target);
 
 /* A new kernel with the bundled plugins at hand. The caller destroys it, after a failure too. */
-orr_status bench_create_kernel(const bench_paths *paths, orr_kernel **kernel);
+orr_status bench_create_kernel(const bench_paths *paths, orr_kernel_options options,
+                               orr_kernel **kernel);
+
+/* The same, set up for the whole tick, and not started yet. */
+orr_status bench_create_world(const bench_paths *paths, orr_kernel_options options, uint32_t hobs,
+                              orr_kernel **kernel);
+
+bool bench_has_map(const bench_paths *paths);
 
 static inline orr_status bench_run_frame(orr_kernel *kernel)
 {

@@ -1,4 +1,4 @@
-# `make bench`. ROWS=frame picks some of: frame, columns, tick, crowd.
+# `make bench`. ROWS=frame picks some of: frame, columns, tick, crowd, swap, migrate, recover.
 
 BENCH_MAP ?= ../shared/maps/Berlin_0_1024.map
 

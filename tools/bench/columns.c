@@ -97,7 +97,7 @@ static orr_status compare(const bench_paths *paths, uint32_t count, const char *
 {
     const bare_arrays arrays = bare_create(count);
     orr_kernel *kernel = NULL;
-    orr_status status = bench_create_kernel(paths, &kernel);
+    orr_status status = bench_create_kernel(paths, (orr_kernel_options){0}, &kernel);
     if (status == ORR_OK)
         status = measure(kernel, &arrays, work);
     orr_kernel_destroy(kernel);

@@ -107,7 +107,7 @@ orr_status bench_frame(const bench_paths *paths)
 {
     services all;
     orr_kernel *kernel = NULL;
-    orr_status status = bench_create_kernel(paths, &kernel);
+    orr_status status = bench_create_kernel(paths, (orr_kernel_options){0}, &kernel);
     if (status == ORR_OK)
         status = measure(kernel, &all);
     orr_kernel_destroy(kernel);

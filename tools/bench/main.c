@@ -2,11 +2,14 @@
 #include "bench.h"
 
 #include "bare.h"
+#include "town.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 int64_t bench_now_ns(void)
 {
@@ -29,16 +32,39 @@ double bench_percentile(double *samples, size_t count, unsigned percent)
 void bench_print_row(const char *work, double work_ns, double baseline_ns, double target)
 {
     const double ratio = work_ns / baseline_ns;
-    printf("%-44s %10.3f %12.3f %7.2fx %6.1fx  %s\n", work, work_ns / 1000, baseline_ns / 1000,
-           ratio, target, ratio <= target ? "met" : "MISSED");
+    printf("%-44s %10.3f %12.3f %7.2fx", work, work_ns / 1000, baseline_ns / 1000, ratio);
+    if (target > 0)
+        printf(" %6gx  %s", target, ratio <= target ? "met" : "MISSED");
+    putchar('\n');
     fflush(stdout);
 }
 
-orr_status bench_create_kernel(const bench_paths *paths, orr_kernel **kernel)
+orr_status bench_create_kernel(const bench_paths *paths, orr_kernel_options options,
+                               orr_kernel **kernel)
 {
-    const orr_kernel_options options = {.size = sizeof options, .bundled_dir = paths->plugins};
+    options.size = sizeof options;
+    options.bundled_dir = paths->plugins;
     ORR_TRY(orr_kernel_create(&options, kernel));
     return orr_kernel_set(*kernel, "kernel.log_level=warning");
+}
+
+bool bench_has_map(const bench_paths *paths)
+{
+    return access(paths->map, R_OK) == 0;
+}
+
+orr_status bench_create_world(const bench_paths *paths, orr_kernel_options options, uint32_t hobs,
+                              orr_kernel **kernel)
+{
+    char count[32];
+    char map[PATH_MAX + 16];
+    snprintf(count, sizeof count, "hob.count=%u", hobs);
+    snprintf(map, sizeof map, "level.map=%s", paths->map);
+    ORR_TRY(bench_create_kernel(paths, options, kernel));
+    ORR_TRY(orr_kernel_read_config(*kernel, paths->config));
+    ORR_TRY(orr_kernel_set(*kernel, count));
+    return bench_has_map(paths) ? orr_kernel_set(*kernel, map)
+                                : orr_kernel_add_plugin(*kernel, &town_plugin);
 }
 
 static bool is_among(const char *name, char **names)
@@ -54,13 +80,12 @@ int main(int argc, char **argv)
         const char *name;
         orr_status (*run)(const bench_paths *paths);
     } benchmarks[] = {
-        {"frame", bench_frame},
-        {"columns", bench_columns},
-        {"tick", bench_tick},
-        {"crowd", bench_crowd},
+        {"frame", bench_frame},     {"columns", bench_columns}, {"tick", bench_tick},
+        {"crowd", bench_crowd},     {"swap", bench_swap},       {"migrate", bench_migrate},
+        {"recover", bench_recover},
     };
     if (argc < 4) {
-        fputs("usage: bench PLUGINS CONFIG MAP [frame|columns|tick|crowd]...\n", stderr);
+        fputs("usage: bench PLUGINS CONFIG MAP [ROW]...\n", stderr);
         return 2;
     }
     const bench_paths paths = {argv[1], argv[2], argv[3]};
@@ -77,7 +102,8 @@ int main(int argc, char **argv)
         ran++;
     }
     if (ran < argc - 4) {
-        fputs("bench: the rows are frame, columns, tick and crowd\n", stderr);
+        fputs("bench: the rows are frame, columns, tick, crowd, swap, migrate and recover\n",
+              stderr);
         return 2;
     }
     return 0;

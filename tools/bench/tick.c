@@ -1,9 +1,7 @@
 /* The whole tick: every service at work, on one worker. */
 #include "bare.h"
 #include "bench.h"
-#include "town.h"
 
-#include <limits.h>
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,22 +62,9 @@ static double resident_bytes(void)
     return second ? strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE) : 0;
 }
 
-static bool has_map(const bench_paths *paths)
-{
-    return access(paths->map, R_OK) == 0;
-}
-
 static orr_status start(const bench_paths *paths, uint32_t hobs, orr_kernel **kernel)
 {
-    char count[32];
-    char map[PATH_MAX + 16];
-    snprintf(count, sizeof count, "hob.count=%u", hobs);
-    snprintf(map, sizeof map, "level.map=%s", paths->map);
-    ORR_TRY(bench_create_kernel(paths, kernel));
-    ORR_TRY(orr_kernel_read_config(*kernel, paths->config));
-    ORR_TRY(orr_kernel_set(*kernel, count));
-    ORR_TRY(has_map(paths) ? orr_kernel_set(*kernel, map)
-                           : orr_kernel_add_plugin(*kernel, &town_plugin));
+    ORR_TRY(bench_create_world(paths, (orr_kernel_options){0}, hobs, kernel));
     ORR_TRY(orr_kernel_start(*kernel));
     return orr_kernel_run(*kernel, WARM_UP_FRAMES, ORR_RUN_FAST);
 }
@@ -137,7 +122,7 @@ static void print(const bench_paths *paths, const char *work, const tick_result 
 {
     bench_print_row(work, result->mean_ns, result->bare_ns, 20);
     printf("    on %s: p50 %.0f us, p99 %.0f us, %.0f cells walked\n",
-           has_map(paths) ? basename(paths->map) : "a generated map", result->p50_ns / 1000,
+           bench_has_map(paths) ? basename(paths->map) : "a generated map", result->p50_ns / 1000,
            result->p99_ns / 1000, result->distance);
     printf("    every hob moving, no backlog, %.0f cells of road\n", result->roads);
 }

@@ -34,7 +34,8 @@ static void print_setting(const orr_setting *setting)
         printf(" from %s", setting->min);
     if (setting->max)
         printf(" %s %s", setting->min ? "to" : "up to", setting->max);
-    printf(")\n      %s\n", setting->help ? setting->help : "");
+    printf("%s)\n      %s\n", setting->needs_restart ? "; a change needs a restart" : "",
+           setting->help ? setting->help : "");
 }
 
 static void print_fields(const orr_type *type, int indent)
@@ -43,6 +44,8 @@ static void print_fields(const orr_type *type, int indent)
         printf("%*s%s: %s", indent, "", field->name, orr_kind_name(field->kind));
         if (orr_field_count(field) > 1)
             printf("[%u]", orr_field_count(field));
+        if (field->initial != 0)
+            printf(" = %g", field->initial);
         if (field->flags & (ORR_COUNTER | ORR_GAUGE))
             printf(", a metric");
         printf("%s%s\n", field->help && field->help[0] ? ". " : "", field->help ? field->help : "");
@@ -76,12 +79,15 @@ static void print_details(void *user, const orr_plugin_view *view)
     printf("%s%s%s: %s\n", plugin->name, plugin->version[0] ? " " : "", plugin->version,
            plugin->help);
     if (view->path[0]) {
-        printf("%s, ABI %u.%u\n", view->path, plugin->abi_major, plugin->abi_minor);
+        printf("%s, build %.8s, ABI %u.%u\n", view->path, view->build, plugin->abi_major,
+               plugin->abi_minor);
         printf("Tier %u, %s lifetime; its turns need the %s scope.\n", plugin->tier,
                orr_scope_name(plugin->lifetime), orr_scope_name(plugin->scope));
         printf("Unless its section says otherwise: priority = %d, every = %u, budget = %u\n",
                plugin->priority, plugin->every, plugin->budget);
     }
+    if (plugin->pinned)
+        printf("It cannot be swapped, and its settings need a restart: %s.\n", plugin->pinned);
     print_heading("Settings", plugin->settings);
     ORR_EACH_ENTRY (orr_setting, setting, plugin->settings)
         print_setting(setting);

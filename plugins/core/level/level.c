@@ -151,8 +151,10 @@ OUTLINE_TYPE(outline_type, ORR_GAUGE);
 OUTLINE_TYPE(staged_outline_type, 0);
 
 static const orr_setting settings[] = {
-    ORR_SETTING(level_self, map, ORR_SETTING_PATH, NULL, "The .map file of the terrain."),
-    ORR_FAMILY(level_self, landmark, ORR_SETTING_TEXT, "A place that crowds travel to, as x, y."),
+    ORR_SETTING(level_self, map, ORR_SETTING_PATH, NULL, "The .map file of the terrain.",
+                .needs_restart = true),
+    ORR_FAMILY(level_self, landmark, ORR_SETTING_TEXT, "A place that crowds travel to, as x, y.",
+               .needs_restart = true),
     {0},
 };
 

@@ -42,8 +42,10 @@ static orr_status declare_again(orr_context *orr, orr_context *owner, const comp
                          "name",
                          old->name, old->owner);
     if (!type != !old->type)
-        return orr->fail(orr, ORR_INVALID, "component \"%s\" is declared already, %s fields",
-                         old->name, old->type ? "with" : "without");
+        return orr->fail(
+            orr, ORR_INVALID,
+            "component \"%s\" is declared already, %s fields; to change that, give it a new name",
+            old->name, old->type ? "with" : "without");
     const orr_type *kept = NULL;
     return type ? owner->keep_type(owner, old->name, type, &kept) : ORR_OK;
 }

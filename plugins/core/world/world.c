@@ -73,6 +73,13 @@ static orr_status close_world(orr_context *orr)
     return ORR_OK;
 }
 
+static orr_status restored(orr_context *orr)
+{
+    world_self *self = orr->self;
+    self->is_destroying = false; /* a listener may have crashed */
+    return ORR_OK;
+}
+
 static orr_status measure(orr_context *orr)
 {
     const world_self *self = orr->self;
@@ -117,4 +124,4 @@ ORR_PLUGIN(.name = "world", .version = "1.0",
            .provides = ORR_TABLE(orr_provide, ORR_PROVIDE(functions, ORR_WORLD_ID, .always = true)),
            .callbacks = ORR_TABLE(orr_callback_info, ORR_CALLBACK(on_plugin_stopped, NULL)),
            .attach = attach, .on_scope_opened = open_world, .on_scope_closing = close_world,
-           .measure = measure);
+           .measure = measure, .restored = restored);

@@ -93,7 +93,8 @@ static const orr_achievement functions = {.find = find, .progress = tell_progres
 
 static const orr_setting settings[] = {
     ORR_FAMILY(achievement_self, rule, ORR_SETTING_TEXT,
-               "A count, an event and any reward in dust: 100 hob.step, reward 5"),
+               "A count, an event and any reward in dust: 100 hob.step, reward 5",
+               .needs_restart = true),
     {0},
 };
 

@@ -23,8 +23,9 @@ ORR_TYPE(books_type, dust_books,
          ORR_FIELD(dust_books, accounts, ORR_U32, .flags = ORR_GAUGE,
                    .help = "Living entities that have been paid something."));
 
-ORR_TYPE(round_type, upkeep_round, ORR_FIELD(upkeep_round, number, ORR_I64),
-         ORR_FIELD(upkeep_round, rows, ORR_U32), ORR_FIELD(upkeep_round, charged, ORR_U32));
+ORR_TYPE(round_type, upkeep_round, ORR_FIELD(upkeep_round, period_ns, ORR_I64),
+         ORR_FIELD(upkeep_round, number, ORR_I64), ORR_FIELD(upkeep_round, rows, ORR_U32),
+         ORR_FIELD(upkeep_round, charged, ORR_U32));
 
 ORR_TYPE(serial_type, dust_serial, ORR_FIELD(dust_serial, last, ORR_U64));
 
@@ -84,9 +85,7 @@ static orr_status attach(orr_context *orr)
 
 static orr_status collect(orr_context *orr)
 {
-    const dust_self *self = orr->self;
-    if (self->upkeep > 0)
-        ORR_TRY(upkeep_collect(orr));
+    ORR_TRY(upkeep_collect(orr));
     return obligation_collect(orr);
 }
 

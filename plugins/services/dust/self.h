@@ -17,8 +17,9 @@ typedef struct dust_books {
 
 /* Upkeep goes round the accounts once in each period. */
 typedef struct upkeep_round {
-    int64_t number; /* periods since the World opened */
-    uint32_t rows;  /* of `accounts`, when the round began */
+    int64_t period_ns; /* the setting that `number` counts by; 0 while there is no upkeep */
+    int64_t number;    /* periods since the World opened */
+    uint32_t rows;     /* of `accounts`, when the round began */
     uint32_t charged;
 } upkeep_round;
 

@@ -42,7 +42,8 @@ static orr_status begin_round(orr_context *orr, int64_t number)
 {
     const dust_self *self = orr->self;
     const upkeep_round old = *self->round;
-    *self->round = (upkeep_round){.number = number, .rows = self->accounts->count};
+    *self->round =
+        (upkeep_round){.period_ns = old.period_ns, .number = number, .rows = self->accounts->count};
     ORR_TRY(charge(orr, old.charged, old.rows, self->upkeep));
     const int64_t passed = number - old.number - 1;
     return passed > 0 ? charge(orr, 0, self->accounts->count, ledger_owed(self->upkeep, passed))
@@ -56,7 +57,14 @@ orr_status upkeep_collect(orr_context *orr)
     const dust_self *self = orr->self;
     upkeep_round *round = self->round;
     const int64_t now_ns = orr->scope_time_ns(orr, ORR_SCOPE_WORLD);
-    const int64_t period_ns = self->upkeep_period;
+    const int64_t period_ns = self->upkeep > 0 ? self->upkeep_period : 0;
+    /* New settings charge nothing for the past: the first round under them is the next. */
+    if (round->period_ns != period_ns)
+        *round =
+            (upkeep_round){.period_ns = period_ns,
+                           .number = period_ns ? (now_ns - orr->frame->delta_ns) / period_ns : 0};
+    if (period_ns == 0)
+        return ORR_OK;
     if (now_ns / period_ns != round->number)
         ORR_TRY(begin_round(orr, now_ns / period_ns));
 

@@ -134,12 +134,14 @@ static orr_status leave_level(orr_context *orr)
 
 static const orr_setting settings[] = {
     ORR_SETTING(hob_self, count, ORR_SETTING_INT, "0",
-                "How many hobs travel between the landmarks.", .min = "0", .max = "10000000"),
+                "How many hobs travel between the landmarks.", .min = "0", .max = "10000000",
+                .needs_restart = true),
     ORR_SETTING(hob_self, landmarks, ORR_SETTING_INT, "16",
                 "How many landmarks are drawn from the seed, for a level with fewer than two.",
-                .min = "2", .max = "256"),
+                .min = "2", .max = "256", .needs_restart = true),
     ORR_SETTING(hob_self, scenario, ORR_SETTING_PATH, NULL,
-                "A .scen file: one hob for each of its routes, in place of the crowd."),
+                "A .scen file: one hob for each of its routes, in place of the crowd.",
+                .needs_restart = true),
     ORR_SETTING(hob_self, speed, ORR_SETTING_FIXED, "4", "Cells a second, on bare ground.",
                 .min = "0.25", .max = "30"),
     ORR_SETTING(hob_self, prefer_roads, ORR_SETTING_BOOL, "true",

@@ -90,7 +90,7 @@ static orr_status leave_level(orr_context *orr)
 static const orr_setting settings[] = {
     ORR_FAMILY(inventory_self, item, ORR_SETTING_INT,
                "A kind of item, and how many are scattered on each level as it opens.", .min = "0",
-               .max = "10000000"),
+               .max = "10000000", .needs_restart = true),
     ORR_SETTING(inventory_self, capacity, ORR_SETTING_INT, "4",
                 "How many items an entity can hold, unless it is given a capacity of its own.",
                 .min = "0", .max = "4294967295"),

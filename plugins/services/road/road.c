@@ -5,6 +5,8 @@
 #include <orrery/api/road.h>
 #include <orrery/plugin.h>
 
+#include <string.h>
+
 /* Changes are gathered on the stack, this many at a time. */
 #define BATCH 256
 
@@ -30,6 +32,14 @@ typedef struct grade_range {
     orr_grade most;
 } grade_range;
 
+/* The settings that the grades and the paces were worked out with. */
+typedef struct road_tuning {
+    int64_t trail_wear;
+    int64_t road_wear;
+    orr_fixed trail_speed;
+    orr_fixed road_speed;
+} road_tuning;
+
 typedef struct road_self {
     int64_t trail_wear;
     int64_t road_wear;
@@ -40,6 +50,7 @@ typedef struct road_self {
     const orr_deform *deform;
     const orr_nav *nav;
     road_census *census;
+    road_tuning *tuning;
     const orr_block *cells;
     const orr_block *beds;
     orr_channel *changed;
@@ -55,6 +66,9 @@ ORR_TYPE(terrain_type, orr_cell_change, ORR_FIELD(orr_cell_change, cell, ORR_U16
 ORR_TYPE(census_type, road_census,
          ORR_FIELD(road_census, trails, ORR_U64, .flags = ORR_GAUGE, .help = "Cells of trail."),
          ORR_FIELD(road_census, roads, ORR_U64, .flags = ORR_GAUGE, .help = "Cells of road."));
+ORR_TYPE(tuning_type, road_tuning, ORR_FIELD(road_tuning, trail_wear, ORR_I64),
+         ORR_FIELD(road_tuning, road_wear, ORR_I64), ORR_FIELD(road_tuning, trail_speed, ORR_FIXED),
+         ORR_FIELD(road_tuning, road_speed, ORR_FIXED));
 ORR_TYPE(change_type, orr_grade_change, ORR_FIELD(orr_grade_change, cell, ORR_U16),
          ORR_FIELD(orr_grade_change, grade, ORR_U8));
 ORR_TYPE(wear_type, orr_wear_change, ORR_FIELD(orr_wear_change, cell, ORR_U16),
@@ -110,6 +124,12 @@ static orr_status pave(orr_context *orr, void *payload, uint32_t bytes)
     return ORR_OK;
 }
 
+static orr_status note_grade(orr_context *orr, regrading *work, orr_cell cell, orr_grade grade)
+{
+    work->changes[work->count++] = (orr_grade_change){cell, grade};
+    return work->count == BATCH ? publish(orr, work) : ORR_OK;
+}
+
 static orr_status regrade(orr_context *orr, regrading *work, orr_cell cell, orr_wear wear)
 {
     const road_self *self = orr->self;
@@ -126,8 +146,7 @@ static orr_status regrade(orr_context *orr, regrading *work, orr_cell cell, orr_
     self->census->trails += (uint64_t)((fresh == ORR_GRADE_TRAIL) - (*grade == ORR_GRADE_TRAIL));
     self->census->roads += (uint64_t)((fresh == ORR_GRADE_ROAD) - (*grade == ORR_GRADE_ROAD));
     *grade = fresh;
-    work->changes[work->count++] = (orr_grade_change){cell, fresh};
-    return work->count == BATCH ? publish(orr, work) : ORR_OK;
+    return note_grade(orr, work, cell, fresh);
 }
 
 static orr_status follow_terrain(orr_context *orr, regrading *work)
@@ -141,6 +160,31 @@ static orr_status follow_terrain(orr_context *orr, regrading *work)
     for (uint32_t i = 0; i < events.count; i++)
         ORR_TRY(regrade(orr, work, changes[i].cell,
                         wear[orr_grid_index(&work->grid, changes[i].cell)]));
+    return ORR_OK;
+}
+
+/* Brings every cell into line with settings that are new. A grade that stays is told again, so that
+ * it is paved at its new speed. */
+static orr_status follow_settings(orr_context *orr, regrading *work)
+{
+    const road_self *self = orr->self;
+    const road_tuning tuning = {self->trail_wear, self->road_wear, self->trail_speed,
+                                self->road_speed};
+    const orr_wear *wear = NULL;
+    if (memcmp(self->tuning, &tuning, sizeof tuning) == 0)
+        return ORR_OK;
+    *self->tuning = tuning;
+    ORR_TRY(self->deform->wear(self->deform, &wear));
+    const orr_grade *grades = self->cells->rows;
+    for (uint32_t index = 0; index < self->cells->count; index++) {
+        const orr_grade before = grades[index];
+        if (before == ORR_GRADE_WILD && wear[index] < self->trail_wear)
+            continue;
+        const orr_cell cell = grid_cell_at(&work->grid, index);
+        ORR_TRY(regrade(orr, work, cell, wear[index]));
+        if (before != ORR_GRADE_WILD && grades[index] == before)
+            ORR_TRY(note_grade(orr, work, cell, before));
+    }
     return ORR_OK;
 }
 
@@ -160,6 +204,7 @@ static orr_status take_turn(orr_context *orr)
             ORR_TRY(regrade(orr, &work, changes[i].cell, changes[i].after));
     }
     ORR_TRY(follow_terrain(orr, &work));
+    ORR_TRY(follow_settings(orr, &work));
     return publish(orr, &work);
 }
 
@@ -168,15 +213,26 @@ static orr_status start(orr_context *orr)
 {
     const road_self *self = orr->self;
     regrading work = {.grid.size = sizeof work.grid};
-    const orr_wear *wear = NULL;
     ORR_TRY(self->level->grid(self->level, &work.grid));
-    ORR_TRY(self->deform->wear(self->deform, &wear));
     ORR_TRY(orr->resize(orr, self->cells, grid_cell_count(&work.grid)));
     ORR_TRY(orr->resize(orr, self->beds, grid_cell_count(&work.grid)));
-    for (uint32_t index = 0; index < self->cells->count; index++)
-        if (wear[index] >= self->trail_wear)
-            ORR_TRY(regrade(orr, &work, grid_cell_at(&work.grid, index), wear[index]));
+    ORR_TRY(follow_settings(orr, &work));
     return publish(orr, &work);
+}
+
+/* The Level may go on without this plugin, and then its roads are to speed nobody. */
+static orr_status stop(orr_context *orr)
+{
+    const road_self *self = orr->self;
+    const road_bed *beds = self->beds->rows;
+    orr_grid grid = {.size = sizeof grid};
+    ORR_TRY(self->level->grid(self->level, &grid));
+    for (uint32_t index = 0; index < self->beds->count; index++) {
+        orr_grade_change wild = {grid_cell_at(&grid, index), ORR_GRADE_WILD};
+        if (beds[index].paved != beds[index].bare)
+            ORR_TRY(pave(orr, &wild, sizeof wild));
+    }
+    return ORR_OK;
 }
 
 static orr_status attach(orr_context *orr)
@@ -219,6 +275,7 @@ static const orr_setting settings[] = {
 
 static const orr_block_info blocks[] = {
     ORR_STATE(road_self, census, &census_type, .state_class = ORR_CLASS_DERIVED),
+    ORR_STATE(road_self, tuning, &tuning_type, .state_class = ORR_CLASS_DERIVED),
     ORR_BLOCK(road_self, cells, &cell_type, .state_class = ORR_CLASS_DERIVED),
     ORR_BLOCK(road_self, beds, &bed_type),
     {0},
@@ -238,4 +295,4 @@ ORR_PLUGIN(.name = "road", .version = "1.0",
            .provides = ORR_TABLE(orr_provide, ORR_PROVIDE(functions, ORR_ROAD_ID)),
            .events = ORR_TABLE(orr_event_info, ORR_EVENT(road_self, changed, &change_type)),
            .callbacks = ORR_TABLE(orr_callback_info, ORR_CALLBACK(pave, &change_type)),
-           .attach = attach, .start = start, .on_frame_aggregation = take_turn);
+           .attach = attach, .start = start, .stop = stop, .on_frame_aggregation = take_turn);

@@ -1,0 +1,56 @@
+/* What on_fault = recover adds to each frame: a copy of the hashed state. */
+#include "bench.h"
+
+#include <stdio.h>
+
+enum {
+    HOBS = 100000,
+    WARM_UP_FRAMES = 300,
+    ROUNDS = 21,
+    FRAMES = 30, /* in each round */
+};
+
+static void add_bytes(void *user, const orr_block_view *view)
+{
+    if (view->info->state_class <= ORR_CLASS_DERIVED)
+        *(double *)user += (double)view->block->count * view->info->type->row_bytes;
+}
+
+static orr_status start(const bench_paths *paths, const char *on_fault, orr_kernel **kernel)
+{
+    ORR_TRY(bench_create_world(paths, (orr_kernel_options){0}, HOBS, kernel));
+    ORR_TRY(orr_kernel_set(*kernel, on_fault));
+    ORR_TRY(orr_kernel_start(*kernel));
+    return orr_kernel_run(*kernel, WARM_UP_FRAMES, ORR_RUN_FAST);
+}
+
+static orr_status measure(const bench_paths *paths, orr_kernel *kernels[2])
+{
+    double ticks_ns[2][ROUNDS];
+    ORR_TRY(start(paths, "kernel.on_fault=abort", &kernels[0]));
+    ORR_TRY(start(paths, "kernel.on_fault=recover", &kernels[1]));
+    for (int turn = 0; turn < 2 * ROUNDS; turn++) {
+        const int64_t start_ns = bench_now_ns();
+        ORR_TRY(orr_kernel_run(kernels[turn % 2], FRAMES, ORR_RUN_FAST));
+        ticks_ns[turn % 2][turn / 2] = (double)(bench_now_ns() - start_ns) / FRAMES;
+    }
+    const double plain_ns = bench_percentile(ticks_ns[0], ROUNDS, 50);
+    const double saving_ns = bench_percentile(ticks_ns[1], ROUNDS, 50);
+    orr_context *orr = orr_kernel_context(kernels[1]);
+    const orr_reflect *reflect = orr->lookup(orr, ORR_REFLECT_ID, sizeof *reflect);
+    double bytes = 0;
+    ORR_TRY(reflect->blocks(reflect, add_bytes, &bytes));
+    bench_print_row("A tick with on_fault = recover, 100k hobs", saving_ns, plain_ns, 0);
+    printf("    recover costs %.0f us a frame, for %.1f MB of hashed state\n",
+           (saving_ns - plain_ns) / 1000, bytes / 1e6);
+    return ORR_OK;
+}
+
+orr_status bench_recover(const bench_paths *paths)
+{
+    orr_kernel *kernels[2] = {NULL, NULL};
+    const orr_status status = measure(paths, kernels);
+    orr_kernel_destroy(kernels[0]);
+    orr_kernel_destroy(kernels[1]);
+    return status;
+}

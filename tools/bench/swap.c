@@ -1,0 +1,80 @@
+/* How long a swap stalls the frame thread, beside loading the same file there. */
+#include "bench.h"
+#include "stall.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+enum {
+    ROUNDS = 101
+};
+
+/* The copy is to memory, which is the quickest that there is. Gives 0 for a failure. */
+static double time_inline_ns(const char *path)
+{
+    const int64_t start_ns = bench_now_ns();
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    const int copy = memfd_create("inline", MFD_CLOEXEC);
+    while (sendfile(copy, file, NULL, INT_MAX) > 0)
+        continue;
+    char name[48];
+    snprintf(name, sizeof name, "/proc/self/fd/%d", copy);
+    void *handle = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    const bool is_loaded = handle && dlclose(handle) == 0;
+    close(copy);
+    close(file);
+    return is_loaded ? (double)(bench_now_ns() - start_ns) : 0;
+}
+
+static orr_status measure(const bench_paths *paths, orr_kernel *kernel, const stall_timer *timer,
+                          const char *plugin, const char *state)
+{
+    orr_context *orr = orr_kernel_context(kernel);
+    char path[PATH_MAX];
+    double stalls_ns[ROUNDS];
+    double inline_ns[ROUNDS];
+    snprintf(path, sizeof path, "%s/%s.so", paths->plugins, plugin);
+    for (int round = 0; round < ROUNDS; round++) {
+        ORR_TRY(stall_time_ns(kernel, timer, (orr_edit)ORR_EDIT(ORR_EDIT_SWAP, .name = plugin),
+                              &stalls_ns[round]));
+        ORR_TRY(bench_run_frame(kernel));
+        inline_ns[round] = time_inline_ns(path);
+        if (inline_ns[round] == 0)
+            return orr->fail(orr, ORR_FAILED, "cannot load %s", path);
+    }
+    char work[64];
+    snprintf(work, sizeof work, "The stall to swap %s, %s hobs", plugin, state);
+    bench_print_row(work, bench_percentile(stalls_ns, ROUNDS, 50),
+                    bench_percentile(inline_ns, ROUNDS, 50), 0.25);
+    return ORR_OK;
+}
+
+static orr_status swap_among(const bench_paths *paths, uint32_t hobs, const char *state)
+{
+    stall_timer timer = {0};
+    orr_kernel *kernel = NULL;
+    orr_status status = bench_create_world(paths, stall_options(&timer), hobs, &kernel);
+    if (status == ORR_OK)
+        status = orr_kernel_start(kernel);
+    if (status == ORR_OK)
+        status = orr_kernel_run(kernel, 30, ORR_RUN_FAST);
+    if (status == ORR_OK)
+        status = measure(paths, kernel, &timer, "hob", state);
+    if (status == ORR_OK)
+        status = measure(paths, kernel, &timer, "world", state);
+    if (status == ORR_OK)
+        status = measure(paths, kernel, &timer, "deform", state);
+    orr_kernel_destroy(kernel);
+    return status;
+}
+
+orr_status bench_swap(const bench_paths *paths)
+{
+    ORR_TRY(swap_among(paths, 1000, "1k"));
+    return swap_among(paths, 1000000, "1M");
+}
