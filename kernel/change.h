@@ -19,6 +19,7 @@ typedef struct orr_change {
     orr_roster *base; /* what it was drawn up from */
     orr_roster *roster;
     bool is_dry_run;
+    bool goes_back; /* some plugin does */
     uint32_t swaps;
     orr_buffer notes;     /* each a level, a text and a NUL */
     orr_buffer discarded; /* of orr_rows, which the frame thread has no time to unmap */

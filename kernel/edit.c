@@ -81,6 +81,7 @@ orr_status orr_edit_choose_builds(orr_change *change, const orr_edit *edits, con
         return ORR_OK;
     }
     member->goes_back = is_reverted(change, edits, old);
+    change->goes_back |= member->goes_back;
     member->is_faulty = old->is_faulty && !member->goes_back;
     inherit(member, 0, old, member->goes_back);
     return ORR_OK;

@@ -326,8 +326,11 @@ static inline orr_status leave(orr_kernel *kernel, orr_kernel *before, orr_statu
 static inline void admit_changes(orr_kernel *kernel)
 {
     if (atomic_load(&kernel->changes.has_waiting)) {
+        const int64_t start_ns = begin_span(kernel);
         orr_change_admit(kernel);
         orr_error_clear();
+        if (kernel->options.on_span)
+            end_span(kernel, "change", "change", start_ns);
     }
 }
 

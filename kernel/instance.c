@@ -42,6 +42,7 @@ orr_status orr_instance_declare(orr_instance *instance)
 {
     orr_kernel *kernel = instance->kernel;
     orr_plugin *plugin = &instance->plugin;
+    instance->attachment++;
     orr_arena_reset(&instance->arena);
     void *self = orr_arena_take(&instance->arena, plugin->self_bytes, 64);
     if (!self)

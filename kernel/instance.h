@@ -26,7 +26,7 @@ typedef struct orr_instance {
     _Atomic uint64_t build; /* the hash of its file, for any thread that logs; or 0 */
 
     orr_arena arena;     /* its `self`, and the text of its settings */
-    uint64_t attachment; /* counts up as each `self` ends */
+    uint64_t attachment; /* counts up as each `self` begins and ends */
     bool attached;       /* from the return of `attach` to the return of `detach` */
     bool paused;         /* none of its code is called, but for those two */
     bool has_asked;      /* for a change; like the next, under the lock of the kernel's changes */

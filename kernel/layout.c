@@ -5,8 +5,10 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A retired field's name is its old one after this mark, which no plugin can put in a name. */
+/* The retired fields of one name are a stack: "~hp" is what the latest swap to alter `hp` lost of
+ * it, and "~~hp" what the one before lost. No plugin can put this mark in a name. */
 #define RETIRED_MARK "~"
+#define LONGEST_NAME (ORR_MAX_EARLIER_BUILDS + ORR_MAX_KEY)
 
 /* A `was` can stay in the source: it counts only in the swap that brings it. */
 static const orr_field *renamed_from(const orr_field *field, const orr_type *older)
@@ -53,57 +55,62 @@ static const orr_field *destination(const orr_instance *owner, const orr_field *
     return orr_goes_back(owner) ? forerunner(field, from, to) : heir(field, from, to);
 }
 
-/* Whether `to` might not hold all that the field holds. What a bad build added is not missed. */
-static bool retires(const orr_instance *owner, const orr_field *field, const orr_type *from,
-                    const orr_type *to)
+static size_t marks_of(const orr_field *field)
 {
-    if (!field || orr_goes_back(owner))
-        return false;
-    const orr_field *next = heir(field, from, to);
-    return !next || next->kind != field->kind || next->bytes < field->bytes ||
-           (field->type && !orr_type_matches(field->type, next->type));
+    return strspn(field->name, RETIRED_MARK);
 }
 
-const orr_field *orr_layout_retired(const orr_field *field, const orr_type *from)
+/* Whether the swap between these layouts, which is being made or taken back, retires the live field
+ * of that name: whether the newer one might not hold all that it held. */
+static bool is_lost(const orr_instance *owner, const orr_field *named, const orr_type *to,
+                    const orr_type *from)
 {
-    ORR_EACH_ENTRY (orr_field, old, from->fields)
-        if ((old->flags & ORR_RETIRED) && strcmp(old->name + 1, field->name) == 0)
-            return old;
-    return NULL;
+    const orr_type *older = orr_goes_back(owner) ? to : from;
+    const orr_type *newer = orr_goes_back(owner) ? from : to;
+    const orr_field *field = orr_type_field(older, named->name + marks_of(named));
+    const orr_field *next = field ? heir(field, older, newer) : NULL;
+    return field && (!next || next->kind != field->kind || next->bytes < field->bytes ||
+                     (field->type && !orr_type_matches(field->type, next->type)));
 }
 
 const orr_field *orr_layout_retired_source(const orr_instance *owner, const orr_field *field,
                                            const orr_type *to, const orr_type *from)
 {
-    const orr_field *live = orr_type_field(from, field->name + 1);
-    return retires(owner, live, from, to) ? live : orr_type_field(from, field->name);
+    char name[LONGEST_NAME + 2];
+    snprintf(name, sizeof name, RETIRED_MARK "%s", field->name);
+    if (!is_lost(owner, field, to, from))
+        return marks_of(field) ? orr_type_field(from, field->name) : NULL;
+    if (orr_goes_back(owner))
+        return orr_type_field(from, name);
+    return marks_of(field) ? orr_type_field(from, field->name + 1) : NULL;
 }
 
 orr_status orr_layout_succeed(const orr_instance *owner, const orr_type *stored,
                               const orr_type *declared, const orr_type **successor)
 {
-    orr_kernel *kernel = owner->kernel;
     const orr_type *old = orr_type_checked(stored)->declared;
     *successor = old == declared ? stored : declared;
-    if (old == declared || !orr_fault_recovers(kernel))
+    if (old == declared || !orr_fault_recovers(owner->kernel))
         return ORR_OK;
 
     /* Live fields come first in the table, so it is the longest retired that find no room. */
     orr_field retired[ORR_MAX_RETIRED_FIELDS + 1] = {{0}};
-    char names[ORR_MAX_RETIRED_FIELDS][ORR_MAX_KEY + sizeof RETIRED_MARK];
+    char names[ORR_MAX_RETIRED_FIELDS][LONGEST_NAME + 1];
     size_t count = 0;
     ORR_EACH_ENTRY (orr_field, field, stored->fields) {
-        const bool is_retired = field->flags & ORR_RETIRED;
-        const orr_field *live = is_retired ? orr_type_field(old, field->name + 1) : field;
-        if (retires(owner, live, stored, declared) == is_retired || count == ORR_MAX_RETIRED_FIELDS)
+        const int step = orr_goes_back(owner) ? -1 : 1;
+        const int marks =
+            (int)marks_of(field) + (is_lost(owner, field, declared, stored) ? step : 0);
+        if (marks < 1 || marks > ORR_MAX_EARLIER_BUILDS || count == ORR_MAX_RETIRED_FIELDS)
             continue;
-        snprintf(names[count], sizeof *names, RETIRED_MARK "%s", field->name + is_retired);
+        memset(names[count], RETIRED_MARK[0], (size_t)marks);
+        snprintf(names[count] + marks, ORR_MAX_KEY + 1, "%s", field->name + marks_of(field));
         retired[count] = *field;
         retired[count].name = names[count];
         retired[count].was = "";
         retired[count++].flags = ORR_RETIRED;
     }
-    return count ? orr_type_extend(kernel, declared, retired, successor) : ORR_OK;
+    return count ? orr_type_extend(owner->kernel, declared, retired, successor) : ORR_OK;
 }
 
 orr_shape orr_layout_shape(const orr_field *field)

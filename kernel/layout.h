@@ -9,13 +9,10 @@
 const orr_field *orr_layout_source(const orr_instance *owner, const orr_field *field,
                                    const orr_type *to, const orr_type *from);
 
-/* The same for a retired field of `to`. */
+/* The same, where a retired field is on either side: for a live field that goes back, what it held
+ * before the swap. */
 const orr_field *orr_layout_retired_source(const orr_instance *owner, const orr_field *field,
                                            const orr_type *to, const orr_type *from);
-
-/* What `field` was before it was removed or altered, if `from` has that among its retired fields.
- */
-const orr_field *orr_layout_retired(const orr_field *field, const orr_type *from);
 
 /* The layout in which rows that were `stored` are stored from now on: `declared`, and if the kernel
  * recovers from faults, the fields that going back would need. */

@@ -14,7 +14,7 @@
 /* One of the new layout's own fields, with whatever is nested in it. */
 typedef struct passage {
     const orr_field *source;
-    const orr_field *retired; /* going back: its values from before the swap, to go underneath */
+    const orr_field *retired; /* goes underneath `source` */
 
     /* The first value that could not be carried over, unless `migrate` has seen to it. */
     const orr_field *refused_to;
@@ -102,6 +102,8 @@ static orr_status carry_list(migration *m, transfer t, orr_list *to, orr_list fr
     t.from = (orr_strided){(char *)items, t.from_field->type->row_bytes};
     t.rows = count;
     orr_rows_initialize(&fresh, 0, count);
+    const void *retired = orr_list_items(orr, *to); /* going back, the list from before the swap */
+    memcpy(converted, retired, to->bytes < bytes ? to->bytes : bytes);
     orr_status status = count ? carry_members(m, t) : ORR_OK;
     if (status == ORR_OK)
         status = orr_list_store(orr, converted, bytes, to);
@@ -225,10 +227,9 @@ static orr_status run(migration *m)
     const bool goes_back = orr_goes_back(m->owner);
     ORR_EACH_ENTRY (orr_field, field, to->fields)
         m->passages[field - to->fields] = (passage){
-            .source = field->flags & ORR_RETIRED
-                          ? orr_layout_retired_source(m->owner, field, to, from)
-                          : orr_layout_source(m->owner, field, to, from),
-            .retired = goes_back ? orr_layout_retired(field, from) : NULL,
+            .source =
+                field->flags & ORR_RETIRED ? NULL : orr_layout_source(m->owner, field, to, from),
+            .retired = orr_layout_retired_source(m->owner, field, to, from),
         };
 
     const bool has_rows = m->to->info.layout != ORR_LAYOUT_COLUMNS;

@@ -211,6 +211,24 @@ void orr_post_stamp(orr_kernel *kernel)
     orr_trap_unlock(&office->lock);
 }
 
+orr_status orr_post_catch_up(orr_kernel *kernel)
+{
+    orr_post_office *office = &kernel->posts;
+    orr_buffer *fresh = &office->deferred_in_hand;
+    fresh->used = 0;
+    EACH_LETTER (work, &office->deferred) {
+        const orr_named_callback *callback = callback_of(kernel, work);
+        letter head = {.handle = work->handle, .bytes = work->bytes};
+        void *payload = work->payload;
+        if (is_outdated(callback, work))
+            ORR_TRY(migrate(callback, work, &payload, &head.bytes));
+        ORR_TRY(append(fresh, &head, payload));
+    }
+    orr_buffer_swap(&office->deferred, fresh);
+    fresh->used = 0;
+    return ORR_OK;
+}
+
 /* A post from outside that cannot be migrated fails as any other might, so only these count. */
 orr_status orr_post_verify(orr_kernel *kernel)
 {

@@ -39,6 +39,9 @@ uint32_t orr_post_undo(orr_kernel *kernel);
 void orr_post_stamp(orr_kernel *kernel);
 orr_status orr_post_verify(orr_kernel *kernel);
 
+/* Migrates deferred work that has waited since the last change, so that it is never two behind. */
+orr_status orr_post_catch_up(orr_kernel *kernel);
+
 /* Runs deferred work. This happens once before each frame, so a pause changes no order. */
 orr_status orr_post_run_deferred(orr_kernel *kernel);
 

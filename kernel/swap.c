@@ -50,6 +50,11 @@ static orr_status verify_work(void *kernel)
     return orr_post_verify(kernel);
 }
 
+static orr_status migrate_work(void *kernel)
+{
+    return orr_post_catch_up(kernel);
+}
+
 static orr_status try_step(orr_step *step, orr_instance *instance)
 {
     return orr_fault_try_alone(instance->kernel, step, instance);
@@ -70,7 +75,7 @@ static void dismiss(orr_instance *instance)
 static bool is_replaced(const orr_instance *instance, const orr_change *change)
 {
     const orr_member *member = orr_roster_find(change->roster, instance->name);
-    return !member || member->renews || !instance->attached;
+    return !member || member->renews;
 }
 
 /* Makes the roster the kernel's. Those who are not in it have been detached. */
@@ -111,10 +116,10 @@ static orr_status seat(orr_kernel *kernel, orr_roster *roster)
 static orr_status install(orr_kernel *kernel)
 {
     for (uint32_t i = 0; i < kernel->instance_count; i++)
-        if (!kernel->instances[i]->attached)
+        if (kernel->instances[i]->member->renews)
             ORR_TRY(try_step(declare, kernel->instances[i]));
     for (uint32_t i = 0; i < kernel->instance_count; i++)
-        if (!kernel->instances[i]->attached)
+        if (kernel->instances[i]->member->renews)
             ORR_TRY(try_step(attach, kernel->instances[i]));
     return ORR_OK;
 }
@@ -187,6 +192,8 @@ static orr_status look_ahead(const orr_change *change, bool *starts_or_stops)
 static orr_status go_forward(orr_change *change, bool starts_or_stops)
 {
     orr_kernel *kernel = change->kernel;
+    if (!change->goes_back)
+        ORR_TRY(orr_fault_try_alone(kernel, migrate_work, kernel));
     for (uint32_t i = kernel->instance_count; starts_or_stops && i-- > 0;)
         if (!orr_roster_find(change->roster, kernel->instances[i]->name))
             ORR_TRY(try_step(wind_down, kernel->instances[i]));

@@ -299,6 +299,13 @@ orr_status orr_type_extend(orr_kernel *kernel, const orr_type *declared, orr_fie
     return ORR_OK;
 }
 
+/* Two fields that take each other's names leave a layout that only looks the same. */
+static bool trades_names(const orr_type *type, const orr_field *a, const orr_field *b)
+{
+    return strcmp(a->was, b->was) != 0 &&
+           (orr_type_field(type, a->was) || orr_type_field(type, b->was));
+}
+
 bool orr_type_matches(const orr_type *a, const orr_type *b)
 {
     const orr_field *left = a->fields;
@@ -306,6 +313,7 @@ bool orr_type_matches(const orr_type *a, const orr_type *b)
     for (; a != b && left->size && right->size; left++, right++)
         if (left->offset != right->offset || left->bytes != right->bytes ||
             left->kind != right->kind || strcmp(left->name, right->name) != 0 ||
+            trades_names(a, left, right) ||
             (left->type && !orr_type_matches(left->type, right->type)))
             return false;
     return a->row_bytes == b->row_bytes && left->size == right->size;

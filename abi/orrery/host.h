@@ -15,7 +15,7 @@ typedef struct orr_kernel orr_kernel;
 /* A stretch of the frame thread's time, on CLOCK_MONOTONIC. No name needs escaping. */
 typedef struct orr_span {
     uint32_t size;
-    const char *category; /* "frame", "phase" or "plugin" */
+    const char *category; /* "frame", "phase", "plugin" or "change" */
     const char *name;
     uint64_t frame;
     int64_t start_ns;

@@ -8,14 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A frame's span includes its Idle, which ends where the first phase's span begins. */
 static void on_span(void *user, const orr_span *span)
 {
-    stall_timer *timer = user;
-    if (strcmp(span->name, orr_phase_name(ORR_PHASE_BEGINNING)) == 0)
-        timer->idle_ends_ns = span->start_ns;
-    else if (strcmp(span->category, "frame") == 0)
-        timer->idle_ns = timer->idle_ends_ns - span->start_ns;
+    if (strcmp(span->category, "change") == 0)
+        ((stall_timer *)user)->change_ns = span->end_ns - span->start_ns;
 }
 
 orr_kernel_options stall_options(stall_timer *timer)
@@ -65,7 +61,7 @@ orr_status stall_time_ns(orr_kernel *kernel, const stall_timer *timer, orr_edit 
             exit(1);
         }
     }
-    *stall_ns = (double)timer->idle_ns;
+    *stall_ns = (double)timer->change_ns;
     pthread_join(thread, NULL);
     return asker.status == ORR_OK ? ORR_OK : orr->fail(orr, asker.status, "%s", asker.error);
 }
