@@ -80,36 +80,43 @@ static bool has_protection_keys(void)
     return key >= 0 && pkey_free(key) == 0;
 }
 
-static orr_status measure(orr_kernel *kernel, services *all)
+static orr_status measure(orr_kernel *kernel, services *all, bool uses_pages)
 {
-    const bool has_keys = has_protection_keys();
     ORR_TRY(add_services(kernel, all));
-    ORR_TRY(orr_kernel_set(kernel, has_keys ? "kernel.guard=auto" : "kernel.guard=pages"));
+    ORR_TRY(orr_kernel_set(kernel, uses_pages ? "kernel.guard=pages" : "kernel.guard=auto"));
     ORR_TRY(orr_kernel_start(kernel));
 
     double frames_ns[ROUNDS];
     double calls_ns[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         calls_ns[round] = time_calls_ns(all->calls);
-        const int frames = has_keys ? FRAMES : 10;
+        const int frames = uses_pages ? 10 : FRAMES;
         const int64_t start_ns = bench_now_ns();
         ORR_TRY(orr_kernel_run(kernel, (uint64_t)frames, ORR_RUN_FAST));
         frames_ns[round] = (double)(bench_now_ns() - start_ns) / frames;
     }
-    bench_print_row(has_keys ? "A frame of 100 empty services, guard on"
-                             : "A frame of 100 empty services, guard = pages",
+    bench_print_row(uses_pages              ? "The same, with guard = pages"
+                    : has_protection_keys() ? "A frame of 100 empty services, guard on"
+                                            : "A frame of 100 empty services, no guard",
                     bench_percentile(frames_ns, ROUNDS, 50), bench_percentile(calls_ns, ROUNDS, 50),
                     3);
     return ORR_OK;
 }
 
-orr_status bench_frame(const bench_paths *paths)
+static orr_status measure_in_new_kernel(const bench_paths *paths, bool uses_pages)
 {
     services all;
     orr_kernel *kernel = NULL;
     orr_status status = bench_create_kernel(paths, (orr_kernel_options){0}, &kernel);
     if (status == ORR_OK)
-        status = measure(kernel, &all);
+        status = measure(kernel, &all, uses_pages);
     orr_kernel_destroy(kernel);
     return status;
+}
+
+/* With no keys, `auto` is no guard at all, so the one that there is gets a row too. */
+orr_status bench_frame(const bench_paths *paths)
+{
+    ORR_TRY(measure_in_new_kernel(paths, false));
+    return has_protection_keys() ? ORR_OK : measure_in_new_kernel(paths, true);
 }
