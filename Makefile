@@ -53,7 +53,7 @@ clean:
 	rm -rf $(BUILD)
 
 deps:
-	@tools/install-packages build-essential libinih-dev libcriterion-dev libjansson-dev pkgconf
+	@tools/install-packages build-essential libinih-dev libcriterion-dev libjansson-dev pkgconf gdb
 
 $(BUILD)/objects/%.o: %.c Makefile
 	@mkdir -p $(@D)

@@ -1,0 +1,237 @@
+/* Files may fit only each other, and any of them may be broken. So all are offered together, and
+ * each refusal sets one aside, until the rest are taken. A refusal's words only guide that search:
+ * whatever was set aside is also offered alone, so no file can hold up one that needs nothing. */
+#include "offer.h"
+
+#include "survey.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct entry {
+    subject *item;
+    bool is_settled; /* taken, faulted, or changed again */
+    bool is_chosen;  /* for the next attempt */
+    bool was_alone;  /* refused by itself, and nothing has been taken since */
+    char cause[sizeof((subject *)0)->told_cause];
+} entry;
+
+typedef struct bargain {
+    watch_self *self;
+    entry *first;
+    entry *end;
+    orr_edit *edits;
+    uint32_t commits;
+    bool is_stopping;
+    orr_status status; /* of the last attempt */
+    char refusal[sizeof((entry *)0)->cause];
+} bargain;
+
+static uint32_t count_chosen(const bargain *deal)
+{
+    uint32_t count = 0;
+    for (entry *one = deal->first; one < deal->end; one++)
+        count += one->is_chosen;
+    return count;
+}
+
+/* A file that a linker has just unlinked must not reach the kernel, which would stop its plugin. */
+static void drop_changed(const bargain *deal)
+{
+    for (entry *one = deal->first; one < deal->end; one++) {
+        if (one->is_chosen && !survey_still_holds(&deal->self->ledger, one->item)) {
+            one->is_chosen = false;
+            one->is_settled = true;
+        }
+    }
+}
+
+/* A new build's `attach` can fail with ORR_CLOSED too, but a change of nothing cannot. */
+static bool is_detaching(const orr_changes *changes)
+{
+    return changes->apply(changes, (const orr_edit[]){{0}}, ORR_DRY_RUN, NULL, 0) == ORR_CLOSED;
+}
+
+static void take_chosen(bargain *deal)
+{
+    deal->commits++;
+    for (entry *one = deal->first; one < deal->end; one++) {
+        one->was_alone = false;
+        if (one->is_chosen) {
+            subject_take(&deal->self->ledger, one->item);
+            deal->self->counts.taken++;
+            one->is_chosen = false;
+            one->is_settled = true;
+        }
+    }
+}
+
+/* Offers the chosen. Returns whether they were refused; if not, nothing is left to do for them. */
+static bool is_refused(bargain *deal)
+{
+    const watch_self *self = deal->self;
+    drop_changed(deal);
+    orr_edit *edit = deal->edits;
+    for (entry *one = deal->first; one < deal->end; one++)
+        if (one->is_chosen)
+            *edit++ =
+                (orr_edit)ORR_EDIT(one->item->name[0] ? ORR_EDIT_RESCAN : ORR_EDIT_READ_CONFIG,
+                                   .name = one->item->name);
+    *edit = (orr_edit){0};
+    if (edit == deal->edits || deal->is_stopping)
+        return false;
+
+    deal->status = self->changes->apply(self->changes, deal->edits, 0, NULL, 0);
+    if (deal->status == ORR_OK) {
+        take_chosen(deal);
+        return false;
+    }
+    snprintf(deal->refusal, sizeof deal->refusal, "%s", self->orr->error(self->orr));
+    deal->is_stopping = deal->status == ORR_CLOSED && is_detaching(self->changes);
+    return !deal->is_stopping;
+}
+
+/* Blame. */
+
+static bool is_in_name(char letter)
+{
+    return isalnum((unsigned char)letter) || letter == '_' || letter == '/';
+}
+
+/* Where `word` first stands by itself in `text`; or SIZE_MAX. */
+static size_t find_word(const char *text, const char *word)
+{
+    for (const char *at = text; word[0] && (at = strstr(at, word)); at++)
+        if ((at == text || !is_in_name(at[-1])) && !is_in_name(at[strlen(word)]))
+            return (size_t)(at - text);
+    return SIZE_MAX;
+}
+
+/* The kernel's messages start with the place of the trouble, so the first to be named is blamed. */
+static entry *find_named(const bargain *deal)
+{
+    const ledger *book = &deal->self->ledger;
+    entry *first = NULL;
+    size_t first_at = SIZE_MAX;
+    for (entry *one = deal->first; one < deal->end; one++) {
+        for (uint32_t at = 0; one->is_chosen && at < book->source_count; at++) {
+            if (!subject_lives_in(one->item, &book->sources[at]))
+                continue;
+            const file_path path = subject_path(one->item, &book->sources[at]);
+            const size_t path_at = find_word(deal->refusal, path.text);
+            const size_t name_at = find_word(deal->refusal, one->item->name);
+            if (path_at < first_at || name_at < first_at) {
+                first = one;
+                first_at = path_at < name_at ? path_at : name_at;
+            }
+        }
+    }
+    return first;
+}
+
+static void set_aside(const bargain *deal, entry *culprit)
+{
+    culprit->was_alone = count_chosen(deal) == 1;
+    culprit->is_chosen = false;
+    memcpy(culprit->cause, deal->refusal, sizeof culprit->cause);
+    if (deal->status == ORR_FAULTED) {
+        culprit->item->verdict = FAULTED;
+        culprit->is_settled = true;
+    }
+}
+
+/* The search. */
+
+/* For a refusal that names none of the chosen: offers them without each one in turn. */
+static void leave_each_out(bargain *deal)
+{
+    for (entry *one = deal->first; one < deal->end; one++) {
+        if (!one->is_chosen)
+            continue;
+        one->is_chosen = false;
+        if (!is_refused(deal))
+            return;
+        one->is_chosen = true;
+    }
+}
+
+static void offer_together(bargain *deal)
+{
+    for (entry *one = deal->first; one < deal->end; one++)
+        one->is_chosen = !one->is_settled;
+    while (is_refused(deal)) {
+        entry *culprit = find_named(deal);
+        if (!culprit) {
+            leave_each_out(deal);
+            break;
+        }
+        set_aside(deal, culprit);
+    }
+    for (entry *one = deal->first; one < deal->end; one++)
+        one->is_chosen = false;
+}
+
+static void offer_each_alone(bargain *deal)
+{
+    for (entry *one = deal->first; one < deal->end; one++) {
+        one->is_chosen = !one->is_settled && !one->was_alone;
+        if (one->is_chosen && is_refused(deal))
+            set_aside(deal, one);
+        one->is_chosen = false;
+    }
+}
+
+static const char *what_runs_on(const ledger *book, const subject *item)
+{
+    if (!item->name[0])
+        return "the old config runs on";
+    for (uint32_t at = 0; at < book->source_count; at++)
+        if (item->versions[at].taken.exists)
+            return "the old build runs on";
+    return "the server runs on without it";
+}
+
+static void tell_of_refusal(watch_self *self, const entry *refused)
+{
+    subject *item = refused->item;
+    if (item->verdict != FAULTED)
+        item->verdict = REFUSED;
+    if (strcmp(item->told_cause, refused->cause) == 0 || !survey_still_holds(&self->ledger, item))
+        return;
+    memcpy(item->told_cause, refused->cause, sizeof item->told_cause);
+    self->counts.refused++;
+    self->orr->log(self->orr, ORR_LOG_ERROR, "%s%s is refused, and %s: %s",
+                   item->name[0] ? item->name : "the config", item->name[0] ? ".so" : "",
+                   what_runs_on(&self->ledger, item), refused->cause);
+}
+
+static void negotiate(bargain *deal)
+{
+    /* What has been taken may be just what one of the rest was lacking. */
+    for (uint32_t before = UINT32_MAX; before != deal->commits;) {
+        before = deal->commits;
+        offer_together(deal);
+        if (before == deal->commits)
+            offer_each_alone(deal);
+    }
+    for (entry *one = deal->first; one < deal->end; one++)
+        if (!deal->is_stopping && (!one->is_settled || one->item->verdict == FAULTED))
+            tell_of_refusal(deal->self, one);
+}
+
+/* Without memory the subjects stay untried, and so come round again. */
+void offer(watch_self *self, subject *const *subjects, uint32_t count)
+{
+    bargain deal = {.self = self,
+                    .first = calloc(count, sizeof(entry)),
+                    .edits = calloc(count + 1, sizeof(orr_edit))};
+    if (deal.first && deal.edits) {
+        for (deal.end = deal.first; deal.end < deal.first + count; deal.end++)
+            deal.end->item = *subjects++;
+        negotiate(&deal);
+    }
+    free(deal.first);
+    free(deal.edits);
+}
