@@ -38,12 +38,14 @@ static void name_cause(const orr_kernel *kernel, const orr_signal *caught, char 
         snprintf(cause, room, "%s", causes[caught->number]);
     else if (orr_guard_stopped(kernel, caught, cause, room))
         return;
+    else if (caught->is_bad_call)
+        snprintf(cause, room, "it called through a bad pointer, to address 0x%" PRIxPTR, address);
     else if (caught->code == SI_KERNEL || caught->code <= 0)
         snprintf(cause, room, "it used a bad pointer");
     else if (address - caught->stack_pointer + OVERFLOW_REACH < 2 * OVERFLOW_REACH)
         snprintf(cause, room, "its stack overflowed");
     else
-        snprintf(cause, room, "it used a bad pointer, to address %#" PRIxPTR, address);
+        snprintf(cause, room, "it used a bad pointer, to address 0x%" PRIxPTR, address);
 }
 
 static uint64_t arrival_of(const orr_instance *instance)
@@ -94,24 +96,32 @@ void orr_fault_record_failure(orr_kernel *kernel)
     snprintf(faults->strike.cause, sizeof faults->strike.cause, "%s", orr_last_error());
 }
 
-/* Leaves the first line of the report as this thread's message. */
-static orr_fault report(orr_kernel *kernel, const orr_strike *strike)
+static orr_fault fault_of(const orr_strike *strike)
 {
     const orr_member *member = strike->blamed->member;
-    const orr_fault fault = {.size = sizeof fault,
-                             .cause = strike->cause,
-                             .plugin = strike->blamed->name,
-                             .build = member ? member->builds[0].build->label : "",
-                             .phase = strike->phase,
-                             .frame = strike->frame,
-                             .stack = strike->stack,
-                             .depth = strike->depth};
+    return (orr_fault){.size = sizeof(orr_fault),
+                       .cause = strike->cause,
+                       .plugin = strike->blamed->name,
+                       .build = member ? member->builds[0].build->label : "",
+                       .phase = strike->phase,
+                       .frame = strike->frame,
+                       .stack = strike->stack,
+                       .depth = strike->depth};
+}
+
+/* Leaves the first line of the report as this thread's message. */
+static void report(void *data)
+{
+    const orr_strike *strike = data;
+    const orr_fault fault = fault_of(strike);
+    orr_kernel *kernel = strike->blamed->kernel;
     orr_context *host = &kernel->host.context;
     char headline[2 * ORR_MAX_MESSAGE];
     snprintf(headline, sizeof headline,
              "plugin \"%s\"%s%.8s%s faulted in %s, frame %" PRIu64 ": %s", fault.plugin,
              fault.build[0] ? ", build " : "", fault.build, fault.build[0] ? "," : "",
              strike->moment, fault.frame, fault.cause);
+    kernel->faults.is_reporting = true;
     orr_log_write(host, ORR_LOG_ERROR, "%s", headline);
 
     const orr_recover *recover = kernel->faults.recover;
@@ -119,30 +129,36 @@ static orr_fault report(orr_kernel *kernel, const orr_strike *strike)
         for (uint32_t i = 0; i < fault.depth; i++)
             orr_log_write(host, ORR_LOG_ERROR, "  #%u %p %s", i, fault.stack[i].address,
                           fault.stack[i].plugin ? fault.stack[i].plugin : "");
+    kernel->faults.is_reporting = false;
     orr_error_format("%s", headline);
-    return fault;
 }
 
 void orr_fault_report_fatal(orr_kernel *kernel, const orr_signal *caught)
 {
     orr_strike strike;
     describe(kernel, caught, &strike);
-    report(kernel, &strike);
+    report(&strike);
     ORR_EACH_MEMBER (member, &kernel->roster->members)
         orr_image_point_to(&member->builds[0].build->image, member->builds[0].build->path);
 }
 
-static orr_strike take_strike(orr_kernel *kernel)
-{
-    kernel->faults.count++;
-    kernel->faults.is_struck = false;
-    return kernel->faults.strike;
-}
-
-static void advance(orr_traps *traps)
+static void advance(orr_traps *traps, uint64_t count)
 {
     const uint64_t progress = atomic_load_explicit(&traps->progress, memory_order_relaxed);
-    atomic_store_explicit(&traps->progress, progress + 1, memory_order_relaxed);
+    atomic_store_explicit(&traps->progress, progress + count, memory_order_relaxed);
+}
+
+/* A report can hang on a lock that the fault left held, so a watchdog sees it as a step. */
+static orr_strike take_and_report(orr_kernel *kernel)
+{
+    orr_strike strike = kernel->faults.strike;
+    const uint64_t stride = 1 + kernel->traps.progress % 2;
+    kernel->faults.count++;
+    kernel->faults.is_struck = false;
+    advance(&kernel->traps, stride);
+    orr_trap_run_exposed(report, &strike);
+    advance(&kernel->traps, stride);
+    return strike;
 }
 
 orr_status orr_fault_try(orr_kernel *kernel, orr_step *step, void *data)
@@ -151,10 +167,10 @@ orr_status orr_fault_try(orr_kernel *kernel, orr_step *step, void *data)
     orr_instance *current = kernel->current;
     const uint32_t depth = kernel->callbacks.depth;
     if (is_outermost)
-        advance(&kernel->traps);
+        advance(&kernel->traps, 1);
     const orr_status status = orr_trap_run(kernel, step, data);
     if (is_outermost)
-        advance(&kernel->traps);
+        advance(&kernel->traps, 1);
     if (!kernel->faults.is_struck)
         return status;
 
@@ -165,6 +181,9 @@ orr_status orr_fault_try(orr_kernel *kernel, orr_step *step, void *data)
         orr_hook_unwind(&kernel->hooks);
         ORR_EACH (orr_instance, instance, kernel->every_instance)
             instance->open_calls = 0;
+    } else {
+        advance(&kernel->traps,
+                2); /* the step around this one goes on, and is not the one that hung */
     }
     return ORR_FAULTED;
 }
@@ -174,17 +193,29 @@ orr_status orr_fault_try_alone(orr_kernel *kernel, orr_step *step, void *data)
     if (kernel->faults.is_struck)
         return ORR_FAIL(ORR_FAULTED, "a job has faulted");
     const orr_status status = orr_fault_try(kernel, step, data);
-    if (kernel->faults.is_struck) {
-        const orr_strike strike = take_strike(kernel);
-        report(kernel, &strike);
-    }
+    if (kernel->faults.is_struck)
+        take_and_report(kernel);
     return status;
+}
+
+static orr_status commit(void *listener)
+{
+    return orr_callback_invoke(listener, NULL, 0);
+}
+
+orr_status orr_fault_try_commit(orr_kernel *kernel, const orr_named_callback *listener)
+{
+    if (!orr_fault_recovers(kernel))
+        return orr_callback_invoke(listener, NULL, 0);
+    if (orr_fault_try(kernel, commit, (void *)listener) != ORR_OK)
+        orr_fault_record_failure(kernel);
+    return ORR_OK;
 }
 
 orr_status orr_fault_recover(orr_kernel *kernel, bool is_committed)
 {
-    const orr_strike strike = take_strike(kernel);
-    orr_fault fault = report(kernel, &strike);
+    const orr_strike strike = take_and_report(kernel);
+    orr_fault fault = fault_of(&strike);
     const orr_saved_error headline = orr_error_save();
 
     /* Going back closes the build that the label is in. */

@@ -2,6 +2,7 @@
 #ifndef KERNEL_FAULT_H
 #define KERNEL_FAULT_H
 
+#include "callback.h"
 #include "instance.h"
 #include "trap.h"
 
@@ -9,6 +10,7 @@ typedef struct orr_signal {
     int number;
     int code;
     const void *address;
+    bool is_bad_call; /* the address is where it went for its next instruction */
     uintptr_t stack_pointer;
     const void *stack[ORR_MAX_STACK_FRAMES]; /* innermost first */
     uint32_t depth;
@@ -27,6 +29,7 @@ typedef struct orr_strike {
 
 typedef struct orr_fault_log {
     atomic_bool is_struck; /* `strike` waits to be reported; later faults follow from it */
+    atomic_bool is_reporting;
     bool is_committing;
     orr_instance *failed;        /* the innermost callback of the latest that failed */
     orr_instance *failed_caller; /* and who called the outermost */
@@ -60,6 +63,10 @@ orr_status orr_fault_try(orr_kernel *kernel, orr_step *step, void *data);
 /* The same for a step that is no part of a frame: its fault is reported, and is then a failure like
  * any other. */
 orr_status orr_fault_try_alone(orr_kernel *kernel, orr_step *step, void *data);
+
+/* Calls a listener of frame.commit. The frame stands, so a fault that can be recovered from waits
+ * until the other listeners have been called. */
+orr_status orr_fault_try_commit(orr_kernel *kernel, const orr_named_callback *listener);
 
 /* Makes a fault of the failure of a frame, unless it has one. Call it before leaving the phase. */
 void orr_fault_record_failure(orr_kernel *kernel);

@@ -226,6 +226,7 @@ static orr_status dispatch(orr_kernel *kernel, orr_keyed_hook *hook, void *paylo
 {
     const uint64_t added_before = kernel->hooks.listeners_added;
     const bool is_turn = is_own(&kernel->hooks, hook, ORR_KERNEL_HOOK_SOFT_CLOSE);
+    const bool is_commit = hook == &kernel->hooks.own[ORR_KERNEL_HOOK_COMMIT];
     orr_status status = ORR_OK;
     hook->view.fires++;
     hook->depth++;
@@ -239,8 +240,9 @@ static orr_status dispatch(orr_kernel *kernel, orr_keyed_hook *hook, void *paylo
         if (listener->once)
             remove_listener(hook, listener);
         hook->view.calls++;
-        status = is_turn ? orr_frame_take_hook_turn(callback)
-                         : orr_callback_invoke(callback, payload, bytes);
+        status = is_turn     ? orr_frame_take_hook_turn(callback)
+                 : is_commit ? orr_fault_try_commit(kernel, callback)
+                             : orr_callback_invoke(callback, payload, bytes);
         if (status != ORR_OK && goes_on) {
             orr_log_failure(kernel);
             status = ORR_OK;

@@ -80,10 +80,10 @@ void orr_log_write(orr_context *orr, orr_log_level level, const char *format, ..
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
 
+    /* Working out the date takes a lock of the C library's, which no interrupt may leave held. */
     char line[sizeof message * LONGEST_ESCAPE + 256];
-    format_line(line, sizeof line, orr_instance_of(orr), level, message);
-
     orr_trap_lock(&kernel->log.lock);
+    format_line(line, sizeof line, orr_instance_of(orr), level, message);
     if (kernel->options.on_log)
         kernel->options.on_log(kernel->options.user, level, line);
     else

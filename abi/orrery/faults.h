@@ -30,19 +30,25 @@ typedef struct orr_fault {
     uint32_t depth;               /* 0 for a callback that returned a failure */
 } orr_fault;
 
-/* Served by the kernel, for a watchdog. Any thread. */
+/* Served by the kernel, for a watchdog and for a pool of workers. */
 typedef struct orr_faults orr_faults;
 struct orr_faults {
     orr_slot slot;
 
     /* A number that is odd while the frame thread is in half a frame, or in one step of a change,
-     * and is another for each. */
+     * and is another for each. Any thread. */
     orr_status (*progress)(const orr_faults *faults, uint64_t *progress);
 
-    /* Makes a fault of that work, if it is still going on. A thread is stopped only in a plugin's
-     * own code, where it holds no lock of the C library, so call this until the progress moves.
-     * With `force`, it is stopped wherever it is, except in writing to the log. */
+    /* Makes a fault of that work, if it is still going on. A thread is stopped only where it holds
+     * no lock of the C library: in a plugin's own code, asleep, or as it ends a line of the log. So
+     * call this until the progress moves. With `force`, it is stopped wherever it is, except within
+     * such a line. ORR_REFUSED if the log's reader is what holds things up. Any thread. */
     orr_status (*interrupt)(const orr_faults *faults, uint64_t progress, bool force);
+
+    /* Marks the time in which other threads may be running jobs that use the frame thread's stack.
+     * Meanwhile it is interrupted only within orr_context.run_job, and any fault outside that is
+     * fatal. ORR_WRONG_THREAD if it is marked already. */
+    orr_status (*set_sharing)(const orr_faults *faults, bool is_sharing);
 };
 
 /* Served by a plugin, and called by the kernel. `[kernel] on_fault = recover` needs it. */
