@@ -17,7 +17,11 @@ struct orr_jobs {
     /* Cuts `count` items into pieces of `grain`, and returns when all have been worked on. The
      * pieces do not depend on the number of workers: give each its own output, and join them in
      * order, and the result does not either. Jobs do not nest: a call from a job, as from any
-     * thread but the frame thread, answers ORR_WRONG_THREAD. */
+     * thread but the frame thread, answers ORR_WRONG_THREAD.
+     *
+     * With on_fault = recover, a piece that crashes or hangs ends the job: the pieces that have not
+     * begun are skipped, the call answers ORR_FAULTED once every thread has left, and the frame
+     * fails. */
     orr_status (*parallel_for)(const orr_jobs *jobs, uint32_t count, uint32_t grain, orr_job *job,
                                void *data);
 };

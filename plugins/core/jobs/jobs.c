@@ -1,6 +1,7 @@
 /* The parallel-for. */
 #include "pool.h"
 
+#include <orrery/faults.h>
 #include <orrery/plugin.h>
 
 typedef struct jobs_metrics {
@@ -12,7 +13,7 @@ typedef struct jobs_metrics {
 typedef struct jobs_self {
     int64_t workers;
     jobs_metrics *metrics;
-    bool is_busy;
+    const orr_faults *faults;
     worker_pool pool;
 } jobs_self;
 
@@ -29,21 +30,22 @@ static orr_status parallel_for(const orr_jobs *jobs, uint32_t count, uint32_t gr
 {
     orr_context *orr = jobs->slot.provider;
     jobs_self *self = orr->self;
-    /* One answer for both, so that it does not depend on which thread took the piece. */
-    if (orr->may_write(orr, ORR_CLASS_LOCAL) != ORR_OK || self->is_busy)
-        return orr->fail(orr, ORR_WRONG_THREAD,
-                         "only the frame thread may call parallel_for, and jobs do not nest");
+    const orr_faults *faults = self->faults;
     if (!job || grain == 0)
         return orr->fail(orr, ORR_INVALID, "parallel_for needs a job, and a grain of 1 or more");
+    /* One answer for both, so that it does not depend on which thread took the piece. */
+    if (faults->set_sharing(faults, true) != ORR_OK)
+        return orr->fail(orr, ORR_WRONG_THREAD,
+                         "only the frame thread may call parallel_for, and jobs do not nest");
 
     const pool_task task = {job, data, count, grain, count / grain + (count % grain != 0)};
-    self->is_busy = true;
-    const uint32_t pieces_shared = pool_run(&self->pool, &task);
-    self->is_busy = false;
+    uint32_t pieces_shared = 0;
+    const orr_status status = pool_run(&self->pool, &task, &pieces_shared);
+    faults->set_sharing(faults, false);
     self->metrics->jobs++;
     self->metrics->pieces += task.pieces;
     self->metrics->pieces_shared += pieces_shared;
-    return ORR_OK;
+    return status;
 }
 
 static orr_status attach(orr_context *orr)
@@ -76,4 +78,5 @@ ORR_PLUGIN(.name = "jobs", .version = "1.0",
            .help = "A parallel-for whose results do not depend on the number of workers.",
            .self_bytes = sizeof(jobs_self), .settings = settings, .blocks = blocks,
            .provides = ORR_TABLE(orr_provide, ORR_PROVIDE(functions, ORR_JOBS_ID)),
+           .needs = ORR_TABLE(orr_need, ORR_NEED(jobs_self, faults, ORR_FAULTS_ID)),
            .attach = attach, .detach = detach);

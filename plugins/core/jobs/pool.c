@@ -17,7 +17,7 @@ static bool has_news(worker_pool *pool)
 
 static bool is_finished(worker_pool *pool)
 {
-    return pool->unfinished == 0;
+    return pool->on_shift == 0;
 }
 
 static int64_t now_ns(void)
@@ -87,14 +87,24 @@ static int64_t claim_piece(worker_pool *pool)
     return atomic_fetch_sub(&pool->unclaimed, 1);
 }
 
-static void work_shift(void *data)
+/* A fault may end this at any instruction, so it takes no lock, and nobody waits on its counts. */
+static void run_pieces(void *data)
 {
     shift *own = data;
     const pool_task task = own->pool->task;
-    recruit(own->pool);
     for (; own->claim > 0; own->claim = claim_piece(own->pool)) {
         run_piece(&task, task.pieces - (uint32_t)own->claim);
         own->pieces_done++;
+    }
+}
+
+static void work_shift(shift *own)
+{
+    worker_pool *pool = own->pool;
+    recruit(pool);
+    if (pool->orr->run_job(pool->orr, run_pieces, own) != ORR_OK) {
+        pool->unclaimed = 0;
+        pool->has_faulted = true;
     }
 }
 
@@ -107,34 +117,44 @@ static void *work(void *data)
             sleep_until(pool, has_news, &pool->work_arrived);
             pool->sleepers--;
         }
-        /* The claim comes first: only then is the frame thread sure to be waiting, with the rights
-         * that `run_job` copies. */
+        /* The claim comes before `run_job`: only then is the frame thread sure to be waiting, with
+         * the rights that are to be copied. */
+        pool->on_shift++;
         shift own = {.pool = pool, .claim = claim_piece(pool)};
-        if (own.claim <= 0)
-            continue;
-        pool->orr->run_job(pool->orr, work_shift, &own);
-        if (atomic_fetch_sub(&pool->unfinished, own.pieces_done) == own.pieces_done)
+        if (own.claim > 0)
+            work_shift(&own);
+        if (--pool->on_shift == 0)
             wake_one(pool, &pool->work_finished);
     }
     return NULL;
 }
 
-uint32_t pool_run(worker_pool *pool, const pool_task *task)
+static void run_alone(void *data)
 {
-    if (pool->thread_count == 0 || task->pieces < 2) {
-        for (uint32_t piece = 0; piece < task->pieces; piece++)
-            run_piece(task, piece);
-        return 0;
-    }
+    const pool_task *task = data;
+    for (uint32_t piece = 0; piece < task->pieces; piece++)
+        run_piece(task, piece);
+}
+
+orr_status pool_run(worker_pool *pool, const pool_task *task, uint32_t *pieces_shared)
+{
+    orr_context *orr = pool->orr;
     pool->task = *task;
-    pool->unfinished = task->pieces;
+    *pieces_shared = 0;
+    if (pool->thread_count == 0 || task->pieces < 2)
+        return orr->run_job(orr, run_alone, &pool->task);
+
     pool->unclaimed = task->pieces - 1;
     shift own = {.pool = pool, .claim = task->pieces};
     work_shift(&own);
-    pool->unfinished -= own.pieces_done;
     if (!spin_until(pool, is_finished))
         sleep_until(pool, is_finished, &pool->work_finished);
-    return task->pieces - own.pieces_done;
+    if (pool->has_faulted) {
+        pool->has_faulted = false;
+        return orr->fail(orr, ORR_FAULTED, "a job has faulted");
+    }
+    *pieces_shared = task->pieces - own.pieces_done;
+    return ORR_OK;
 }
 
 static uint32_t core_count(void)
@@ -144,10 +164,11 @@ static uint32_t core_count(void)
 }
 
 /* A thread inherits its mask, so no signal for the process can reach one even as it starts. Faults
- * stay open: the guard explains a wrong write on the thread that made it. */
+ * stay open, and so does SIGXCPU, with which the kernel interrupts a job that hangs. */
 static int start_threads(worker_pool *pool, uint32_t count)
 {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT};
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE,  SIGILL,
+                                 SIGTRAP, SIGSYS, SIGABRT, SIGXCPU};
     sigset_t blocked;
     sigset_t before;
     sigfillset(&blocked);

@@ -33,13 +33,14 @@ typedef struct worker_pool {
     atomic_uint sleepers;
     atomic_bool is_stopping;
 
-    /* A thread reads the task only while it holds a piece, and the task is replaced only when every
-     * piece is finished. So nobody has to wait for a thread that holds none. */
+    /* A thread reads the task only while it holds a piece, and the task is replaced only when no
+     * piece is left and nobody is on shift. So nobody has to wait for a thread that sleeps. */
     pool_task task;
 
     char before_counters[CACHE_LINE_BYTES];
     _Atomic int64_t unclaimed; /* goes below zero as threads find nothing left */
-    _Atomic uint32_t unfinished;
+    atomic_uint on_shift;      /* workers that hold a piece, or are about to claim one */
+    atomic_bool has_faulted;
     char after_counters[CACHE_LINE_BYTES];
 } worker_pool;
 
@@ -47,7 +48,8 @@ typedef struct worker_pool {
 orr_status pool_start(worker_pool *pool, orr_context *orr, uint32_t workers);
 void pool_stop(worker_pool *pool);
 
-/* Returns when the task is done, with the number of pieces that other threads took. */
-uint32_t pool_run(worker_pool *pool, const pool_task *task);
+/* Returns when every thread has left the task, with the number of pieces that other threads took.
+ * After a fault, the pieces that nobody has claimed are skipped. */
+orr_status pool_run(worker_pool *pool, const pool_task *task, uint32_t *pieces_shared);
 
 #endif

@@ -166,6 +166,7 @@ Test(jobs, workers_block_signals_but_not_faults, .timeout = 60)
     ASSERT_OK(gather(2, note_mask));
     cr_assert(sigismember(&worker_mask, SIGINT) && sigismember(&worker_mask, SIGTERM));
     cr_assert(!sigismember(&worker_mask, SIGSEGV) && !sigismember(&worker_mask, SIGBUS));
+    cr_assert(!sigismember(&worker_mask, SIGXCPU));
     note_mask();
     cr_assert(!sigismember(&worker_mask, SIGINT), "the frame thread keeps its own mask");
     rig_stop(r);
@@ -304,4 +305,92 @@ Test(jobs, keys_stop_a_workers_write_in_aggregation, .timeout = 60)
     if (pkey_alloc(0, 0) < 0)
         cr_skip_test("this CPU has no protection keys, so `auto` is off");
     assert_write_is_stopped("auto");
+}
+
+/* A plugin whose job aborts on one thread, while three more are in theirs. */
+
+enum {
+    CREW = 4,
+    MANY_PIECES = 1000000
+};
+
+static struct {
+    bool strikes_on_worker;
+    atomic_uint begun;
+    atomic_uint inside;
+    atomic_flag has_struck;
+    orr_status status;
+    uint32_t inside_afterwards;
+} shift;
+
+static void strike_or_linger(void *data, uint32_t piece, uint32_t begin, uint32_t end)
+{
+    shift.begun++;
+    meet(data, piece, begin, end);
+    if (pthread_equal(pthread_self(), frame_thread) != shift.strikes_on_worker &&
+        !atomic_flag_test_and_set(&shift.has_struck))
+        abort();
+    shift.inside++;
+    usleep(pthread_equal(pthread_self(), frame_thread) ? 1000 : 30000);
+    shift.inside--;
+}
+
+static orr_status ignore_a_fault(orr_context *orr)
+{
+    const orr_jobs *own = ((const scorer_self *)orr->self)->jobs;
+    meeting m = {.expected = CREW};
+    shift.status = own->parallel_for(own, MANY_PIECES, 1, strike_or_linger, &m);
+    shift.inside_afterwards = shift.inside;
+    return ORR_OK;
+}
+
+static void start_recovering(const orr_plugin *plugin, int workers)
+{
+    r = rig_start(scratch_text("[kernel]\non_fault = recover\n[jobs]\nworkers = %d\n", workers),
+                  PLUGINS(plugin));
+    jobs = RIG_LOOKUP(r, orr_jobs, ORR_JOBS_ID);
+    frame_thread = pthread_self();
+}
+
+Test(jobs, a_fault_skips_the_rest_and_fails_the_frame_once_every_thread_has_left, .timeout = 60)
+{
+    static const orr_plugin scorer = {SCORER, .tier = 1, .on_frame_active = ignore_a_fault};
+    for (int on_worker = 0; on_worker < 2; on_worker++) {
+        memset(&shift, 0, sizeof shift);
+        shift.strikes_on_worker = on_worker;
+        start_recovering(&scorer, CREW);
+        cr_assert_eq(orr_kernel_begin_frame(r->kernel, NULL, NULL), ORR_FAULTED);
+        cr_assert_eq(shift.status, ORR_FAULTED);
+        cr_assert_eq(shift.inside_afterwards, 0);
+        cr_assert_lt(shift.begun, MANY_PIECES);
+        ASSERT_OK(gather(CREW, NULL));
+        assert_cuts(300, 7);
+        rig_stop(r);
+    }
+}
+
+static void abort_piece(void *data, uint32_t piece, uint32_t begin, uint32_t end)
+{
+    (void)data;
+    if (piece < end - begin)
+        abort();
+}
+
+static orr_status fault_in_a_job(orr_context *orr)
+{
+    const orr_jobs *own = ((const scorer_self *)orr->self)->jobs;
+    return own->parallel_for(own, 8, 1, abort_piece, NULL);
+}
+
+Test(jobs, the_pool_works_after_a_fault_that_no_restore_follows, .timeout = 60)
+{
+    static const orr_plugin good = {SCORER};
+    static const orr_plugin bad = {SCORER, .attach = fault_in_a_job};
+    for (int workers = 1; workers <= CREW; workers += CREW - 1) {
+        start_recovering(&good, workers);
+        ASSERT_FAILS(RIG_APPLY(r, ORR_EDIT(ORR_EDIT_SWAP, .name = "scorer", .plugin = &bad)),
+                     ORR_FAULTED, "it aborted");
+        assert_cuts(300, 7);
+        rig_stop(r);
+    }
 }
