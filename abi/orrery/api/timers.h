@@ -6,7 +6,8 @@
  * may mutate. An observer sets none, as that would change the hash.
  *
  * A callback that fails, fails the frame. One that is gone or closed ends its timer, with a
- * warning. */
+ * warning. While its plugin is paused after a fault, the timer waits; a repeating one then fires
+ * once for all the periods that it missed. */
 #ifndef ORRERY_API_TIMERS_H
 #define ORRERY_API_TIMERS_H
 

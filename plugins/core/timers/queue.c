@@ -81,9 +81,10 @@ void queue_remove(orr_context *orr, const timer_queue *queue, uint32_t index)
     state->first_free = index;
 }
 
-void queue_postpone_first(const timer_queue *queue, int64_t due_ns)
+void queue_move(const timer_queue *queue, orr_timer timer, int64_t due_ns)
 {
-    agenda_put(agenda_of(queue), 0, (agenda_entry){due_ns, queue_first(queue)->handle});
+    agenda_put(agenda_of(queue), queue_slot(queue, timer_index(timer))->place,
+               (agenda_entry){due_ns, timer});
 }
 
 uint32_t queue_count_due(const timer_queue *queue, int64_t now_ns)

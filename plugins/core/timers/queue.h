@@ -58,6 +58,12 @@ static inline timer_slot *queue_slot(const timer_queue *queue, uint32_t index)
     return (timer_slot *)queue->slots->rows + index;
 }
 
+static inline bool queue_holds(const timer_queue *queue, orr_timer timer)
+{
+    const uint32_t index = timer_index(timer);
+    return index < queue->slots->count && queue_slot(queue, index)->handle == timer;
+}
+
 /* The timer that is due first, or null. */
 static inline const agenda_entry *queue_first(const timer_queue *queue)
 {
@@ -73,7 +79,8 @@ orr_status queue_insert(orr_context *orr, const timer_queue *queue, int64_t due_
 
 void queue_remove(orr_context *orr, const timer_queue *queue, uint32_t index);
 
-void queue_postpone_first(const timer_queue *queue, int64_t due_ns);
+/* Gives a pending timer another due time. */
+void queue_move(const timer_queue *queue, orr_timer timer, int64_t due_ns);
 
 /* How many timers are due by `now_ns`. */
 uint32_t queue_count_due(const timer_queue *queue, int64_t now_ns);

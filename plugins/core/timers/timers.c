@@ -8,11 +8,14 @@
 /* It bounds the firings that one timer can owe after a long frame. */
 #define MIN_PERIOD_NS ORR_MILLISECOND
 
-ORR_TYPE(gauges_type, timers_gauges,
-         ORR_FIELD(timers_gauges, pending, ORR_U32, .flags = ORR_GAUGE,
-                   .help = "Timers that have not ended."),
-         ORR_FIELD(timers_gauges, overdue, ORR_U32, .flags = ORR_GAUGE,
-                   .help = "Those of them that are due, and wait for a turn or for budget."));
+ORR_TYPE(
+    gauges_type, timers_gauges,
+    ORR_FIELD(timers_gauges, pending, ORR_U32, .flags = ORR_GAUGE,
+              .help = "Timers that have not ended."),
+    ORR_FIELD(
+        timers_gauges, overdue, ORR_U32, .flags = ORR_GAUGE,
+        .help =
+            "Those of them that are due, and wait for a turn, for budget or for a paused plugin."));
 
 ORR_TYPE(history_type, timers_history,
          ORR_FIELD(timers_history, set, ORR_U64, .flags = ORR_COUNTER, .help = "Timers set."),
@@ -72,10 +75,9 @@ bool timers_end(orr_context *orr, orr_timer timer)
 {
     const timers_self *self = orr->self;
     const timer_queue *queue = &self->queues[timer_scope(timer)];
-    const uint32_t index = timer_index(timer);
-    if (index >= queue->slots->count || queue_slot(queue, index)->handle != timer)
+    if (!queue_holds(queue, timer))
         return false;
-    queue_remove(orr, queue, index);
+    queue_remove(orr, queue, timer_index(timer));
     return true;
 }
 

@@ -398,3 +398,71 @@ Test(timers, random_timers_under_a_budget_fire_as_the_model_says)
     }
     cr_assert_gt(rig_metric(r, "timers", "fired"), 1000);
 }
+
+/* A second plugin to ring, which can be paused while the first goes on. */
+
+static void start_with_gong(const char *config)
+{
+    static const orr_plugin gong = {SLEEPER, .name = "gong"};
+    start_with(config, &gong);
+    ASSERT_OK(RIG_APPLY(r, ORR_EDIT(ORR_EDIT_PAUSE, .name = "gong")));
+}
+
+static void ring_from_now(const char *callback)
+{
+    ring_callback = r->orr->callback(r->orr, callback);
+}
+
+static void resume_gong(void)
+{
+    ASSERT_OK(RIG_APPLY(r, ORR_EDIT(ORR_EDIT_SWAP, .name = "gong")));
+}
+
+Test(timers, those_of_a_paused_plugin_wait_in_order_and_use_no_budget)
+{
+    start_with_gong("[timers]\nbudget = 2\n");
+    every(ORR_SCOPE_LEVEL, 100 * MS, 'x');
+    ring_from_now("gong.ring");
+    after(ORR_SCOPE_LEVEL, 30 * MS, 'c');
+    after(ORR_SCOPE_WORLD, 20 * MS, 'b');
+    after(ORR_SCOPE_LEVEL, 10 * MS, 'a');
+    assert_rings("x|x|x|");
+    cr_assert_eq(rig_metric(r, "timers", "overdue"), 3);
+    resume_gong();
+    assert_rings("ab|cx|xx|x|");
+}
+
+Test(timers, a_repeating_one_fires_once_for_a_whole_pause_and_keeps_its_beat)
+{
+    start_with_gong("");
+    ring_from_now("gong.ring");
+    every(ORR_SCOPE_LEVEL, 300 * MS, 'g');
+    assert_rings("||||||||||");
+    resume_gong();
+    assert_rings("g|g|||g|");
+}
+
+static orr_timer doomed;
+
+static orr_status cancel_and_replace(orr_context *orr, orr_timer_fired fired)
+{
+    (void)orr;
+    (void)fired;
+    reaction = NULL;
+    ORR_TRY(timers->cancel(timers, doomed));
+    return timers->after(timers, ORR_SCOPE_LEVEL, 250 * MS, ring_callback, 'n', NULL);
+}
+
+Test(timers, one_that_waits_for_a_paused_plugin_can_be_cancelled_within_the_turn)
+{
+    start_with_gong("");
+    ring_from_now("gong.ring");
+    doomed = after(ORR_SCOPE_LEVEL, 0, 'g');
+    ring_from_now("bell.ring");
+    after(ORR_SCOPE_LEVEL, 1, 'b');
+    reaction = cancel_and_replace;
+    assert_rings("b|");
+    resume_gong();
+    assert_rings("||n|");
+    cr_assert_eq(rig_metric(r, "timers", "pending"), 0);
+}
