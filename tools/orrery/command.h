@@ -28,6 +28,9 @@ int command_plugins(const command_line *line);
 int command_new(const command_line *line);
 int command_path(const command_line *line);
 
+/* Its words, which end with null, are mostly the server's to read. */
+int command_ctl(const char *const *words);
+
 /* Makes a kernel with the bundled plugins, and the directories and settings of the command line.
  * `config` may be null. The caller destroys the kernel, after a failure too. */
 orr_status command_create_kernel(const command_line *line, const char *config,

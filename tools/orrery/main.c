@@ -16,6 +16,7 @@ static const char help[] =
     "  orrery plugins [NAME]             list plugins, or one's settings, state and interfaces\n"
     "  orrery plugins kernel             list the settings of the [kernel] section\n"
     "  orrery new NAME [--kind KIND]     write a plugin in ./NAME/, with a Makefile and a test\n"
+    "  orrery ctl COMMAND                steer a running server; see orrery ctl --help\n"
     "  orrery path PART                  print the folder of the headers, library or plugins\n"
     "  orrery --help | --version\n"
     "\n"
@@ -165,6 +166,8 @@ static int dispatch(int count, char **words, command_line *line)
         return fputs(help, stdout) < 0;
     if (strcmp(words[0], "--version") == 0)
         return printf("orrery %s (ABI %d.%d)\n", ORR_VERSION, ORR_ABI_MAJOR, ORR_ABI_MINOR) < 0;
+    if (strcmp(words[0], "ctl") == 0)
+        return command_ctl((const char *const *)words + 1);
     for (const command *candidate = commands; candidate->name; candidate++)
         if (strcmp(words[0], candidate->name) == 0)
             return perform(candidate, count, words, line);
