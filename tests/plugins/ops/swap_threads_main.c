@@ -115,7 +115,7 @@ static void save_config(const char *on_fault, unsigned interval_us)
     FILE *file = fopen(config, "w");
     require(file, "cannot write the config");
     fprintf(file,
-            "[kernel]\non_fault = %s\ninterval = %uus\nlog_level = warning\n"
+            "[kernel]\non_fault = %s\ninterval = %uus\nlog_level = error\n"
             "[plugins]\nwatch = on\n[watch]\nquiet = 10ms\nmax_wait = 10ms\n",
             on_fault, interval_us);
     fclose(file);
