@@ -16,8 +16,7 @@ static const char *origin(const orr_candidate *candidate)
     return candidate->descriptor ? "a registered descriptor" : candidate->path;
 }
 
-/* One directory may well be named twice: by the config, and on the command line. */
-static bool is_same_file(const char *path, const char *other_path)
+bool orr_catalog_is_same_file(const char *path, const char *other_path)
 {
     struct stat file;
     struct stat other;
@@ -32,7 +31,8 @@ static orr_status add(orr_catalog *catalog, orr_candidate fresh)
         link = &(*link)->next;
 
     orr_candidate *old = *link && strcmp((*link)->name, fresh.name) == 0 ? *link : NULL;
-    if (old && !old->is_bundled && !is_same_file(old->path, fresh.path))
+    /* One directory may well be named twice: by the config, and on the command line. */
+    if (old && !old->is_bundled && !orr_catalog_is_same_file(old->path, fresh.path))
         return ORR_FAIL(ORR_INVALID, "two plugins are called \"%s\": %s and %s; remove one",
                         fresh.name, origin(old), origin(&fresh));
     if (old) {

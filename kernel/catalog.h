@@ -40,6 +40,8 @@ orr_status orr_catalog_copy(orr_catalog *to, const orr_catalog *from);
 /* The candidate of that name, or null. */
 const orr_candidate *orr_catalog_find(const orr_catalog *catalog, const char *name);
 
+bool orr_catalog_is_same_file(const char *path, const char *other_path);
+
 void orr_catalog_suggest(const orr_catalog *catalog, orr_suggestion *suggestion);
 
 #endif

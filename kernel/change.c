@@ -94,6 +94,9 @@ void orr_change_admit(orr_kernel *kernel)
     change->is_done = true;
     pthread_mutex_unlock(&queue->lock);
     pthread_cond_broadcast(&queue->moved);
+    if (is_abandoned && change->status != ORR_OK) /* there is nobody else to tell of it */
+        orr_log_write(&kernel->host.context, ORR_LOG_ERROR, "nothing was changed: %s",
+                      change->error.text);
     if (is_abandoned)
         orr_change_finish(change);
     if (atomic_load(&queue->has_waiting))

@@ -223,6 +223,16 @@ static orr_status set(orr_config *config, const char *assignment)
     return ORR_OK;
 }
 
+/* A linker unlinks its output first, and that moment must not stop the plugin. */
+static orr_status rescan(orr_catalog *catalog, const orr_edit *edit)
+{
+    ORR_TRY(orr_catalog_rescan(catalog, edit->name));
+    const orr_candidate *found = orr_catalog_find(catalog, edit->name);
+    if (edit->text && !(found && orr_catalog_is_same_file(found->path, edit->text)))
+        return ORR_FAIL(ORR_NOT_FOUND, "%.500s is gone; is it being built?", edit->text);
+    return ORR_OK;
+}
+
 static orr_status make(orr_change *change, const orr_edit *edit)
 {
     orr_roster *roster = change->roster;
@@ -233,7 +243,7 @@ static orr_status make(orr_change *change, const orr_edit *edit)
     if (edit->kind < ORR_EDIT_SWAP || edit->kind > ORR_EDIT_PAUSE)
         return ORR_FAIL(ORR_INVALID, "there is no kind of edit %u", edit->kind);
     ORR_TRY(orr_name_check("a plugin", edit->name));
-    return edit->kind == ORR_EDIT_RESCAN ? orr_catalog_rescan(&roster->catalog, edit->name)
+    return edit->kind == ORR_EDIT_RESCAN ? rescan(&roster->catalog, edit)
                                          : check_target(change, edit);
 }
 

@@ -17,7 +17,7 @@
 
 #define ENTRY_SYMBOL "orrery_plugin"
 
-static orr_status copy_file(int from, int to, size_t *bytes)
+static orr_status copy_file(int from, orr_image *image, size_t *bytes)
 {
     struct stat before;
     struct stat after;
@@ -27,7 +27,7 @@ static orr_status copy_file(int from, int to, size_t *bytes)
         return ORR_FAIL(ORR_INVALID, "it is larger than the limit of %zu MiB",
                         ORR_MAX_IMAGE_BYTES / ORR_MIB);
     for (*bytes = 0; *bytes < (size_t)before.st_size;) {
-        const ssize_t sent = sendfile(to, from, NULL, (size_t)before.st_size - *bytes);
+        const ssize_t sent = sendfile(image->copy, from, NULL, (size_t)before.st_size - *bytes);
         if (sent == 0)
             break;
         if (sent < 0 && errno != EINTR)
@@ -37,6 +37,8 @@ static orr_status copy_file(int from, int to, size_t *bytes)
     if (fstat(from, &after) != 0 || after.st_size != before.st_size ||
         memcmp(&after.st_mtim, &before.st_mtim, sizeof after.st_mtim) != 0)
         return ORR_FAIL(ORR_INVALID, "it changed as it was being read; is it still being built?");
+    image->inode = after.st_ino;
+    image->modified_ns = after.st_mtim.tv_sec * ORR_SECOND + after.st_mtim.tv_nsec;
     return ORR_OK;
 }
 
@@ -126,7 +128,7 @@ orr_status orr_image_open(orr_image *image, const char *path, const orr_plugin *
     size_t bytes = 0;
     orr_status status = image->copy < 0
                             ? ORR_FAIL(ORR_FAILED, "cannot copy it: %s", strerror(errno))
-                            : copy_file(file, image->copy, &bytes);
+                            : copy_file(file, image, &bytes);
     close(file);
     if (status == ORR_OK)
         status = inspect_copy(image, bytes);

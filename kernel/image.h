@@ -10,7 +10,9 @@ typedef struct orr_image {
     struct link_map *link; /* the dynamic loader's record of it */
     uintptr_t base;
     size_t extent;
-    uint64_t hash;     /* of the file */
+    uint64_t hash; /* of the file */
+    uint64_t inode;
+    int64_t modified_ns;
     char globals[200]; /* its mutable ones, with commas */
 } orr_image;
 

@@ -14,7 +14,8 @@ enum {
      * `plugin`; if both are null, with what its own file holds now. */
     ORR_EDIT_SWAP = 1,
     /* NAME.so has come, changed or gone in a plugin directory. The plugin starts, swaps or stops,
-     * as the config has it. One that is off is not opened. */
+     * as the config has it. One that is off is not opened. If `text` is not null, it is a file
+     * that was seen to come or change, and the edit is refused should that have gone since. */
     ORR_EDIT_RESCAN = 2,
     /* Reads the config file again. A key that has changed there beats an earlier ORR_EDIT_SET. A
      * setting that needs a restart keeps its value, and the report says so. */

@@ -15,6 +15,10 @@ typedef struct orr_plugin_view {
     const char *build;        /* the hash of its file, as 16 hex digits; logs show the first 8 */
     bool came_late;           /* that build was loaded after the start */
     bool paused;              /* after a fault: its own, or that of a plugin that it needs */
+
+    /* Which version of the file at `path` the build was read from. */
+    uint64_t inode;
+    int64_t modified_ns;
 } orr_plugin_view;
 
 typedef struct orr_setting_view {

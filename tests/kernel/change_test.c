@@ -228,6 +228,8 @@ Test(kernel_change, a_file_starts_swaps_and_stops_unless_it_is_needed_or_off)
     rig *r = rig_start("[kernel]\nplugin_dirs = mods\n[lamp]\nevery = 1", NULL);
     ASSERT_OK(RIG_APPLY(r, RESCAN("lamp")));
     cr_assert(rig_totals(r).swaps == 1 && unlink(path) == 0);
+    ASSERT_FAILS(RIG_APPLY(r, ORR_EDIT(ORR_EDIT_RESCAN, .name = "lamp", .text = path)),
+                 ORR_NOT_FOUND, "lamp.so is gone");
     ASSERT_OK(RIG_APPLY(r, RESCAN("lamp")));
     cr_assert(!is_loaded(r, "lamp"));
     copy_fixture("lamp", "mods/lamp.so");

@@ -7,7 +7,4 @@
 /* In `attach`, after that survey: makes news of what may have changed in the gap. */
 orr_status gap_mark(watch_self *self);
 
-/* On the thread: takes that back for each file that holds the very build that runs. */
-void gap_check(watch_self *self);
-
 #endif

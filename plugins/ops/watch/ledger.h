@@ -55,9 +55,8 @@ typedef struct subject {
     int64_t changed_ns;
     bool is_stale; /* an event has come since its stamps were read */
     verdict verdict;
-    char told_cause[1024];    /* the refusal that was logged last */
-    char loaded_build[8 + 1]; /* at the start, if its file may have changed since; see gap.h */
-    version versions[];       /* one for each source */
+    char told_cause[1024]; /* the refusal that was logged last */
+    version versions[];    /* one for each source */
 } subject;
 
 typedef struct ledger {

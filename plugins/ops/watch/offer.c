@@ -12,9 +12,10 @@
 
 typedef struct entry {
     subject *item;
-    bool is_settled; /* taken, faulted, or changed again */
-    bool is_chosen;  /* for the next attempt */
-    bool was_alone;  /* refused by itself, and nothing has been taken since */
+    file_path expected; /* the drop-in that the kernel is to find */
+    bool is_settled;    /* taken, faulted, or changed again */
+    bool is_chosen;     /* for the next attempt */
+    bool was_alone;     /* refused by itself, and nothing has been taken since */
     char cause[sizeof((subject *)0)->told_cause];
 } entry;
 
@@ -37,7 +38,8 @@ static uint32_t count_chosen(const bargain *deal)
     return count;
 }
 
-/* A file that a linker has just unlinked must not reach the kernel, which would stop its plugin. */
+/* A file that a linker has just unlinked is no refusal to tell of: its next version is on the way.
+ */
 static void drop_changed(const bargain *deal)
 {
     for (entry *one = deal->first; one < deal->end; one++) {
@@ -68,6 +70,21 @@ static void take_chosen(bargain *deal)
     }
 }
 
+static orr_edit edit_for(const ledger *book, entry *one)
+{
+    const subject *item = one->item;
+    if (!item->name[0])
+        return (orr_edit)ORR_EDIT(ORR_EDIT_READ_CONFIG);
+    orr_edit edit = ORR_EDIT(ORR_EDIT_RESCAN, .name = item->name);
+    for (uint32_t at = 0; at < book->source_count; at++) {
+        if (book->sources[at].kind == ORR_SOURCE_DROP_IN && item->versions[at].seen.exists) {
+            one->expected = subject_path(item, &book->sources[at]);
+            edit.text = one->expected.text;
+        }
+    }
+    return edit;
+}
+
 /* Offers the chosen. Returns whether they were refused; if not, nothing is left to do for them. */
 static bool is_refused(bargain *deal)
 {
@@ -76,9 +93,7 @@ static bool is_refused(bargain *deal)
     orr_edit *edit = deal->edits;
     for (entry *one = deal->first; one < deal->end; one++)
         if (one->is_chosen)
-            *edit++ =
-                (orr_edit)ORR_EDIT(one->item->name[0] ? ORR_EDIT_RESCAN : ORR_EDIT_READ_CONFIG,
-                                   .name = one->item->name);
+            *edit++ = edit_for(&self->ledger, one);
     *edit = (orr_edit){0};
     if (edit == deal->edits || deal->is_stopping)
         return false;

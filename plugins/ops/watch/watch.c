@@ -37,7 +37,6 @@ static bool sleep_until(const watch_self *self, int64_t due_ns)
 static void *keep_watch(void *data)
 {
     watch_self *self = data;
-    gap_check(self);
     int64_t surveyed_ns = 0;
     int64_t gap_ns = 0;
     while (sleep_until(self, surveyed_ns + gap_ns)) {

@@ -153,6 +153,7 @@ Test(watch_config, a_refused_change_that_would_have_stopped_it_is_not_tried_for_
     await("was to stop, but that change was taken back");
     settle();
     ASSERT_LOGGED("was to stop", 1);
+    ASSERT_LOGGED("nothing was changed: plugin \"gear\" failed to attach", 1);
     finish_whole("beacon");
 }
 
