@@ -1,7 +1,9 @@
-/* The examples in abi/README.md work as they are typed. */
+/* The manual's examples work as they are typed. */
 #include "command.h"
 #include "rig.h"
+#include "shell.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 /* The text of the next fenced block in that language. */
@@ -44,4 +46,36 @@ Test(manual, the_first_plugin_builds_and_sends_hobs)
 Test(manual, the_embedding_example_builds_and_runs_its_frames)
 {
     cr_assert_str_eq(follow("## Embedding", "host.c"), "frame 1\nframe 2\nframe 3\n");
+}
+
+/* The first terminal is a job of the second's shell, and `await` stands for the reader's eyes. */
+Test(manual, the_readmes_walk_through_works_from_an_installed_copy)
+{
+    const char *page =
+        strstr(scratch_read(SOURCE_DIR "/README.md", NULL), "## Change it while it runs");
+    cr_assert(page);
+    const char *steps[4];
+    for (size_t i = 0; i < 4; i++)
+        steps[i] = next_block(&page, "sh");
+    const char *out = shell_output(scratch_text(
+        "export PATH='%s/bin':$PATH XDG_RUNTIME_DIR=$HOME ASAN_OPTIONS=handle_segv=0\n"
+        "await() { for try in $(seq 1200); do grep -q \"$1\" log && return; sleep 0.05; done;\n"
+        "          cat log >&2; false; }\n"
+        "trap 'orrery ctl quit >/dev/null 2>&1 || true' EXIT\n"
+        ": >log; (\n%s) >>log 2>&1 &\nawait 'Hello, world! Tick 10[.]'\n"
+        "%sawait 'Hello again'\n"
+        "%sawait 'door is back on build'\n"
+        "%swait $!; cat log",
+        shell_install("prefix"), steps[0], steps[1], steps[2], steps[3]));
+    ASSERT_CONTAINS(out, "swapped door");
+    ASSERT_CONTAINS(out, "door.state.hinges is added");
+    ASSERT_CONTAINS(out, "door.c:25");
+    ASSERT_CONTAINS(out, "\n2\n");
+    cr_assert(!strstr(out, "Hello again! Tick 10."), "%s", out);
+
+    /* Not one frame's tick was lost, or counted twice. */
+    const char *summary = strstr(strstr(out, "swapped door"), "\nframes ");
+    cr_assert(summary, "%s", out);
+    const long frames = strtol(summary + strlen("\nframes "), NULL, 10);
+    ASSERT_CONTAINS(summary, scratch_text("ticks %ld\n", frames));
 }
