@@ -163,7 +163,7 @@ static orr_status add_swap_word(draft *d, const char *word)
     const char *joint = "";
     const char *base = base_of(d, word, &joint);
     ORR_TRY(write_text(d, swap, "%s%s%s", base, joint, word));
-    if (access(swap->text, R_OK) != 0)
+    if (swap->text && access(swap->text, R_OK) != 0)
         return orr->fail(orr, ORR_INVALID, "cannot read %.800s: %s", swap->text, strerror(errno));
     return ORR_OK;
 }

@@ -34,7 +34,7 @@ bool value_print(orr_context *orr, FILE *out, value shown, value_style style);
 orr_status value_parse(orr_context *orr, const char *text, value read);
 
 /* Decimal or 0x digits, and no sign. Gives what follows them; null for none, or too many. */
-const char *value_scan_digits(const char *text, uint64_t *number);
+const char *value_scan_digits(const char *text, uint64_t *scanned);
 
 void value_format_duration(char text[MAX_NUMBER_BYTES], int64_t duration_ns);
 

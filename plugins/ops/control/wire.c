@@ -13,16 +13,16 @@ static orr_status take_word(orr_context *orr, char **rest)
     char *to = from;
     bool is_quoted = false;
     for (; *from && (is_quoted || !strchr(BLANKS, *from)); from++) {
-        if (*from == '"')
-            is_quoted = !is_quoted;
-        else if (*from != '\\' || !is_quoted)
-            *to++ = *from;
-        else if (*++from == '"' || *from == '\\')
-            *to++ = *from;
-        else if (*from == 'n')
-            *to++ = '\n';
-        else
+        const bool is_escaped = is_quoted && *from == '\\';
+        from += is_escaped;
+        if (is_escaped && (!*from || !strchr("\"\\n", *from)))
             return orr->fail(orr, ORR_INVALID, "in quotes, the escapes are \\\", \\\\ and \\n");
+        if (is_escaped && *from == 'n')
+            *to++ = '\n';
+        else if (is_escaped || *from != '"')
+            *to++ = *from;
+        else
+            is_quoted = !is_quoted;
     }
     *rest = from + strspn(from, BLANKS);
     *to = '\0';

@@ -40,14 +40,13 @@ Test(control_clock, pause_and_step_are_exact_in_a_fast_run)
 
 Test(control_clock, status_agrees_with_a_run_that_nobody_looked_at)
 {
-    const server s = serve_in(".", SOURCE_DIR "/conf/world.ini --dev --set kernel.interval=1h "
-                                              "--set hob.count=20");
+    const server s = serve_meadow();
     said(CTL("set", "kernel.log_level", "info"));
     said(CTL("get"));
     said(CTL("step", "2"));
     const outcome status = CTL("status", "--json");
-    const outcome plain = ORRERY("run", SOURCE_DIR "/conf/world.ini", "--set", "kernel.interval=1h",
-                                 "--set", "hob.count=20", "--frames", "3", "--fast", "--json");
+    const outcome plain = ORRERY("run", meadow_config, "--set", "kernel.interval=1h", "--set",
+                                 "hob.count=20", "--frames", "3", "--fast", "--json");
     static const char *const keys[] = {"frames", "hash",        "swaps",
                                        "faults", "plugins.hob", "plugins.world"};
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)

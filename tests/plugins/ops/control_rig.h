@@ -80,6 +80,14 @@ static inline server serve(const char *options)
     return serve_in(".", scratch_text("game.ini %s", options));
 }
 
+static const char meadow_config[] = SOURCE_DIR "/conf/world.ini";
+
+static inline server serve_meadow(void)
+{
+    return serve_in(
+        ".", scratch_text("'%s' --dev --set kernel.interval=1h --set hob.count=20", meadow_config));
+}
+
 static inline const char *server_socket(server s)
 {
     const char *path = strstr(server_log(s), "listening at ") + strlen("listening at ");

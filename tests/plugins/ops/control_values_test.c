@@ -200,8 +200,7 @@ Test(control_values, a_wrong_path_is_named_and_nothing_is_written)
 
 Test(control_values, components_are_reached_by_an_entitys_index_or_handle)
 {
-    const server s = serve_in(".", SOURCE_DIR "/conf/world.ini --dev --set kernel.interval=1h "
-                                              "--set hob.count=20");
+    const server s = serve_meadow();
     said(CTL("pause"));
     ASSERT_CONTAINS(said(CTL("set", "world.entity[13].position.x", "40.25")),
                     "world.entity[13].position.x = 40.25 (was ");
