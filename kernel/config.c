@@ -287,5 +287,7 @@ const char *orr_config_path(orr_arena *arena, const orr_config_entry *entry, con
     const bool stands_alone = path[0] == '/' || path[0] == '\0';
     while (path[0] == '.' && path[1] == '/' && path[2] && path[2] != '/')
         path += 2;
+    if (strcmp(path, ".") == 0 && entry->directory[0])
+        path = "";
     return orr_arena_print(arena, "%s%s", stands_alone ? "" : entry->directory, path);
 }

@@ -156,11 +156,13 @@ static void describe(orr_change *change, const orr_member *member, const orr_mem
     const char *source = build->path[0] ? build->path : "a descriptor";
     if (!old) {
         if (change->base->number > 0)
-            orr_change_note(change, "started %s: build %.8s, from %s", name, label, source);
+            orr_change_note(change, "%s %s: build %.8s, from %s",
+                            change->is_dry_run ? "would start" : "started", name, label, source);
     } else if (member->goes_back) {
         orr_change_warn(change, "%s is back on build %.8s", name, label);
     } else if (build != old->builds[0].build) {
-        orr_change_note(change, "swapped %s: build %.8s, from %s", name, label, source);
+        orr_change_note(change, "%s %s: build %.8s, from %s",
+                        change->is_dry_run ? "would swap" : "swapped", name, label, source);
         change->swaps++;
     }
     const bool was_paused = old && old->is_paused;
@@ -262,9 +264,12 @@ orr_status orr_edit_draft(orr_change *change, const orr_edit *given)
     ORR_TRY(orr_section_read(&roster->config, &roster->settings));
     ORR_TRY(compare_section(change, &orr_kernel_descriptor, &differs));
     ORR_TRY(orr_section_read(&roster->config, &roster->settings));
+    if (!differs && roster->settings.interval != change->base->settings.interval)
+        orr_change_note(change, "[kernel] interval now overrules rate");
     ORR_TRY(orr_loader_choose(change, edits));
     ORR_EACH_MEMBER (old, &change->base->members)
         if (!orr_roster_find(roster, old->plugin.name))
-            orr_change_note(change, "stopped %s", old->plugin.name);
+            orr_change_note(change, "%s %s", change->is_dry_run ? "would stop" : "stopped",
+                            old->plugin.name);
     return ORR_OK;
 }

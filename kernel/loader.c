@@ -114,7 +114,7 @@ static orr_status load_provider(const loader *l, const char *id)
         bool is_on = true;
         ORR_TRY(entry ? read_switch(entry, &is_on) : ORR_OK);
         if (entry && !is_on)
-            return ORR_FAIL(ORR_INVALID, "%s sets \"%s\" off", entry->place, name);
+            return ORR_FAIL(ORR_INVALID, "\"%s\" is set off (%s)", name, entry->place);
         ORR_TRY(add_member(l, name));
     }
     if (!orr_roster_provider(l->roster, id))

@@ -58,7 +58,7 @@ Test(manual, the_readmes_walk_through_works_from_an_installed_copy)
     for (size_t i = 0; i < 4; i++)
         steps[i] = next_block(&page, "sh");
     const char *out = shell_output(scratch_text(
-        "export PATH='%s/bin':$PATH XDG_RUNTIME_DIR=$HOME ASAN_OPTIONS=handle_segv=0\n"
+        "export PATH='%s/bin':$PATH ASAN_OPTIONS=handle_segv=0\n"
         "await() { for try in $(seq 1200); do grep -q \"$1\" log && return; sleep 0.05; done;\n"
         "          cat log >&2; false; }\n"
         "trap 'orrery ctl quit >/dev/null 2>&1 || true' EXIT\n"

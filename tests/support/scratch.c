@@ -48,6 +48,7 @@ const char *scratch_path(const char *name)
         mkdir(BUILD_DIR "/tests/scratch", 0700);
         cr_assert(mkdtemp(folder));
         is_made = true;
+        setenv("XDG_RUNTIME_DIR", folder, 1); /* so that `ctl` finds this test's servers alone */
     }
     for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/'))
         mkdir(scratch_text("%s/%.*s", folder, (int)(slash - name), name), 0700);

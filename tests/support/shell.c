@@ -26,6 +26,7 @@ pid_t shell_begin(const char *script)
         inherited("ASAN_OPTIONS"),
         inherited("UBSAN_OPTIONS"),
         scratch_text("HOME=%s", scratch_path("")),
+        scratch_text("XDG_RUNTIME_DIR=%s", scratch_path("")),
         scratch_text("CC=%s", COMPILER),
         scratch_text("CHECKOUT=%s", SOURCE_DIR),
         scratch_text("BUILT=%s", BUILD_DIR),
