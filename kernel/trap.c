@@ -42,6 +42,13 @@ static THREAD_LOCAL volatile bool is_reporting;
 static THREAD_LOCAL bool has_stack;
 static THREAD_LOCAL stack_t earlier_stack;
 
+/* A function that starts on a new stack can be given no pointer. */
+static THREAD_LOCAL struct {
+    orr_kernel *kernel;
+    const orr_signal *caught;
+    stack_t stack;
+} last_words;
+
 /* Registers. */
 
 #if defined(__x86_64__)
@@ -116,8 +123,8 @@ static bool has_earlier_handler(int number)
            earlier_actions[number].sa_handler != SIG_IGN;
 }
 
-/* Does what would have been done without this handler. A deadly signal is held back until the
- * handler has returned, so that the core's innermost frame is the one that faulted. */
+/* Does what would have been done without this handler. A deadly signal is held back, so that
+ * the core's innermost frame is the one that faulted. */
 static void pass_on(int number, siginfo_t *info, void *context)
 {
     const struct sigaction *earlier = &earlier_actions[number];
@@ -167,18 +174,51 @@ static bool takes_interrupt(const mcontext_t *machine)
 
 /* Of threads that crash together, one reports, and the rest wait for the end. If the program has a
  * handler of its own, that may be no end. */
-static void report_last_words(orr_kernel *kernel, const orr_signal *caught)
+static void report_last_words(void)
 {
-    const bool aborts = caught->number == INTERRUPT || orr_guard_stopped(kernel, caught, NULL, 0);
+    orr_kernel *kernel = last_words.kernel;
+    const orr_signal *caught = last_words.caught;
     is_reporting = true;
     while (atomic_flag_test_and_set(&is_dying))
         sleep(1);
     orr_fault_report_fatal(kernel, caught);
-    if (aborts)
+    if (caught->number == INTERRUPT || orr_guard_stopped(kernel, caught, NULL, 0))
         abort();
     if (has_earlier_handler(caught->number))
         atomic_flag_clear(&is_dying);
     is_reporting = false;
+}
+
+static stack_t map_stack(void)
+{
+    return (stack_t){.ss_sp = mmap(NULL, SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE,
+                                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0),
+                     .ss_size = SIGNAL_STACK_BYTES};
+}
+
+/* Until this is the stack for signals, another would be delivered on top of the first. */
+static void settle_and_report(void)
+{
+    sigaltstack(&last_words.stack, NULL);
+    report_last_words();
+}
+
+/* A plugin's own thread may have too little stack for a report. */
+static void report_on_new_stack(void)
+{
+    ucontext_t here;
+    ucontext_t there;
+    volatile bool has_gone = false;
+    last_words.stack = map_stack();
+    getcontext(&here); /* sanitizers object to swapcontext */
+    if (has_gone || last_words.stack.ss_sp == MAP_FAILED)
+        return;
+    has_gone = true;
+    getcontext(&there);
+    there.uc_stack = last_words.stack;
+    there.uc_link = &here;
+    makecontext(&there, settle_and_report, 0);
+    setcontext(&there);
 }
 
 static void catch_fault(int number, const siginfo_t *info, mcontext_t *machine)
@@ -202,8 +242,12 @@ static void catch_fault(int number, const siginfo_t *info, mcontext_t *machine)
         orr_fault_record(kernel, &caught);
         siglongjmp(step->place, 1);
     }
-    if (kernel)
-        report_last_words(kernel, &caught);
+    if (kernel) {
+        last_words.kernel = kernel;
+        last_words.caught = &caught;
+        (has_stack ? report_last_words : report_on_new_stack)();
+        last_words.caught = NULL;
+    }
     armed = step;
 }
 
@@ -256,9 +300,7 @@ void orr_trap_prepare_thread(void)
         sigaddset(&wanted, signals[i]);
     pthread_sigmask(SIG_UNBLOCK, &wanted, NULL);
 
-    const stack_t stack = {.ss_sp = mmap(NULL, SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE,
-                                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0),
-                           .ss_size = SIGNAL_STACK_BYTES};
+    const stack_t stack = map_stack();
     if (stack.ss_sp != MAP_FAILED && sigaltstack(&stack, &earlier_stack) == 0)
         pthread_setspecific(stack_key, stack.ss_sp);
 }

@@ -40,12 +40,15 @@ Test(recover_process, a_run_that_recovered_counts_the_fault_and_succeeds)
 
 Test(recover_process, a_fault_on_a_plugins_own_thread_is_reported_and_fatal_even_with_recover)
 {
-    drop_in("trouble", "-DSTRIKE=stray -DSITE=IN_OWN_THREAD");
-    const outcome run = RUN_WORLD(RECOVERING);
-    cr_assert_eq(run.status, 128 + SIGSEGV, "%s", run.err);
-    ASSERT_CONTAINS(run.err, "plugin \"trouble\", build ");
-    ASSERT_CONTAINS(run.err, "faulted in a thread of its own");
-    assert_shows_line(run.err, "stray");
+    for (int aborts = 0; aborts < 2; aborts++) {
+        const char *way = aborts ? "give_up" : "stray";
+        drop_in("trouble", scratch_text("-DSTRIKE=%s -DSITE=IN_OWN_THREAD", way));
+        const outcome run = RUN_WORLD(RECOVERING);
+        cr_assert_eq(run.status, 128 + (aborts ? SIGABRT : SIGSEGV), "%s", run.err);
+        ASSERT_CONTAINS(run.err, "plugin \"trouble\", build ");
+        ASSERT_CONTAINS(run.err, "faulted in a thread of its own");
+        assert_shows_line(run.err, way);
+    }
 }
 
 Test(recover_process, workers_that_crash_or_hang_together_under_abort_make_one_report)
