@@ -79,15 +79,16 @@ struct orr_world {
      * matches every entity, and creates bare ones. Equal tables give the same handle. */
     orr_status (*query)(const orr_world *world, const orr_term *terms, orr_query *query);
 
-    /* Makes `count` entities, at their fields' initial values, with the components that the query requires. `made` holds
-     * just them, as `select` would give them; it may be null. */
+    /* Makes `count` entities, at their fields' initial values, with the components that the query
+     * requires. `made` holds just them, as `select` would give them; it may be null. */
     orr_status (*create)(const orr_world *world, orr_query query, uint32_t count, orr_batch *made);
 
     /* Destroys all of them or, if one is stale (ORR_GONE) or named twice (ORR_INVALID), none.
      * `entities` may be a batch's own. */
     orr_status (*destroy)(const orr_world *world, const orr_entity *entities, uint32_t count);
 
-    /* Gives an entity, at their initial values, those components that the query requires and it lacks. */
+    /* Gives an entity, at their initial values, those components that the query requires and it
+     * lacks. */
     orr_status (*add)(const orr_world *world, orr_entity entity, orr_query query);
 
     /* Takes from an entity those components that the query requires and it has. */

@@ -1,7 +1,8 @@
 #include "pool.h"
 
+#include "thread.h"
+
 #include <sched.h>
-#include <signal.h>
 #include <string.h>
 #include <time.h>
 
@@ -163,27 +164,15 @@ static uint32_t core_count(void)
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores) : 1;
 }
 
-/* A thread inherits its mask, so no signal for the process can reach one even as it starts. Faults
- * stay open, and so does SIGXCPU, with which the kernel interrupts a job that hangs. */
 static int start_threads(worker_pool *pool, uint32_t count)
 {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE,  SIGILL,
-                                 SIGTRAP, SIGSYS, SIGABRT, SIGXCPU};
-    sigset_t blocked;
-    sigset_t before;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-        sigdelset(&blocked, faults[i]);
-
-    int error = 0;
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    while (pool->thread_count < count && !error) {
-        error = pthread_create(&pool->threads[pool->thread_count], NULL, work, pool);
-        if (!error)
-            pthread_setname_np(pool->threads[pool->thread_count++], "orrery-worker");
+    for (; pool->thread_count < count; pool->thread_count++) {
+        const int error =
+            thread_start(&pool->threads[pool->thread_count], "orrery-worker", work, pool);
+        if (error)
+            return error;
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return error;
+    return 0;
 }
 
 orr_status pool_start(worker_pool *pool, orr_context *orr, uint32_t workers)

@@ -2,11 +2,11 @@
 
 #include "address.h"
 #include "grammar.h"
+#include "thread.h"
 #include "wire.h"
 
 #include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <sys/eventfd.h>
 #include <time.h>
@@ -228,23 +228,6 @@ static void *run(void *data)
     return NULL;
 }
 
-/* Signals for the process stay with the host's threads. Faults stay open, to be explained. */
-static int start_thread(server *s)
-{
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT};
-    sigset_t blocked;
-    sigset_t before;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    const int error = pthread_create(&s->thread, NULL, run, s);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!error)
-        pthread_setname_np(s->thread, "orrery-control");
-    return error;
-}
-
 orr_status server_start(orr_context *orr, int listening_socket, server **started)
 {
     server *s = calloc(1, sizeof *s);
@@ -257,7 +240,7 @@ orr_status server_start(orr_context *orr, int listening_socket, server **started
         enter(c, ABSENT);
     }
     s->bell = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
-    const int error = s->bell < 0 ? errno : start_thread(s);
+    const int error = s->bell < 0 ? errno : thread_start(&s->thread, "orrery-control", run, s);
     if (!error) {
         *started = s;
         return ORR_OK;

@@ -1,6 +1,7 @@
 #include "watchdog.h"
 
 #include "deadline.h"
+#include "thread.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -78,27 +79,16 @@ static void *watch(void *data)
     return NULL;
 }
 
-/* A thread inherits its mask, so no signal for the process can reach this one even as it starts. */
 orr_status watchdog_start(watchdog *dog)
 {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT};
     if (dog->patience_ns == 0)
         return ORR_OK;
-    sigset_t blocked;
-    sigset_t before;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-        sigdelset(&blocked, faults[i]);
-
     sem_init(&dog->stop, 0, 0);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    const int error = pthread_create(&dog->thread, NULL, watch, dog);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    const int error = thread_start(&dog->thread, "orrery-watchdog", watch, dog);
     if (error)
         return dog->orr->fail(dog->orr, ORR_FAILED,
                               "the watchdog could not start: %s; set [recover] watchdog = 0s",
                               strerror(error));
-    pthread_setname_np(dog->thread, "orrery-watchdog");
     return ORR_OK;
 }
 

@@ -3,10 +3,10 @@
 #include "events.h"
 #include "gap.h"
 #include "survey.h"
+#include "thread.h"
 
 #include <errno.h>
 #include <poll.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -54,26 +54,6 @@ static void *keep_watch(void *data)
     return NULL;
 }
 
-/* A thread inherits its mask, so no signal for the process can reach it. Faults stay open. */
-static orr_status start_thread(watch_self *self)
-{
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT};
-    sigset_t blocked;
-    sigset_t before;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-        sigdelset(&blocked, faults[i]);
-
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    const int error = pthread_create(&self->thread, NULL, keep_watch, self);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (error)
-        return self->orr->fail(self->orr, ORR_FAILED, "cannot start its thread: %s",
-                               strerror(error));
-    pthread_setname_np(self->thread, "orrery-watch");
-    return ORR_OK;
-}
-
 static void release(watch_self *self)
 {
     ledger_free(&self->ledger);
@@ -91,7 +71,10 @@ static orr_status begin(watch_self *self)
                        "it was to stop, but that change was taken back; it goes on from the files "
                        "as they are now");
     self->metrics->has_attached = true;
-    return start_thread(self);
+    const int error = thread_start(&self->thread, "orrery-watch", keep_watch, self);
+    return error ? self->orr->fail(self->orr, ORR_FAILED, "cannot start its thread: %s",
+                                   strerror(error))
+                 : ORR_OK;
 }
 
 static orr_status attach(orr_context *orr)
