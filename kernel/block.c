@@ -41,13 +41,26 @@ static bool is_to_be_open(const orr_kernel *kernel, const orr_block_info *info)
     return lasts_with_plugin(info) || orr_scope_is_open(&kernel->scopes, info->scope);
 }
 
+static void note_before(orr_stored_block *block)
+{
+    if (!kernel_of(block)->change || block->before.is_noted)
+        return;
+    block->before.is_noted = true;
+    block->before.is_from_attach = block->is_from_attach;
+    block->before.is_declared = block->is_declared;
+    block->before.is_retired = block->is_retired;
+    block->before.kept = block->kept;
+    block->before.rows.info = block->rows.info;
+}
+
 /* In a change, the old rows wait until it is known whether they are needed again. */
 static void replace_rows(orr_stored_block *block, orr_rows fresh)
 {
-    if (kernel_of(block)->change && !block->has_before) {
-        block->has_before = true;
-        block->was_retired = block->is_retired;
-        block->before = block->rows;
+    note_before(block);
+    if (block->before.is_noted && !block->before.has_rows) {
+        block->before.has_rows = true;
+        block->rows.info = block->before.rows.info;
+        block->before.rows = block->rows;
     } else {
         orr_rows_free(&block->rows);
     }
@@ -77,7 +90,7 @@ static orr_status migrate(orr_stored_block *block, const orr_block_info *info)
         return ORR_FAIL(ORR_INVALID, "it has %u rows, and an ORR_STATE has one", old.view.count);
     ORR_TRY(orr_rows_resize(&kernel->guard, &fresh, old.view.count));
 
-    const bool is_undoable = kernel->change && !block->has_before;
+    const bool is_undoable = kernel->change && !block->before.has_rows;
     if (is_undoable)
         replace_rows(block, fresh);
     const orr_kept_type *kept = block->kept;
@@ -94,8 +107,24 @@ static orr_status migrate(orr_stored_block *block, const orr_block_info *info)
     return status;
 }
 
-/* Gives the block another description, and keeps what it can of the rows. */
-static orr_status reshape(orr_stored_block *block, orr_block_info info)
+static void describe(const orr_stored_block *block, const orr_block_info *info)
+{
+    const orr_instance *owner = block->claim.owner;
+    const orr_block_info *old = &block->rows.info;
+    orr_change *change = owner->kernel->change;
+    if (!change || !orr_roster_find(change->base, owner->name))
+        return;
+    if (block->is_retired)
+        orr_change_note(change, "%s.%s is %s", owner->name, info->name,
+                        orr_goes_back(owner) ? "back" : "added");
+    else if (old->state_class != info->state_class || old->scope != info->scope)
+        orr_change_note(
+            change, "%s.%s goes from %s state of the %s scope to %s state of the %s scope",
+            owner->name, info->name, orr_class_name(old->state_class), orr_scope_name(old->scope),
+            orr_class_name(info->state_class), orr_scope_name(info->scope));
+}
+
+static orr_status redescribe(orr_stored_block *block, orr_block_info info)
 {
     const orr_instance *owner = block->claim.owner;
     const orr_block_info old = block->rows.info;
@@ -116,6 +145,20 @@ static orr_status reshape(orr_stored_block *block, orr_block_info info)
     block->is_retired = false;
     connect(block);
     return ORR_OK;
+}
+
+/* Gives the block another description, and keeps what it can of the rows. An `attach` may ask for
+ * that, though it may not write them itself. */
+static orr_status reshape(orr_stored_block *block, orr_block_info info)
+{
+    orr_kernel *kernel = kernel_of(block);
+    const orr_rights rights = kernel->guard.rights;
+    note_before(block);
+    describe(block, &info);
+    orr_guard_set(kernel, kernel->change ? ORR_RIGHTS_ALL : rights);
+    const orr_status status = redescribe(block, info);
+    orr_guard_set(kernel, rights);
+    return status;
 }
 
 /* A block never outlives its plugin's instance, unless it is local and Persistent. */
@@ -222,7 +265,9 @@ static orr_status claim(orr_instance *owner, orr_block_info info, bool is_declar
     if (info.layout == ORR_LAYOUT_SINGLE)
         ORR_TRY(check_metrics(owner, info.type));
     info.name = block->rows.info.name;
+    note_before(block);
     block->claim = orr_claim_by(owner);
+    block->is_from_attach = !owner->attached;
     block->kept = kept;
     block->is_declared = is_declared;
     if (is_as_before && !is_declared && !owner->kernel->change)
@@ -271,6 +316,8 @@ orr_status orr_block_may_write(orr_context *orr, orr_class state_class)
     ORR_TRY(orr_kernel_check_not_observing(kernel));
     const bool is_derived_turn = state_class == ORR_CLASS_DERIVED &&
                                  phase == ORR_PHASE_AGGREGATION && &kernel->current->context == orr;
+    if (kernel->frames.sealed)
+        return orr_frame_check_change(kernel, "change hashed state");
     if (!kernel->frames.measuring && (orr_frame_may_mutate(phase) || is_derived_turn))
         return ORR_OK;
     return ORR_FAIL(
@@ -305,10 +352,22 @@ orr_status orr_block_drop_caches(const orr_kernel *kernel, const orr_instance *o
     return ORR_OK;
 }
 
-orr_status orr_block_restore(orr_stored_block *block, const orr_rows *saved)
+orr_status orr_block_restart(const orr_instance *owner)
+{
+    ORR_EACH (orr_stored_block, block, owner->kernel->blocks.first)
+        if (block->claim.owner == owner && !block->is_retired &&
+            !lasts_with_plugin(&block->rows.info))
+            ORR_TRY(start_afresh(block, &block->rows.info));
+    return ORR_OK;
+}
+
+orr_status orr_block_restore(orr_stored_block *block, const orr_rows *saved, bool is_new)
 {
     orr_kernel *kernel = kernel_of(block);
     if (saved) {
+        /* If the frame that is undone migrated it, that has to happen again. */
+        if (saved->info.type != block->rows.info.type && !block->is_from_attach)
+            block->claim.attachment = 0;
         const orr_status status = orr_rows_copy(&kernel->guard, &block->rows, saved);
         connect(block);
         return status;
@@ -316,18 +375,29 @@ orr_status orr_block_restore(orr_stored_block *block, const orr_rows *saved)
     if (block->is_retired || (!orr_block_is_hashed(block) &&
                               block->rows.view.open == is_to_be_open(kernel, &block->rows.info)))
         return ORR_OK;
+    if (orr_block_is_hashed(block) && block->rows.info.rows > 0 && is_new) {
+        block->is_retired = true; /* even its first rows would be a trace of the future */
+        orr_rows_free(&block->rows);
+        return ORR_OK;
+    }
     return start_afresh(block, &block->rows.info);
 }
 
 void orr_block_undo(const orr_kernel *kernel)
 {
     ORR_EACH (orr_stored_block, block, kernel->blocks.first) {
-        if (!block->has_before)
+        if (!block->before.is_noted)
             continue;
-        orr_change_discard(kernel->change, &block->rows);
-        block->rows = block->before;
-        block->is_retired = block->was_retired;
-        block->has_before = false;
+        if (block->before.has_rows) {
+            orr_change_discard(kernel->change, &block->rows);
+            block->rows = block->before.rows;
+        }
+        block->rows.info = block->before.rows.info;
+        block->is_from_attach = block->before.is_from_attach;
+        block->is_declared = block->before.is_declared;
+        block->is_retired = block->before.is_retired;
+        block->kept = block->before.kept;
+        block->before.is_noted = block->before.has_rows = false;
         connect(block);
     }
 }
@@ -336,13 +406,14 @@ void orr_block_settle(const orr_kernel *kernel)
 {
     ORR_EACH (orr_stored_block, block, kernel->blocks.first) {
         const orr_instance *owner = block->claim.owner;
-        if (block->has_before)
-            orr_change_discard(kernel->change, &block->before);
-        block->has_before = false;
+        if (block->before.has_rows)
+            orr_change_discard(kernel->change, &block->before.rows);
+        block->before.is_noted = block->before.has_rows = false;
 
-        const bool is_dropped = block->is_declared && !orr_claim_holds(block->claim);
+        const bool is_dropped = block->is_from_attach && !orr_claim_holds(block->claim);
         if (is_dropped && owner->member && !block->is_retired)
-            orr_change_note(kernel->change, "%s.%s is removed", owner->name, block->rows.info.name);
+            orr_change_warn(kernel->change, "%s.%s is removed, with its rows", owner->name,
+                            block->rows.info.name);
         block->is_retired |= is_dropped || !owner->member;
         if (block->is_retired && !(owner->member && orr_fault_recovers(kernel)))
             orr_change_discard(kernel->change, &block->rows);

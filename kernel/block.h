@@ -11,13 +11,20 @@ typedef struct orr_stored_block {
     orr_claim claim;
     uint64_t id;         /* the hash of "plugin.name" */
     orr_kept_type *kept; /* whose layout it follows; or null */
+    bool is_from_attach; /* or from the descriptor, so that each build has to ask for it again */
     bool is_declared;    /* in the descriptor, so that a member of `self` follows it */
     bool is_retired; /* its plugin has it no more, and only going back can bring back its rows */
 
-    /* What the change in progress has replaced. */
-    bool has_before;
-    bool was_retired;
-    orr_rows before;
+    /* As it was before the change in progress. */
+    struct {
+        bool is_noted;
+        bool has_rows; /* that have been replaced; otherwise only their `info` counts */
+        bool is_from_attach;
+        bool is_declared;
+        bool is_retired;
+        orr_kept_type *kept;
+        orr_rows rows;
+    } before;
 } orr_stored_block;
 
 /* Blocks are only ever added, so each keeps its address and its place. */
@@ -41,8 +48,12 @@ orr_status orr_block_follow(const orr_kernel *kernel, const orr_kept_type *kept)
 /* Empties the cache blocks of a plugin; or of all, if it is null. */
 orr_status orr_block_drop_caches(const orr_kernel *kernel, const orr_instance *owner);
 
-/* Gives the block the rows of `saved`; or if that is null, opens or closes it as its scope is. */
-orr_status orr_block_restore(orr_stored_block *block, const orr_rows *saved);
+/* Makes a stopped plugin's blocks what its `start` expects. */
+orr_status orr_block_restart(const orr_instance *owner);
+
+/* Gives the block the rows of `saved`; or if that is null, opens or closes it as its scope is.
+ * `is_new` says that it was made after the snapshot. */
+orr_status orr_block_restore(orr_stored_block *block, const orr_rows *saved, bool is_new);
 
 /* Puts back the rows that the change in progress has replaced. */
 void orr_block_undo(const orr_kernel *kernel);

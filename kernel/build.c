@@ -19,8 +19,7 @@ static orr_status fill(orr_build *build, const char *name, const char *path,
     }
     ORR_TRY(orr_descriptor_copy(&build->arena, descriptor, &build->plugin));
     if (strcmp(build->plugin.name, name) != 0)
-        return ORR_FAIL(ORR_INVALID,
-                        "it calls itself \"%s\", so its file must be %s.so; a name is not shared",
+        return ORR_FAIL(ORR_INVALID, "it calls itself \"%s\", so its file must be %s.so",
                         build->plugin.name, build->plugin.name);
     return ORR_OK;
 }

@@ -90,7 +90,7 @@ static orr_status refuse_name(const orr_callback_table *table, const char *name)
 orr_status orr_callback_find(const orr_kernel *kernel, orr_callback handle,
                              const orr_named_callback **callback)
 {
-    *callback = kernel->callbacks.places[place_of(&kernel->callbacks, handle)];
+    *callback = orr_callback_recall(kernel, handle);
     const orr_named_callback *found = *callback;
     if (found && orr_claim_holds(found->claim))
         return ORR_OK;
@@ -107,19 +107,16 @@ orr_status orr_callback_find(const orr_kernel *kernel, orr_callback handle,
                     handle);
 }
 
-const orr_type *orr_callback_payload(const orr_kernel *kernel, orr_callback handle)
+const orr_named_callback *orr_callback_recall(const orr_kernel *kernel, orr_callback handle)
 {
-    const orr_named_callback *callback =
-        kernel->callbacks.places[place_of(&kernel->callbacks, handle)];
-    return callback ? callback->info.payload : NULL;
+    return kernel->callbacks.places[place_of(&kernel->callbacks, handle)];
 }
 
 bool orr_callback_is_open(const orr_named_callback *callback)
 {
     const orr_instance *owner = callback->claim.owner;
-    return orr_claim_holds(callback->claim) && owner->life.running &&
-           (callback->info.always ||
-            orr_scope_is_open(&owner->kernel->scopes, owner->plugin.scope));
+    return owner->life.running && (callback->info.always ||
+                                   orr_scope_is_open(&owner->kernel->scopes, owner->plugin.scope));
 }
 
 static orr_status check_open(const orr_named_callback *callback)

@@ -23,15 +23,16 @@ orr_status orr_callback_declare(orr_instance *owner, const orr_callback_info *in
 orr_status orr_callback_find(const orr_kernel *kernel, orr_callback handle,
                              const orr_named_callback **callback);
 
-/* The type of its payload when it was last declared, gone or not; or null. */
-const orr_type *orr_callback_payload(const orr_kernel *kernel, orr_callback handle);
+/* The callback as it was last declared, gone or not; or null. */
+const orr_named_callback *orr_callback_recall(const orr_kernel *kernel, orr_callback handle);
 
-/* Whether it is there, and its plugin runs, with the scope open that the callback needs. */
+/* Whether its plugin runs, with the scope open that the callback needs. */
 bool orr_callback_is_open(const orr_named_callback *callback);
 
 static inline bool orr_callback_is_ready(const orr_named_callback *callback)
 {
-    return orr_callback_is_open(callback) && !callback->claim.owner->paused;
+    return orr_claim_holds(callback->claim) && orr_callback_is_open(callback) &&
+           !callback->claim.owner->paused;
 }
 
 /* Checks that it is open, that no observer is reaching into the simulation, and that it takes a

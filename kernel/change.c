@@ -59,6 +59,7 @@ void orr_change_finish(orr_change *change)
     for (size_t at = 0; at < change->discarded.used; at += sizeof(orr_rows))
         orr_rows_free((orr_rows *)(void *)(change->discarded.bytes + at));
     orr_buffer_free(&change->discarded);
+    orr_buffer_free(&change->deferred);
     orr_buffer_free(&change->notes);
     orr_roster_release(change->roster);
     orr_roster_release(change->base);
@@ -150,9 +151,12 @@ static bool hand_over(orr_change *change, orr_instance *caller)
 static void copy_report(const orr_change *change, char *report, size_t bytes)
 {
     size_t used = 0;
-    EACH_NOTE (note, change->notes)
-        if (report && used + strlen(note) < bytes)
-            used += (size_t)snprintf(report + used, bytes - used, "%s\n", note + 1);
+    EACH_NOTE (note, change->notes) {
+        const bool fits = used + strlen(note) + sizeof "...\n" <= bytes;
+        used += (size_t)snprintf(report + used, bytes - used, "%s\n", fits ? note + 1 : "...");
+        if (!fits)
+            return;
+    }
 }
 
 static orr_status attempt(orr_instance *caller, const orr_edit *edits, uint32_t flags, char *report,
@@ -178,7 +182,7 @@ static orr_status attempt(orr_instance *caller, const orr_edit *edits, uint32_t 
     const orr_status status = change->status;
     const orr_saved_error error = change->error;
     *is_overtaken = change->is_overtaken;
-    if (status == ORR_OK)
+    if (status == ORR_OK && report)
         copy_report(change, report, report_bytes);
     orr_change_finish(change);
     orr_error_restore(&error);

@@ -22,6 +22,7 @@ typedef struct orr_change {
     bool goes_back; /* some plugin does */
     uint32_t swaps;
     orr_buffer notes;     /* each a level, a text and a NUL */
+    orr_buffer deferred;  /* the work that waited, as it was before it was migrated */
     orr_buffer discarded; /* of orr_rows, which the frame thread has no time to unmap */
 
     orr_status status; /* once a migration has failed, whatever its caller makes of that */

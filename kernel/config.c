@@ -257,6 +257,17 @@ void orr_config_remove(orr_config *config, const char *section, const char *key)
     }
 }
 
+orr_status orr_config_take_section(orr_config *to, const char *section, const orr_config *from)
+{
+    ORR_EACH (const orr_config_entry, entry, to->entries)
+        if (entry->key[0] && strcmp(entry->section, section) == 0)
+            orr_config_remove(to, section, entry->key);
+    ORR_EACH (const orr_config_entry, entry, from->entries)
+        if (entry->key[0] && strcmp(entry->section, section) == 0)
+            ORR_TRY(orr_config_add(to, entry));
+    return ORR_OK;
+}
+
 orr_status orr_config_copy(orr_config *to, const orr_config *from)
 {
     orr_config_entry **end = &to->entries;

@@ -39,6 +39,9 @@ orr_status orr_config_set(orr_config *config, const char *assignment, const char
 orr_status orr_config_add(orr_config *config, const orr_config_entry *entry);
 void orr_config_remove(orr_config *config, const char *section, const char *key);
 
+/* Replaces the keys of one section with those that it has in `from`. */
+orr_status orr_config_take_section(orr_config *to, const char *section, const orr_config *from);
+
 /* `to` is empty. */
 orr_status orr_config_copy(orr_config *to, const orr_config *from);
 

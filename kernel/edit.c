@@ -1,5 +1,6 @@
 #include "edit.h"
 
+#include "history.h"
 #include "kernel.h"
 #include "loader.h"
 #include "setting.h"
@@ -14,77 +15,6 @@ const orr_edit *orr_edit_find(const orr_edit *edits, orr_edit_kind kind, const c
         if (edit->kind == kind && strcmp(edit->name, name) == 0)
             return edit;
     return NULL;
-}
-
-/* Builds. */
-
-/* Builds that came together may well fit only each other, so they go back together. */
-static bool is_reverted(const orr_change *change, const orr_edit *edits, const orr_member *old)
-{
-    ORR_EACH_ENTRY (orr_edit, edit, old->builds[1].build ? edits : NULL)
-        if (edit->kind == ORR_EDIT_REVERT &&
-            orr_roster_find(change->base, edit->name)->builds[0].roster == old->builds[0].roster)
-            return true;
-    return false;
-}
-
-static void inherit(orr_member *member, size_t age, const orr_member *old, size_t old_age)
-{
-    for (; age <= ORR_MAX_EARLIER_BUILDS && old_age <= ORR_MAX_EARLIER_BUILDS &&
-           old->builds[old_age].build;
-         age++, old_age++) {
-        member->builds[age] = old->builds[old_age];
-        orr_build_hold(member->builds[age].build);
-    }
-}
-
-static orr_status open_build(orr_change *change, const orr_edit *swap, const char *name,
-                             orr_member *member)
-{
-    const orr_candidate *candidate = orr_catalog_find(&change->roster->catalog, name);
-    orr_build **build = &member->builds[0].build;
-    member->builds[0].roster = change->roster->number;
-    if (swap && (swap->text || swap->plugin))
-        ORR_TRY(orr_build_open(name, swap->text, swap->plugin, build));
-    else if (candidate)
-        ORR_TRY(orr_build_open(name, candidate->path, candidate->descriptor, build));
-    else
-        return ORR_FAIL(ORR_INVALID, "the file of \"%s\" is gone; name another", name);
-
-    if (change->kernel->options.dev && (*build)->image.globals[0])
-        orr_change_warn(change,
-                        "plugin \"%s\" has mutable globals, which a swap resets and no hash or "
-                        "recovery sees: %s; move them into its state",
-                        name, (*build)->image.globals);
-    return ORR_OK;
-}
-
-orr_status orr_edit_choose_builds(orr_change *change, const orr_edit *edits, const char *name,
-                                  orr_member *member)
-{
-    const orr_member *old = orr_roster_find(change->base, name);
-    const orr_edit *swap = orr_edit_find(edits, ORR_EDIT_SWAP, name);
-    const bool is_rebuilt = orr_edit_find(edits, ORR_EDIT_RESCAN, name) &&
-                            orr_catalog_find(&change->roster->catalog, name);
-    const char *pinned = old ? old->plugin.pinned : NULL;
-    if (pinned && swap)
-        return ORR_FAIL(ORR_REFUSED, "plugin \"%s\" cannot be swapped: %s", name, pinned);
-    if (pinned && is_rebuilt)
-        orr_change_warn(change,
-                        "plugin \"%s\" cannot be swapped: %s; its new build needs a restart", name,
-                        pinned);
-
-    if (!old || swap || (is_rebuilt && !pinned)) {
-        ORR_TRY(open_build(change, swap, name, member));
-        if (old && change->roster->settings.on_fault == ORR_ON_FAULT_RECOVER)
-            inherit(member, 1, old, old->is_faulty);
-        return ORR_OK;
-    }
-    member->goes_back = is_reverted(change, edits, old);
-    change->goes_back |= member->goes_back;
-    member->is_faulty = old->is_faulty && !member->goes_back;
-    inherit(member, 0, old, member->goes_back);
-    return ORR_OK;
 }
 
 /* Settings. */
@@ -134,10 +64,11 @@ static orr_status compare_section(orr_change *change, const orr_plugin *plugin, 
 
 orr_status orr_edit_compare_settings(orr_change *change, orr_member *member)
 {
-    if (orr_roster_find(change->base, member->plugin.name))
-        ORR_TRY(compare_section(change, &member->plugin, &member->renews));
+    if (!orr_roster_find(change->base, member->plugin.name))
+        return ORR_OK;
+    ORR_TRY(compare_section(change, &member->plugin, &member->renews));
     member->is_faulty &= !member->renews; /* a setting may mend a fault as well as a build can */
-    return ORR_OK;
+    return orr_history_carry(change, member, member->renews);
 }
 
 /* Members. */
@@ -158,7 +89,9 @@ static void describe(orr_change *change, const orr_member *member, const orr_mem
         if (change->base->number > 0)
             orr_change_note(change, "%s %s: build %.8s, from %s",
                             change->is_dry_run ? "would start" : "started", name, label, source);
-    } else if (member->goes_back) {
+    } else if (member->steps_back && build == old->builds[0].build) {
+        orr_change_warn(change, "%s is back on its earlier settings", name);
+    } else if (member->steps_back) {
         orr_change_warn(change, "%s is back on build %.8s", name, label);
     } else if (build != old->builds[0].build) {
         orr_change_note(change, "%s %s: build %.8s, from %s",
@@ -267,9 +200,10 @@ orr_status orr_edit_draft(orr_change *change, const orr_edit *given)
     if (!differs && roster->settings.interval != change->base->settings.interval)
         orr_change_note(change, "[kernel] interval now overrules rate");
     ORR_TRY(orr_loader_choose(change, edits));
-    ORR_EACH_MEMBER (old, &change->base->members)
-        if (!orr_roster_find(roster, old->plugin.name))
-            orr_change_note(change, "%s %s", change->is_dry_run ? "would stop" : "stopped",
-                            old->plugin.name);
+    for (uint32_t i = change->base->members.count; i-- > 0;) {
+        const char *name = change->base->members.items[i]->plugin.name;
+        if (!orr_roster_find(roster, name))
+            orr_change_note(change, "%s %s", change->is_dry_run ? "would stop" : "stopped", name);
+    }
     return ORR_OK;
 }

@@ -11,10 +11,6 @@ orr_status orr_edit_draft(orr_change *change, const orr_edit *given);
 
 const orr_edit *orr_edit_find(const orr_edit *edits, orr_edit_kind kind, const char *name);
 
-/* Gives the member for `name` its builds: those that it has, one more, or one less. */
-orr_status orr_edit_choose_builds(orr_change *change, const orr_edit *edits, const char *name,
-                                  orr_member *member);
-
 /* Notices a member's new settings, and puts back those that need a restart. */
 orr_status orr_edit_compare_settings(orr_change *change, orr_member *member);
 

@@ -249,7 +249,7 @@ orr_status orr_event_subscribe(orr_context *orr, const char *event, const orr_ty
 {
     orr_instance *owner = orr_instance_of(orr);
     orr_kernel *kernel = owner->kernel;
-    ORR_TRY(orr_frame_check_change(kernel, "subscribe"));
+    ORR_TRY(orr_frame_check_registration(kernel, "subscribe"));
     ORR_TRY(orr_name_check_key("an event", event));
     if (owner->attached && owner != &kernel->host)
         return ORR_FAIL(ORR_WRONG_PHASE,
@@ -387,11 +387,27 @@ void orr_event_close_scope(orr_kernel *kernel, orr_scope scope)
             reader->cursor = reader->channel->now.count;
 }
 
+orr_status orr_event_check_leaving(const orr_instance *owner, const orr_roster *next)
+{
+    ORR_EACH (const orr_reader, reader, owner->kernel->events.readers) {
+        const orr_member *member = orr_roster_find(next, reader->claim.owner->name);
+        if (reader->channel->claim.owner == owner && orr_claim_holds(reader->claim) &&
+            !(reader->flags & ORR_OPTIONAL) && member && !member->renews)
+            return ORR_FAIL(ORR_NOT_FOUND,
+                            "plugin \"%s\" reads \"%s\", so \"%s\" cannot stop without it",
+                            member->plugin.name, reader->channel->name, owner->name);
+    }
+    return ORR_OK;
+}
+
 void orr_event_undo(const orr_kernel *kernel)
 {
     ORR_EACH (orr_channel, channel, kernel->events.channels) {
         if (channel->before.type) {
-            free_pools(channel->now.pool);
+            if (channel->before.pool)
+                free_pools(channel->now.pool);
+            else
+                channel->before.pool = channel->now.pool; /* one that has been busy needs one */
             channel->now = channel->before;
             channel->before = (stream){0};
         }

@@ -24,6 +24,9 @@ void orr_event_resume(orr_instance *instance);
  */
 orr_status orr_event_verify(const orr_kernel *kernel);
 
+/* The same, before a plugin is stopped, for the readers that are known to stay. */
+orr_status orr_event_check_leaving(const orr_instance *owner, const orr_roster *next);
+
 /* Puts back the rows that the change in progress has migrated. */
 void orr_event_undo(const orr_kernel *kernel);
 

@@ -291,7 +291,7 @@ orr_status orr_frame_check_between(const orr_kernel *kernel, const char *what)
                     what);
 }
 
-orr_status orr_frame_check_change(const orr_kernel *kernel, const char *what)
+orr_status orr_frame_check_registration(const orr_kernel *kernel, const char *what)
 {
     ORR_TRY(orr_kernel_check_thread(kernel, what));
     if (kernel->frames.measuring)
@@ -299,8 +299,20 @@ orr_status orr_frame_check_change(const orr_kernel *kernel, const char *what)
     return ORR_OK;
 }
 
+orr_status orr_frame_check_change(const orr_kernel *kernel, const char *what)
+{
+    ORR_TRY(orr_frame_check_registration(kernel, what));
+    if (kernel->frames.sealed)
+        return ORR_FAIL(ORR_WRONG_PHASE,
+                        "%s runs on every swap, so it may not %s; use start or stop",
+                        kernel->frames.sealed, what);
+    return ORR_OK;
+}
+
 const char *orr_frame_moment(const orr_kernel *kernel)
 {
+    if (kernel->frames.sealed)
+        return kernel->frames.sealed;
     return kernel->frames.measuring ? "measure" : orr_phase_name(kernel->frame.phase);
 }
 

@@ -20,6 +20,7 @@ typedef struct orr_phase_plan {
 typedef struct orr_frame_manager {
     orr_arena pool;
     bool measuring;      /* in a `measure` callback, whatever the phase */
+    const char *sealed;  /* "attach" or "detach", in one that a change may yet take back */
     bool is_dispatching; /* so that a callback cannot begin or end a frame */
     bool has_sparse;     /* some plugin does not take a turn in every frame */
     int64_t started_ns;  /* for the frame's span */
@@ -49,11 +50,14 @@ orr_status orr_frame_check(const orr_kernel *kernel, orr_phase phase, const char
 /* Checks that this is the frame thread, in Idle, and in the midst of nothing. */
 orr_status orr_frame_check_between(const orr_kernel *kernel, const char *what);
 
-/* Checks the thread, and that no `measure` is in progress. Whatever changes the kernel's own share
- * of the hashed state asks this first. `what` is for the message: "emit". */
+/* Checks the thread, and that no `measure` is in progress. `what` is for the message: "listen". */
+orr_status orr_frame_check_registration(const orr_kernel *kernel, const char *what);
+
+/* The same, and that no `attach` or `detach` is. Whatever changes the kernel's own share of the
+ * hashed state asks this first. */
 orr_status orr_frame_check_change(const orr_kernel *kernel, const char *what);
 
-/* The phase's name, or "measure", for messages. */
+/* The phase's name, or that of such a call, for messages. */
 const char *orr_frame_moment(const orr_kernel *kernel);
 
 /* Admits changes and posts, with no frame to follow. It fails only where the kernel breaks. */

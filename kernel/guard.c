@@ -65,7 +65,8 @@ bool orr_guard_stopped(const orr_kernel *kernel, const orr_signal *caught, char 
         return false;
     const orr_block_info *info = &place.block->rows.info;
     const char *advice =
-        entered != kernel ? "only the frame thread and its jobs may touch hashed state"
+        entered != kernel       ? "only the frame thread and its jobs may touch hashed state"
+        : kernel->frames.sealed ? "that runs on every swap; use start or stop"
         : kernel->frame.phase == ORR_PHASE_AGGREGATION
             ? "defer the change to the next frame, or give the block the class ORR_CLASS_DERIVED"
             : "defer the change to the next frame, or give the block the class ORR_CLASS_LOCAL, if "

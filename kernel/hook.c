@@ -14,6 +14,7 @@ struct orr_listener {
     bool once;
     bool is_from_attach; /* so it is part of the build, and stays linked even when removed */
     bool removed;
+    bool supersedes; /* one that an earlier build added after `attach` */
     orr_claim claim;
 };
 
@@ -66,7 +67,7 @@ static orr_status check_new_key(const orr_kernel *kernel, const char *key)
 
 static orr_status find_hook(orr_kernel *kernel, const char *key, orr_keyed_hook **found)
 {
-    ORR_TRY(orr_frame_check_change(kernel, "use a hook"));
+    ORR_TRY(orr_frame_check_registration(kernel, "use a hook"));
     ORR_TRY(orr_name_check_key("a hook", key));
     const uint64_t id = orr_name_hash(ORR_NAME_HASH, key);
     ORR_EACH (orr_keyed_hook, hook, kernel->hooks.first) {
@@ -170,6 +171,8 @@ orr_status orr_hook_listen(orr_context *orr, const char *key, orr_callback handl
                             fresh.callback->info.name);
         /* What the last build's listener had spent, or taken back, stays so. */
         fresh.removed |= fresh.is_from_attach && old->is_from_attach && old->removed;
+        fresh.supersedes |=
+            fresh.is_from_attach && (old->is_from_attach ? old->supersedes : !old->removed);
     }
     return add_listener(kernel, hook, fresh);
 }
@@ -292,25 +295,34 @@ void orr_hook_retire(const orr_instance *instance)
     }
 }
 
-/* Whether `attach` now adds a listener that an earlier build added later. */
-static bool is_superseded(const orr_keyed_hook *hook, const orr_listener *listener)
+static bool is_added_again(const orr_keyed_hook *hook, const orr_listener *listener)
 {
-    ORR_EACH (const orr_listener, other, orr_claim_holds(listener->claim) ? NULL : hook->listeners)
-        if (other->callback == listener->callback && other->is_from_attach && is_listening(other))
+    ORR_EACH (const orr_listener, other, hook->listeners)
+        if (other->callback == listener->callback && other->is_from_attach &&
+            orr_claim_holds(other->claim))
             return true;
     return false;
+}
+
+/* For a listener of an earlier `self`. Going back is to find listeners as they were: a spent one is
+ * remembered, and one that had only moved into `attach` moves out again. */
+static void settle_listener(orr_keyed_hook *hook, orr_listener *listener)
+{
+    const orr_instance *owner = listener->claim.owner;
+    const bool is_replaced = is_added_again(hook, listener);
+    if (!is_replaced && owner->member && (listener->removed || !listener->is_from_attach))
+        return;
+    listener->is_from_attach = false;
+    if (is_replaced || !listener->supersedes || !orr_goes_back(owner))
+        remove_listener(hook, listener);
 }
 
 void orr_hook_settle(orr_kernel *kernel)
 {
     ORR_EACH (orr_keyed_hook, hook, kernel->hooks.first) {
-        ORR_EACH (orr_listener, listener, hook->listeners) {
-            if (listener->is_from_attach ? !orr_claim_holds(listener->claim)
-                                         : is_superseded(hook, listener)) {
-                listener->is_from_attach = false;
-                remove_listener(hook, listener);
-            }
-        }
+        ORR_EACH (orr_listener, listener, hook->listeners)
+            if (!orr_claim_holds(listener->claim))
+                settle_listener(hook, listener);
         sweep(&kernel->hooks, hook);
 
         /* The order in which plugins start may be another now. */
@@ -333,14 +345,16 @@ void orr_hook_unwind(orr_hook_dispatcher *hooks)
 typedef struct saved_listener {
     orr_keyed_hook *hook;
     orr_listener listener;
+    bool is_claimed;
 } saved_listener;
 
 orr_status orr_hook_save(const orr_kernel *kernel, orr_buffer *saved)
 {
     ORR_EACH (orr_keyed_hook, hook, kernel->hooks.first)
         ORR_EACH (const orr_listener, listener, hook->listeners)
-            ORR_TRY(orr_buffer_append(saved, &(saved_listener){hook, *listener},
-                                      sizeof(saved_listener)));
+            ORR_TRY(orr_buffer_append(
+                saved, &(saved_listener){hook, *listener, orr_claim_holds(listener->claim)},
+                sizeof(saved_listener)));
     return ORR_OK;
 }
 
@@ -356,7 +370,8 @@ orr_status orr_hook_load(orr_kernel *kernel, const orr_buffer *saved)
     for (size_t at = 0; at < saved->used; at += sizeof(saved_listener)) {
         saved_listener entry = *(const saved_listener *)(const void *)(saved->bytes + at);
         /* A change that was undone has attached the same build again meanwhile. */
-        entry.listener.claim = orr_claim_by(entry.listener.claim.owner);
+        if (entry.is_claimed)
+            entry.listener.claim = orr_claim_by(entry.listener.claim.owner);
         ORR_TRY(add_listener(kernel, entry.hook, entry.listener));
     }
     return ORR_OK;
@@ -370,6 +385,7 @@ uint64_t orr_hook_hash(const orr_kernel *kernel)
         uint64_t hash = hook->id;
         ORR_EACH (const orr_listener, listener, hook->listeners)
             if (listener->removed == listener->is_from_attach &&
+                (!listener->is_from_attach || orr_claim_holds(listener->claim)) &&
                 !orr_instance_is_observer(listener->callback->claim.owner))
                 hash = orr_hash_word(orr_hash_word(hash, listener->callback->handle),
                                      (uint64_t)listener->priority << 2 |

@@ -162,6 +162,11 @@ void orr_instance_leave_world(orr_instance *instance)
     orr_instance_notify(instance, instance->plugin.on_world_teardown, "leave the World");
 }
 
+orr_status orr_instance_tell_restored(orr_instance *instance)
+{
+    return call(instance, instance->attached ? instance->plugin.restored : NULL, "be restored");
+}
+
 orr_instance *orr_instance_find(const orr_kernel *kernel, const char *name)
 {
     for (uint32_t i = 0; i < kernel->instance_count; i++)

@@ -28,7 +28,7 @@ typedef struct orr_instance {
     orr_arena arena;     /* its `self`, and the text of its settings */
     uint64_t attachment; /* counts up as each `self` begins and ends */
     bool attached;       /* from the return of `attach` to the return of `detach` */
-    bool paused;         /* none of its code is called, but for those two */
+    bool paused;         /* none of its code is called, but for those two and `restored` */
     bool has_asked;      /* for a change; like the next, under the lock of the kernel's changes */
     bool is_detaching;
     uint32_t open_calls; /* of its named callbacks, that have not returned yet */
@@ -62,7 +62,7 @@ static inline bool orr_instance_is_observer(const orr_instance *instance)
     return instance->plugin.flags & ORR_PLUGIN_OBSERVER;
 }
 
-/* Whether the latest change took the plugin back to an earlier build. */
+/* Whether the plugin came to its build from a later one. */
 static inline bool orr_goes_back(const orr_instance *instance)
 {
     return instance->member && instance->member->goes_back;
@@ -91,6 +91,9 @@ void orr_instance_detach(orr_instance *instance);
 void orr_instance_stop(orr_instance *instance);
 void orr_instance_leave(orr_instance *instance);
 void orr_instance_leave_world(orr_instance *instance);
+
+/* A paused plugin hears of it too, as it may go on with the same `self`. */
+orr_status orr_instance_tell_restored(orr_instance *instance);
 
 /* The loaded plugin of that name, or null. */
 orr_instance *orr_instance_find(const orr_kernel *kernel, const char *name);

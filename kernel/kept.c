@@ -59,6 +59,19 @@ orr_status orr_kept_verify(const orr_kernel *kernel)
     return ORR_OK;
 }
 
+void orr_kept_warn_of_lapses(const orr_kernel *kernel)
+{
+    ORR_EACH (const orr_kept_type, kept, kernel->kept_types) {
+        const orr_instance *owner = kept->claim.owner;
+        /* The counter has moved twice: as the last `self` ended, and as this one began. */
+        if (owner->member && owner->member->renews &&
+            kept->claim.attachment + 2 == owner->attachment)
+            orr_change_warn(kernel->change,
+                            "%s does not declare \"%s\" in attach; its rows stay as they are",
+                            owner->name, kept->type.name);
+    }
+}
+
 void orr_kept_conclude(const orr_kernel *kernel, bool is_undone)
 {
     ORR_EACH (orr_kept_type, kept, kernel->kept_types) {

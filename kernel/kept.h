@@ -19,6 +19,9 @@ orr_kept_type *orr_kept_find(const orr_kernel *kernel, const orr_type *type);
 /* Fails, naming the consumer, if a layout has lost a field that is bound. */
 orr_status orr_kept_verify(const orr_kernel *kernel);
 
+/* Tells of the types that the last build kept and the new one does not. */
+void orr_kept_warn_of_lapses(const orr_kernel *kernel);
+
 /* Ends a change, with its layouts or with those from before it. */
 void orr_kept_conclude(const orr_kernel *kernel, bool is_undone);
 

@@ -60,8 +60,10 @@ static orr_status check_new(const orr_kernel *kernel)
 
 orr_status orr_kernel_break_on(orr_kernel *kernel, orr_status status)
 {
-    if (status != ORR_OK)
+    if (status != ORR_OK) {
         kernel->stage = ORR_KERNEL_BROKEN;
+        orr_change_dismiss(&kernel->host, true); /* no frame will come to commit its changes */
+    }
     return status;
 }
 

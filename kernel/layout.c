@@ -108,9 +108,17 @@ orr_status orr_layout_succeed(const orr_instance *owner, const orr_type *stored,
         retired[count] = *field;
         retired[count].name = names[count];
         retired[count].was = "";
-        retired[count++].flags = ORR_RETIRED;
+        retired[count++].flags = ORR_RETIRED | (field->flags & ORR_CONVERTED);
     }
     return count ? orr_type_extend(owner->kernel, declared, retired, successor) : ORR_OK;
+}
+
+void orr_layout_mark_converted(const orr_instance *owner, const orr_field *source,
+                               const orr_type *to)
+{
+    ORR_EACH_ENTRY (orr_field, field, source && !orr_goes_back(owner) ? to->fields : NULL)
+        if (marks_of(field) == 1 && strcmp(field->name + 1, source->name) == 0)
+            ((orr_field *)field)->flags |= ORR_CONVERTED;
 }
 
 orr_shape orr_layout_shape(const orr_field *field)
@@ -138,6 +146,9 @@ static void describe_fields(const orr_instance *owner, const char *place, const 
         else if (!old)
             orr_change_note(change, "%s is added: %s, starting at %g", path, shape.text,
                             field->initial);
+        if (!old && field->was[0] && !orr_goes_back(owner))
+            orr_change_warn(change, "%s has no field \"%s\" for it to take over", place,
+                            field->was);
         if (!old)
             continue;
         if (strcmp(old->name, field->name) != 0)
@@ -150,7 +161,8 @@ static void describe_fields(const orr_instance *owner, const char *place, const 
     }
     ORR_EACH_ENTRY (orr_field, field, from->fields)
         if (!destination(owner, field, from, to))
-            orr_change_note(change, "%s.%s is removed", place, field->name);
+            (orr_goes_back(owner) ? orr_change_note : orr_change_warn)(change, "%s.%s is removed",
+                                                                       place, field->name);
 }
 
 void orr_layout_describe(const orr_instance *owner, const char *name, const orr_type *from,

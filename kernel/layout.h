@@ -19,6 +19,13 @@ const orr_field *orr_layout_retired_source(const orr_instance *owner, const orr_
 orr_status orr_layout_succeed(const orr_instance *owner, const orr_type *stored,
                               const orr_type *declared, const orr_type **successor);
 
+/* A flag of a retired field, and the one thing about a type that is learnt late: `migrate` made the
+ * next build's values from it, so those mean nothing to the build that it belongs to. */
+#define ORR_CONVERTED (UINT32_C(1) << 31)
+
+void orr_layout_mark_converted(const orr_instance *owner, const orr_field *source,
+                               const orr_type *to);
+
 /* Adds the differences to the report of the change in progress. */
 void orr_layout_describe(const orr_instance *owner, const char *name, const orr_type *from,
                          const orr_type *to);

@@ -2,6 +2,7 @@
 
 #include "descriptor.h"
 #include "edit.h"
+#include "history.h"
 #include "kernel.h"
 #include "order.h"
 #include "setting.h"
@@ -26,7 +27,7 @@ static orr_status add_member(const loader *l, const char *name)
     orr_member *member = orr_arena_new(&l->roster->arena, sizeof *member);
     if (!member)
         return ORR_NO_MEMORY;
-    ORR_TRY(orr_edit_choose_builds(l->change, l->edits, name, member));
+    ORR_TRY(orr_history_choose(l->change, l->edits, name, member));
     member->plugin = member->builds[0].build->plugin;
     members->items[members->count++] = member;
 
@@ -68,7 +69,9 @@ static orr_status check_names(const loader *l)
             orr_name_suggest(&suggestion, ORR_SWITCHES);
         }
         return ORR_FAIL(ORR_INVALID, "%s: there is no such plugin as \"%s\"%s", entry->place, name,
-                        suggestion.hint[0] ? suggestion.hint : "; `orrery plugins` lists them");
+                        suggestion.hint[0]
+                            ? suggestion.hint
+                            : "; no plugin directory has its .so file. Has it been built?");
     }
     return ORR_OK;
 }
@@ -93,6 +96,8 @@ static orr_status load_enabled(const loader *l)
         if (is_on)
             ORR_TRY(add_member(l, candidate->name));
     }
+    ORR_EACH_MEMBER (member, &l->roster->members)
+        member->is_enabled = true;
     return ORR_OK;
 }
 
@@ -114,7 +119,8 @@ static orr_status load_provider(const loader *l, const char *id)
         bool is_on = true;
         ORR_TRY(entry ? read_switch(entry, &is_on) : ORR_OK);
         if (entry && !is_on)
-            return ORR_FAIL(ORR_INVALID, "\"%s\" is set off (%s)", name, entry->place);
+            return old ? ORR_FAIL(ORR_INVALID, "\"%s\" cannot be set off without it", name)
+                       : ORR_FAIL(ORR_INVALID, "%s sets \"%s\" off", entry->place, name);
         ORR_TRY(add_member(l, name));
     }
     if (!orr_roster_provider(l->roster, id))
@@ -156,6 +162,32 @@ static orr_status load_needed(const loader *l)
     return ORR_OK;
 }
 
+static bool has_stand_in(const loader *l, const orr_member *old)
+{
+    ORR_EACH_ENTRY (orr_provide, provided, old->plugin.provides)
+        if (orr_roster_provider(l->roster, provided->id))
+            return true;
+    return false;
+}
+
+/* Providers go with a plugin that is turned off. A build that merely stops needing one may be gone
+ * again in a moment, so that is no reason to drop the provider's state. */
+static orr_status keep_providers(const loader *l)
+{
+    const uint32_t count = l->roster->members.count;
+    ORR_EACH_MEMBER (old, &l->base->members)
+        if (old->is_enabled && !orr_roster_find(l->roster, old->plugin.name))
+            return ORR_OK;
+    ORR_EACH_MEMBER (old, &l->base->members) {
+        const char *name = old->plugin.name;
+        if (!has_stand_in(l, old) && orr_catalog_find(&l->roster->catalog, name) &&
+            !orr_roster_find(l->roster, name) &&
+            !orr_config_find(&l->roster->config, ORR_SWITCHES, name))
+            ORR_TRY(add_member(l, name));
+    }
+    return l->roster->members.count > count ? load_needed(l) : ORR_OK;
+}
+
 /* A section for a plugin that was never turned on or off is most likely missing its switch. */
 static void mention_unused_sections(const loader *l)
 {
@@ -188,6 +220,7 @@ orr_status orr_loader_choose(orr_change *change, const orr_edit *edits)
     ORR_TRY(check_names(&l));
     ORR_TRY(load_enabled(&l));
     ORR_TRY(load_needed(&l));
+    ORR_TRY(keep_providers(&l));
     mention_unused_sections(&l);
     ORR_EACH_MEMBER (member, &l.roster->members) {
         /* A value is judged first, and only then whether it can take effect. */

@@ -186,7 +186,9 @@ static bool after(const orr_migration *view, const char *name, orr_kind kind, or
     const migration *m = (const migration *)view;
     if (!find_values(m->to, name, kind, values))
         return false;
-    m->passages[values->field - m->to->info.type->fields].refused_to = NULL;
+    passage *passed = &m->passages[values->field - m->to->info.type->fields];
+    passed->refused_to = NULL;
+    orr_layout_mark_converted(m->owner, passed->source, m->to->info.type);
     return true;
 }
 
@@ -212,7 +214,7 @@ static orr_status explain_refusal(const passage *refused, const orr_field *field
         snprintf(loss, sizeof loss, "the value %.*Lg", orr_number_is_real(from->kind) ? 9 : 20,
                  refused->refused_number);
     else if (to->kind == from->kind)
-        snprintf(loss, sizeof loss, "a text that is too long for it");
+        snprintf(loss, sizeof loss, "a text by cutting it short");
     return ORR_FAIL(ORR_INVALID,
                     "field \"%s%s%s\" cannot go from %s to %s, which would alter %s; convert it in "
                     "a .migrate callback, or give it a new name to start it afresh",
@@ -225,12 +227,16 @@ static orr_status run(migration *m)
     const orr_type *to = m->to->info.type;
     const orr_type *from = m->from->info.type;
     const bool goes_back = orr_goes_back(m->owner);
-    ORR_EACH_ENTRY (orr_field, field, to->fields)
-        m->passages[field - to->fields] = (passage){
-            .source =
-                field->flags & ORR_RETIRED ? NULL : orr_layout_source(m->owner, field, to, from),
-            .retired = orr_layout_retired_source(m->owner, field, to, from),
-        };
+    ORR_EACH_ENTRY (orr_field, field, to->fields) {
+        passage *way = &m->passages[field - to->fields];
+        *way = (passage){.retired = orr_layout_retired_source(m->owner, field, to, from)};
+        if (field->flags & ORR_RETIRED)
+            continue;
+        if (way->retired && (way->retired->flags & ORR_CONVERTED))
+            way->refused_to = field;
+        else
+            way->source = orr_layout_source(m->owner, field, to, from);
+    }
 
     const bool has_rows = m->to->info.layout != ORR_LAYOUT_COLUMNS;
     const size_t batch = has_rows ? BATCH_BYTES / to->row_bytes + 1 : BATCH_BYTES;
@@ -244,10 +250,11 @@ static orr_status run(migration *m)
         if (passed->refused_to && !goes_back)
             return explain_refusal(passed, field);
         if (passed->refused_to)
-            orr_change_warn(m->owner->kernel->change,
-                            "%s.%s.%s: values that the earlier build cannot hold are as they were "
-                            "before the swap",
-                            m->owner->name, m->view.name, field->name);
+            orr_change_warn(
+                m->owner->kernel->change,
+                "%s.%s.%s: values that mean nothing to the earlier build are as they were "
+                "before the swap",
+                m->owner->name, m->view.name, field->name);
     }
     return ORR_OK;
 }

@@ -152,15 +152,20 @@ orr_status orr_post_admit(orr_kernel *kernel)
     return ORR_OK;
 }
 
-uint32_t orr_post_undo(orr_kernel *kernel)
+void orr_post_take_back(orr_kernel *kernel, uint64_t since)
 {
     orr_post_office *office = &kernel->posts;
     orr_trap_lock(&office->lock);
     EACH_LETTER (sent, &office->posted)
-        if (sent->sent_at >= office->admitted_at)
+        if (sent->sent_at >= since)
             sent->handle = 0;
     orr_trap_unlock(&office->lock);
+}
 
+uint32_t orr_post_undo(orr_kernel *kernel)
+{
+    orr_post_office *office = &kernel->posts;
+    orr_post_take_back(kernel, office->admitted_at);
     letter *post = office->running;
     office->running = NULL;
     const orr_named_callback *callback =
@@ -195,7 +200,8 @@ orr_status orr_post_run_deferred(orr_kernel *kernel)
 static void stamp_lane(const orr_kernel *kernel, const orr_buffer *lane)
 {
     EACH_LETTER (work, lane) {
-        const orr_type *type = work->type ? NULL : orr_callback_payload(kernel, work->handle);
+        const orr_named_callback *callback = orr_callback_recall(kernel, work->handle);
+        const orr_type *type = callback && !work->type ? callback->info.payload : NULL;
         if (type && work->bytes % type->row_bytes == 0)
             work->type = type;
     }
@@ -211,22 +217,39 @@ void orr_post_stamp(orr_kernel *kernel)
     orr_trap_unlock(&office->lock);
 }
 
-orr_status orr_post_catch_up(orr_kernel *kernel)
+orr_status orr_post_catch_up(orr_kernel *kernel, orr_buffer *before)
 {
     orr_post_office *office = &kernel->posts;
-    orr_buffer *fresh = &office->deferred_in_hand;
-    fresh->used = 0;
-    EACH_LETTER (work, &office->deferred) {
+    if (office->deferred.used == 0)
+        return ORR_OK;
+    orr_buffer_swap(&office->deferred, before);
+    EACH_LETTER (work, before) {
         const orr_named_callback *callback = callback_of(kernel, work);
-        letter head = {.handle = work->handle, .bytes = work->bytes};
+        letter head = *work;
         void *payload = work->payload;
-        if (is_outdated(callback, work))
+        if (is_outdated(callback, work)) {
             ORR_TRY(migrate(callback, work, &payload, &head.bytes));
-        ORR_TRY(append(fresh, &head, payload));
+            head.type = NULL;
+        }
+        ORR_TRY(append(&office->deferred, &head, payload));
     }
-    orr_buffer_swap(&office->deferred, fresh);
-    fresh->used = 0;
     return ORR_OK;
+}
+
+void orr_post_warn_of_losses(const orr_kernel *kernel)
+{
+    orr_callback told = 0;
+    EACH_LETTER (work, &kernel->posts.deferred) {
+        const orr_named_callback *callback = orr_callback_recall(kernel, work->handle);
+        if (!callback || orr_claim_holds(callback->claim) || !callback->claim.owner->member ||
+            work->handle == told)
+            continue;
+        told = work->handle;
+        orr_change_warn(
+            kernel->change,
+            "work that is deferred to %s.%s will be dropped: this build has no such callback",
+            callback->claim.owner->name, callback->info.name);
+    }
 }
 
 /* A post from outside that cannot be migrated fails as any other might, so only these count. */
@@ -249,8 +272,8 @@ orr_status orr_post_verify(orr_kernel *kernel)
 static void drop_closed(const orr_kernel *kernel, const orr_buffer *lane)
 {
     EACH_LETTER (work, lane) {
-        const orr_named_callback *callback = callback_of(kernel, work);
-        if (!callback || !orr_callback_is_open(callback))
+        const orr_named_callback *callback = orr_callback_recall(kernel, work->handle);
+        if (callback && !orr_callback_is_open(callback))
             work->handle = 0;
     }
 }

@@ -30,6 +30,9 @@ static inline void orr_post_conclude(orr_post_office *office)
     office->posted_in_hand.used = 0;
 }
 
+/* Drops what the frame thread and its jobs have posted, from that progress on. */
+void orr_post_take_back(orr_kernel *kernel, uint64_t since);
+
 /* After a fault: drops what the failed work posted itself, and a post that has now faulted twice.
  * Returns how often the post that was running has; 0 if none was. */
 uint32_t orr_post_undo(orr_kernel *kernel);
@@ -39,13 +42,17 @@ uint32_t orr_post_undo(orr_kernel *kernel);
 void orr_post_stamp(orr_kernel *kernel);
 orr_status orr_post_verify(orr_kernel *kernel);
 
-/* Migrates deferred work that has waited since the last change, so that it is never two behind. */
-orr_status orr_post_catch_up(orr_kernel *kernel);
+/* Migrates deferred work that has waited since the last change, so that it is never two behind. The
+ * lane as it was goes to `before`, which is empty. */
+orr_status orr_post_catch_up(orr_kernel *kernel, orr_buffer *before);
+
+/* Work for a callback that a build lacks waits until its frame, in case that build goes back. */
+void orr_post_warn_of_losses(const orr_kernel *kernel);
 
 /* Runs deferred work. This happens once before each frame, so a pause changes no order. */
 orr_status orr_post_run_deferred(orr_kernel *kernel);
 
-/* Drops the work whose callbacks have gone, or closed. */
+/* Drops the work whose plugins have stopped, or whose scopes have closed. */
 void orr_post_drop_closed(const orr_kernel *kernel);
 
 uint64_t orr_post_hash(const orr_kernel *kernel);

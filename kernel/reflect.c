@@ -22,6 +22,7 @@ void orr_reflect_show(const orr_instance *instance, orr_plugin_visitor *visit, v
                                   .plugin = &instance->plugin,
                                   .build = build ? build->label : "",
                                   .came_late = build && instance->member->builds[0].roster > 1,
+                                  .went_back = orr_goes_back(instance),
                                   .paused = instance->paused,
                                   .inode = build ? build->image.inode : 0,
                                   .modified_ns = build ? build->image.modified_ns : 0};

@@ -8,21 +8,24 @@
 #include "config.h"
 #include "section.h"
 
-/* A build, and the number of the roster that brought it. */
+/* A build, as a member once ran it. */
 typedef struct orr_arrival {
     orr_build *build;
-    uint64_t roster;
+    uint64_t roster;    /* the number of the one that brought the build */
+    orr_config section; /* its settings then; for the live one, see the roster's config */
 } orr_arrival;
 
 typedef struct orr_member {
     orr_plugin plugin; /* its build's descriptor, with the priority, `every` and budget in force */
     orr_arrival builds[1 + ORR_MAX_EARLIER_BUILDS]; /* the live one, and then back in time */
+    bool is_enabled;                                /* and not only needed */
+    bool goes_back;                                 /* it came to this build from a later one */
     bool is_faulty;                                 /* it is paused on its own account */
     bool is_paused;
 
     /* Compared with the roster before. */
     bool renews; /* it gets a new `self` */
-    bool goes_back;
+    size_t steps_back;
 
     uint32_t rank; /* its place in the order of starting */
 

@@ -166,9 +166,12 @@ static orr_status refuse_key(const orr_plugin *plugin, const orr_config_entry *e
     if (suggestion.hint[0])
         return ORR_FAIL(ORR_INVALID, "%s: unknown key \"%s\" in [%s]%s", entry->place, entry->key,
                         entry->section, suggestion.hint);
-    return ORR_FAIL(ORR_INVALID,
-                    "%s: unknown key \"%s\" in [%s]; `orrery plugins %s` lists its keys",
-                    entry->place, entry->key, entry->section, entry->section);
+    char keys[ORR_MAX_MESSAGE / 2] = "";
+    ORR_EACH_ENTRY (orr_setting, setting, plugin->settings)
+        snprintf(keys + strlen(keys), sizeof keys - strlen(keys), "%s %s%s", keys[0] ? "," : "",
+                 setting->name, setting->family ? ".NAME" : "");
+    return ORR_FAIL(ORR_INVALID, "%s: unknown key \"%s\" in [%s]; this build has%s", entry->place,
+                    entry->key, entry->section, keys[0] ? keys : " no keys of its own");
 }
 
 static orr_status apply_entry(const section *s, const orr_config_entry *entry)

@@ -111,6 +111,14 @@ void orr_slot_refresh(orr_instance *provider)
                 fill(link, provider);
 }
 
+void orr_slot_settle(const orr_kernel *kernel)
+{
+    ORR_EACH (orr_slot_link, link, kernel->slots)
+        if (!link->slot.available && link->slot.provider &&
+            !orr_descriptor_provided(&orr_instance_of(link->slot.provider)->plugin, link->id))
+            fill(link, NULL);
+}
+
 const void *orr_slot_lookup(orr_context *orr, const char *id, size_t bytes)
 {
     orr_kernel *kernel = orr_kernel_of(orr);

@@ -12,6 +12,9 @@ orr_status orr_slot_check(const char *id, size_t bytes);
 /* Rewrites the slots that lead to this provider, after it has come or gone. */
 void orr_slot_refresh(orr_instance *provider);
 
+/* Ends a change, and with it the ties to providers that have gone. */
+void orr_slot_settle(const orr_kernel *kernel);
+
 /* orr_context.lookup */
 const void *orr_slot_lookup(orr_context *orr, const char *id, size_t bytes);
 

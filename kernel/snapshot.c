@@ -41,6 +41,8 @@ static orr_status save_blocks(const orr_kernel *kernel, orr_snapshot *snapshot)
             ORR_TRY(orr_rows_copy(NULL, saved, &block->rows));
         else
             orr_rows_free(saved);
+        if (block->is_retired)
+            saved->info.type = NULL;
         saved++;
     }
     return ORR_OK;
@@ -76,16 +78,16 @@ static orr_status load_blocks(const orr_kernel *kernel, const orr_snapshot *snap
     size_t index = 0;
     ORR_EACH (orr_stored_block, block, kernel->blocks.first) {
         const orr_rows *saved = index < block_count(snapshot) ? rows_at(snapshot, index) : NULL;
-        ORR_TRY(orr_block_restore(block, saved && saved->view.open ? saved : NULL));
+        ORR_TRY(orr_block_restore(block, saved && saved->view.open ? saved : NULL,
+                                  !saved || !saved->info.type));
         index++;
     }
     return orr_block_drop_caches(kernel, NULL);
 }
 
-static orr_status tell_restored(void *data)
+static orr_status tell_restored(void *instance)
 {
-    orr_instance *instance = data;
-    return orr_instance_call(instance, instance->plugin.restored, "be restored");
+    return orr_instance_tell_restored(instance);
 }
 
 orr_status orr_snapshot_restore(orr_kernel *kernel, const orr_snapshot *snapshot)

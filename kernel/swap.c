@@ -1,10 +1,12 @@
 /* A swap that changes no layout touches no row. One that does builds the new rows beside the old,
  * which each part of the kernel keeps until the end. So undoing a change is putting those back, and
- * attaching the old builds again. Only `start` and `stop` can write any state at all, and only a
- * change that calls them pays for a snapshot. */
+ * attaching the old builds again. `attach` and `detach` are kept from hashed state, so only a
+ * change that calls `start` or `stop` pays for a snapshot. */
 #include "swap.h"
 
 #include "kernel.h"
+
+#include <string.h>
 
 /* Steps that call a plugin. Each is tried on its own, so that a crash ends only that one. */
 
@@ -50,9 +52,10 @@ static orr_status verify_work(void *kernel)
     return orr_post_verify(kernel);
 }
 
-static orr_status migrate_work(void *kernel)
+static orr_status migrate_work(void *data)
 {
-    return orr_post_catch_up(kernel);
+    orr_change *change = data;
+    return orr_post_catch_up(change->kernel, &change->deferred);
 }
 
 static orr_status try_step(orr_step *step, orr_instance *instance)
@@ -60,10 +63,25 @@ static orr_status try_step(orr_step *step, orr_instance *instance)
     return orr_fault_try_alone(instance->kernel, step, instance);
 }
 
+/* Random draws cannot be refused, so they are taken back. */
+static orr_status try_sealed(orr_step *step, orr_instance *instance)
+{
+    orr_kernel *kernel = instance->kernel;
+    const uint64_t random_draws = instance->life.random_draws;
+    const bool calls = step == attach ? instance->plugin.attach : instance->plugin.detach;
+    kernel->frames.sealed = step == attach ? "attach" : "detach";
+    orr_guard_set(kernel, calls ? ORR_RIGHTS_NONE : ORR_RIGHTS_ALL);
+    const orr_status status = try_step(step, instance);
+    orr_guard_set(kernel, ORR_RIGHTS_ALL);
+    kernel->frames.sealed = NULL;
+    instance->life.random_draws = random_draws;
+    return status;
+}
+
 /* A build that crashes as it leaves must not be able to stay. */
 static void dismiss(orr_instance *instance)
 {
-    if (try_step(detach, instance) != ORR_OK) {
+    if (try_sealed(detach, instance) != ORR_OK) {
         instance->plugin.detach = NULL;
         orr_instance_detach(instance);
     }
@@ -120,7 +138,7 @@ static orr_status install(orr_kernel *kernel)
             ORR_TRY(try_step(declare, kernel->instances[i]));
     for (uint32_t i = 0; i < kernel->instance_count; i++)
         if (kernel->instances[i]->member->renews)
-            ORR_TRY(try_step(attach, kernel->instances[i]));
+            ORR_TRY(try_sealed(attach, kernel->instances[i]));
     return ORR_OK;
 }
 
@@ -135,11 +153,25 @@ static orr_status verify(orr_change *change)
     return orr_fault_try_alone(change->kernel, verify_work, change->kernel);
 }
 
+/* An old build that would not attach again is paused, though no roster says so. */
+static bool is_to_pause(const orr_instance *instance)
+{
+    bool pauses = instance->member->is_paused || !instance->attached;
+    ORR_EACH_ENTRY (orr_need, need, instance->plugin.needs) {
+        const orr_slot *slot = NULL;
+        if (!pauses)
+            memcpy(&slot, (char *)instance->context.self + need->self_offset, sizeof(void *));
+        pauses |= slot && slot->provider && orr_instance_of(slot->provider)->paused &&
+                  !(need->flags & ORR_OPTIONAL);
+    }
+    return pauses;
+}
+
 static void set_paused(const orr_kernel *kernel, bool from_roster)
 {
     for (uint32_t i = 0; i < kernel->instance_count; i++) {
         orr_instance *instance = kernel->instances[i];
-        const bool paused = from_roster && (instance->member->is_paused || !instance->attached);
+        const bool paused = from_roster && is_to_pause(instance);
         if (instance->paused != paused) {
             instance->paused = paused;
             orr_slot_refresh(instance);
@@ -155,6 +187,7 @@ static void settle(orr_kernel *kernel, bool is_undone)
     orr_block_settle(kernel);
     orr_event_settle(kernel);
     orr_hook_settle(kernel);
+    orr_slot_settle(kernel);
     orr_frame_plan(kernel);
 }
 
@@ -184,7 +217,8 @@ static orr_status look_ahead(const orr_change *change, bool *starts_or_stops)
         const orr_member *member = orr_roster_find(change->roster, instance->name);
         *starts_or_stops |= !member || (instance->paused && !member->is_paused) ||
                             member->plugin.lifetime != instance->plugin.lifetime;
-        ORR_TRY(member ? check_scopes(instance, &member->plugin) : ORR_OK);
+        ORR_TRY(member ? check_scopes(instance, &member->plugin)
+                       : orr_event_check_leaving(instance, change->roster));
     }
     return ORR_OK;
 }
@@ -193,8 +227,8 @@ static orr_status go_forward(orr_change *change, bool starts_or_stops)
 {
     orr_kernel *kernel = change->kernel;
     if (!change->goes_back)
-        ORR_TRY(orr_fault_try_alone(kernel, migrate_work, kernel));
-    for (uint32_t i = kernel->instance_count; starts_or_stops && i-- > 0;)
+        ORR_TRY(orr_fault_try_alone(kernel, migrate_work, change));
+    for (uint32_t i = kernel->instance_count; starts_or_stops && !change->is_dry_run && i-- > 0;)
         if (!orr_roster_find(change->roster, kernel->instances[i]->name))
             ORR_TRY(try_step(wind_down, kernel->instances[i]));
     for (uint32_t i = kernel->instance_count; i-- > 0;)
@@ -206,6 +240,8 @@ static orr_status go_forward(orr_change *change, bool starts_or_stops)
     set_paused(kernel, false); /* so that each can register with its providers */
     ORR_TRY(install(kernel));
     ORR_TRY(verify(change));
+    orr_kept_warn_of_lapses(kernel);
+    orr_post_warn_of_losses(kernel);
     set_paused(kernel, true);
     if (!starts_or_stops || change->is_dry_run)
         return ORR_OK;
@@ -214,7 +250,20 @@ static orr_status go_forward(orr_change *change, bool starts_or_stops)
     return verify(change);
 }
 
-static void go_back(orr_change *change)
+/* Each `stop` gets its `start`, on state as new as that expects. The snapshot then replaces it. */
+static void start_again(orr_change *change)
+{
+    orr_kernel *kernel = change->kernel;
+    for (uint32_t i = 0; i < kernel->instance_count; i++) {
+        orr_instance *instance = kernel->instances[i];
+        if (orr_roster_find(change->roster, instance->name) || instance->life.running)
+            continue;
+        if (orr_block_restart(instance) != ORR_OK || try_step(catch_up, instance) != ORR_OK)
+            orr_log_failure(kernel);
+    }
+}
+
+static void go_back(orr_change *change, uint64_t since)
 {
     orr_kernel *kernel = change->kernel;
     for (uint32_t i = kernel->instance_count; kernel->roster != change->base && i-- > 0;) {
@@ -227,13 +276,16 @@ static void go_back(orr_change *change)
     orr_block_undo(kernel);
     orr_kept_conclude(kernel, true);
     orr_event_undo(kernel);
+    orr_post_take_back(kernel, since);
+    if (change->deferred.bytes)
+        orr_buffer_swap(&kernel->posts.deferred, &change->deferred);
     seat(kernel, change->base); /* its instances all exist, so this cannot fail */
     set_paused(kernel, false);
     for (uint32_t i = 0; i < kernel->instance_count; i++)
         if (!kernel->instances[i]->attached && try_step(declare, kernel->instances[i]) != ORR_OK)
             orr_log_failure(kernel);
     for (uint32_t i = 0; i < kernel->instance_count; i++)
-        if (!kernel->instances[i]->attached && try_step(attach, kernel->instances[i]) != ORR_OK)
+        if (!kernel->instances[i]->attached && try_sealed(attach, kernel->instances[i]) != ORR_OK)
             orr_log_write(&kernel->host.context, ORR_LOG_ERROR,
                           "%s; it is paused until a new build arrives", orr_last_error());
     orr_event_verify(kernel);
@@ -256,6 +308,7 @@ static orr_status transact(orr_change *change, orr_snapshot **snapshot)
     ORR_TRY(look_ahead(change, &starts_or_stops));
     ORR_TRY(starts_or_stops ? orr_snapshot_take(kernel, snapshot) : ORR_OK);
 
+    const uint64_t since = kernel->traps.progress + 1;
     kernel->change = change;
     kernel->scopes.is_changing = true;
     const orr_status status = go_forward(change, starts_or_stops);
@@ -263,9 +316,11 @@ static orr_status transact(orr_change *change, orr_snapshot **snapshot)
     if (is_undone) {
         const orr_saved_error saved = orr_error_save();
         const size_t notes = change->notes.used;
-        go_back(change);
+        go_back(change, since);
         settle(kernel, true);
         kernel->change = NULL;
+        if (!change->is_dry_run)
+            start_again(change);
         if (*snapshot && orr_snapshot_restore(kernel, *snapshot) != ORR_OK)
             orr_log_failure(kernel);
         change->notes.used = notes;

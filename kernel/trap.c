@@ -272,6 +272,17 @@ static void drop_stack(void *stack)
     munmap(stack, SIGNAL_STACK_BYTES);
 }
 
+/* There is no way back from `exit`, but there can be a word on who called it. */
+static void note_exit(void)
+{
+    orr_kernel *kernel = orr_guard_entered();
+    if (kernel && kernel->current != &kernel->host && !held_lock)
+        orr_log_write(
+            &kernel->host.context, ORR_LOG_ERROR,
+            "plugin \"%s\" called exit in %s; return a failure instead, or stop the clock",
+            kernel->current->name, orr_frame_moment(kernel));
+}
+
 /* No signal is blocked in the handler, so a jump out of it has no mask to restore. */
 static void install(void)
 {
@@ -280,6 +291,7 @@ static void install(void)
     backtrace(&frame, 1);
     tzset();
 
+    atexit(note_exit);
     pthread_key_create(&stack_key, drop_stack);
     const struct sigaction action = {.sa_sigaction = on_signal,
                                      .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART};

@@ -64,11 +64,28 @@ static uint32_t alignment_of(const orr_field *field)
 static orr_status copy_type(orr_arena *arena, const orr_type *type, uint32_t rules, int depth,
                             orr_checked_type **copy);
 
+/* Signs are not compared: an enum has whichever its compiler likes. */
+static orr_status check_member(const orr_field *field)
+{
+    const orr_kind member = field->member_kind;
+    const bool is_float = field->kind == ORR_F32 || field->kind == ORR_F64;
+    if (member == ORR_POINTER)
+        return ORR_FAIL(ORR_INVALID,
+                        "a pointer would outlive what it points to; keep text in an array "
+                        "of ORR_CHAR or in an ORR_STRING");
+    if (is_kind(member) &&
+        (kinds[member].bytes != kinds[field->kind].bytes || is_float != orr_number_is_real(member)))
+        return ORR_FAIL(ORR_INVALID, "it is described as %s, and its member is %s",
+                        orr_kind_name(field->kind), orr_kind_name(member));
+    return ORR_OK;
+}
+
 /* Checks a field, and replaces what it points to with copies. */
 static orr_status adopt_field(orr_arena *arena, orr_field *field, uint32_t rules, int depth)
 {
     if (!is_kind(field->kind))
         return ORR_FAIL(ORR_INVALID, "there is no kind %u", field->kind);
+    ORR_TRY(check_member(field));
     if (field->kind >= ORR_STRING && (rules & ORR_TYPE_FLAT))
         return ORR_FAIL(ORR_INVALID, "events, payloads and list items hold no string or list");
 
@@ -207,9 +224,10 @@ static bool is_same_type(const orr_type *copy, const orr_type *given);
 static bool is_same_field(const orr_field *copy, const orr_field *given)
 {
     return copy->offset == given->offset && copy->bytes == given->bytes &&
-           copy->kind == given->kind && copy->flags == given->flags &&
-           copy->initial == given->initial && is_same_text(copy->name, given->name) &&
-           is_same_text(copy->was, given->was) && is_same_text(copy->help, given->help) &&
+           copy->kind == given->kind && copy->member_kind == given->member_kind &&
+           copy->flags == given->flags && copy->initial == given->initial &&
+           is_same_text(copy->name, given->name) && is_same_text(copy->was, given->was) &&
+           is_same_text(copy->help, given->help) &&
            (!copy->type || is_same_type(copy->type, given->type));
 }
 

@@ -23,8 +23,10 @@ enum {
     /* `text` is "section.key=value", such as "plugins.road=off". A setting that needs a restart is
      * refused. */
     ORR_EDIT_SET = 4,
-    /* Takes `name`, and the plugins that were swapped with it, back to the builds before, with the
-     * fields that they had. ORR_NOT_FOUND if there is none: only on_fault = recover keeps them. */
+    /* Takes back the latest change to `name`'s settings, if its build has had one. Otherwise takes
+     * it, and the plugins that were swapped with it, back to the builds before, with the fields and
+     * the settings that they had. ORR_NOT_FOUND if there is none: only on_fault = recover keeps
+     * them. */
     ORR_EDIT_REVERT = 5,
     /* Stops calling `name` and the plugins that need it, until it is swapped. State is kept. */
     ORR_EDIT_PAUSE = 6,
@@ -45,7 +47,8 @@ typedef struct orr_edit {
     }
 
 enum {
-    /* Go through the change, the new builds' `attach` and `migrate` included, and take it back. */
+    /* Go through the change, the new builds' `attach` and `migrate` included, and take it back.
+     * No `start` or `stop` is called. */
     ORR_DRY_RUN = 1 << 0,
 };
 
@@ -65,12 +68,14 @@ struct orr_changes {
     /* Makes a table of edits, and returns once they have been committed or refused. The calling
      * thread copies, checks and opens the files, and afterwards closes the old ones; the frame
      * thread only commits, in its next Idle. So call it from a thread of your own. The call gives
-     * up, with ORR_CLOSED, as the caller's `detach` begins, so that thread can be joined there.
+     * up, with ORR_CLOSED, as the caller's `detach` begins, so that thread can be joined there. A
+     * host's thread waits for a frame, so do not join it between two.
      *
      * On the frame thread it is for the host and for orr_recover.recover, and commits at once.
      *
-     * `report`, which may be null, gets a line for each thing that was done, as many as fit. Unless
-     * it is a dry run, the kernel logs those lines. A refusal is the caller's to tell of. */
+     * `report`, which may be null, gets a line for each thing that was done, or "..." where no more
+     * fit. Unless it is a dry run, the kernel logs those lines. A refusal is the caller's to tell
+     * of. */
     orr_status (*apply)(const orr_changes *changes, const orr_edit *edits, uint32_t flags,
                         char *report, size_t report_bytes);
 

@@ -116,7 +116,8 @@ typedef struct orr_plugin {
     const orr_callback_info *callbacks;
 
     /* Once for each `self`, so on every swap and every change of a setting: registrations, local
-     * state and the plugin's own threads. A callback that fails is not followed by its opposite. */
+     * state and the plugin's own threads. Hashed state is read-only to them, and they cannot emit
+     * or defer. A callback that fails is not followed by its opposite. */
     orr_plugin_function *attach;
     orr_plugin_function *detach;
 

@@ -14,6 +14,7 @@ typedef struct orr_plugin_view {
     const orr_plugin *plugin; /* with the priority, `every` and budget that are in force */
     const char *build;        /* the hash of its file, as 16 hex digits; logs show the first 8 */
     bool came_late;           /* that build was loaded after the start */
+    bool went_back;           /* to it, after a fault, so its file may well hold another */
     bool paused;              /* after a fault: its own, or that of a plugin that it needs */
 
     /* Which version of the file at `path` the build was read from. */

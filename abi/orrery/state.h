@@ -58,14 +58,39 @@ typedef struct orr_field {
     const char *help;
     const char *was; /* its name in an earlier build, from which a swap takes its value */
     double initial;  /* what a number is in new rows, and in old ones when a swap adds the field */
+    orr_kind member_kind; /* what a C compiler says of the member, to check `kind` by; or 0 */
 } orr_field;
 
+/* The kind that a plain number, or an array of them, has in C. No kind is ORR_POINTER. */
+#define ORR_POINTER 255
+/* clang-format off */
+#define ORR_KIND_OF(value)                                                                         \
+    _Generic(&(value), char **: ORR_POINTER, const char **: ORR_POINTER, void **: ORR_POINTER,     \
+    default: _Generic((value),                                                                     \
+        int8_t: ORR_I8, int8_t *: ORR_I8, uint8_t: ORR_U8, uint8_t *: ORR_U8,                      \
+        int16_t: ORR_I16, int16_t *: ORR_I16, uint16_t: ORR_U16, uint16_t *: ORR_U16,              \
+        int32_t: ORR_I32, int32_t *: ORR_I32, uint32_t: ORR_U32, uint32_t *: ORR_U32,              \
+        int64_t: ORR_I64, int64_t *: ORR_I64, uint64_t: ORR_U64, uint64_t *: ORR_U64,              \
+        float: ORR_F32, float *: ORR_F32, double: ORR_F64, double *: ORR_F64, default: 0))
+/* clang-format on */
+
+#define ORR_FIELD_HEAD(row, member)                                                                \
+    .size = sizeof(orr_field), .name = #member, .offset = offsetof(row, member),                   \
+    .bytes = ORR_SIZEOF_MEMBER(row, member)
+
 /* ORR_FIELD(door, open, ORR_BOOL), or ORR_FIELD(door, hinge, ORR_STRUCT, .type = &point_type) */
+#ifdef __cplusplus
 #define ORR_FIELD(row, member, ...)                                                                \
     {                                                                                              \
-        .size = sizeof(orr_field), .name = #member, .offset = offsetof(row, member),               \
-        .bytes = ORR_SIZEOF_MEMBER(row, member), .kind = __VA_ARGS__                               \
+        ORR_FIELD_HEAD(row, member), .kind = __VA_ARGS__                                           \
     }
+#else
+#define ORR_FIELD(row, member, ...)                                                                \
+    {                                                                                              \
+        ORR_FIELD_HEAD(row, member), .member_kind = ORR_KIND_OF(((row *)0)->member),               \
+                                     .kind = __VA_ARGS__                                           \
+    }
+#endif
 
 /* The layout of a row. Hashed state describes every member. Other state may leave members out. */
 typedef struct orr_type {

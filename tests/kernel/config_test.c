@@ -131,7 +131,7 @@ Test(kernel_config, a_mistake_is_reported_with_its_file_line_and_cause)
     static const char *const cases[][2] = {
         {"cuont = 1", "test.ini:2: unknown key \"cuont\" in [oven]; did you mean \"count\"?"},
         {"evry = 1", "did you mean \"every\"?"},
-        {"colour = 1", "`orrery plugins oven` lists its keys"},
+        {"colour = 1", "this build has count, big, hot,"},
         {"\n[ovn]\n", "test.ini:3: there is no such plugin as \"ovn\"; did you mean \"oven\"?"},
         {"[kernal]", "did you mean \"kernel\"?"},
         {"[plugins]\novne = on", "test.ini:3: there is no such plugin as \"ovne\""},

@@ -211,7 +211,7 @@ Test(kernel_loader, a_missing_dependency_says_who_needs_it_and_why_it_is_missing
     ASSERT_FAILS(load("", PLUGIN("moth", NEEDS("lamp/2"))), ORR_INVALID,
                  "needs lamp/2: plugin \"lamp\" does not provide it");
     ASSERT_FAILS(load("[plugins]\nlamp = off", PLUGIN("moth", NEEDS("lamp/1"))), ORR_INVALID,
-                 scratch_text("\"lamp\" is set off (%s:2)", scratch_path("test.ini")));
+                 "test.ini:2 sets \"lamp\" off");
 }
 
 Test(kernel_loader, a_hard_need_for_a_shorter_lived_plugin_is_refused)

@@ -335,6 +335,41 @@ static shape *copy_shape(const shape *s)
     return copy;
 }
 
+static const shape *shape_before;
+static const orr_type *type_before;
+
+static orr_status attach_and_fail(orr_context *orr)
+{
+    ORR_TRY(attach(orr));
+    present_shape = shape_before;
+    present_type = type_before;
+    return orr->fail(orr, ORR_FAILED, "on purpose");
+}
+
+Test(kernel_migration, a_random_change_that_is_refused_at_the_last_leaves_the_hash_as_it_was)
+{
+    for (uint64_t trial = 1; trial <= 100; trial++) {
+        seed = trial;
+        shape *s = random_shape(0, true);
+        rig *r = rig_start("[kernel]\non_fault = recover\nguard = pages", PLUGINS(build(s)));
+        for (int round = 0; round < 4; round++) {
+            const uint64_t hash = rig_hash(r);
+            shape_before = s;
+            type_before = present_type;
+            s = copy_shape(s);
+            mutate(s, 0);
+            orr_plugin *failing = (orr_plugin *)build(s);
+            failing->attach = attach_and_fail;
+            ASSERT_FAILS(RIG_APPLY(r, ORR_EDIT(ORR_EDIT_SWAP, .name = "holder", .plugin = failing)),
+                         ORR_FAILED, "on purpose");
+            cr_assert(rig_hash(r) == hash, "trial %d", (int)trial);
+            check_held(r);
+            swap_to(r, s);
+        }
+        rig_stop(r);
+    }
+}
+
 Test(kernel_migration, going_back_through_random_changes_gives_every_block_its_fields_again)
 {
     for (uint64_t trial = 1; trial <= 150; trial++) {

@@ -217,7 +217,7 @@ Test(kernel_scope, scopes_change_in_idle_only_and_not_while_they_are_changing)
     rig_refuse("", PLUGINS(PLUGIN("hasty", .start = close_level)), ORR_WRONG_PHASE,
                "defer the call");
     rig_refuse("", PLUGINS(PLUGIN("hasty", .attach = close_level)), ORR_WRONG_PHASE,
-               "defer the call");
+               "use start or stop");
 }
 
 static orr_status travel(orr_context *orr, void *payload, uint32_t bytes)

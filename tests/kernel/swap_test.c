@@ -1,9 +1,5 @@
 /* Swaps of descriptors: what each leaves in place, what is refused, and that a refusal is whole. */
-#include "probe.h"
-
-#include <orrery/api/world.h>
-
-#define SWAP(descriptor) ORR_EDIT(ORR_EDIT_SWAP, .name = (descriptor)->name, .plugin = (descriptor))
+#include "door.h"
 
 NOTING(attach)
 NOTING(detach)
@@ -13,35 +9,9 @@ NOTING(turn)
 NOTING_CALLBACK(ring)
 NOTING_CALLBACK(knock)
 
-typedef struct door_self {
-    void *state;
-    const orr_block *extra;
-    orr_channel *opened;
-    orr_reader *reader;
-    const orr_world *world;
-    orr_query query;
-} door_self;
-
-#define FIELD(field_name, at, size_bytes, ...)                                                     \
-    {                                                                                              \
-        sizeof(orr_field), field_name, at, size_bytes, .kind = __VA_ARGS__                         \
-    }
-#define TYPE(row_bytes, ...)                                                                       \
-    (&(const orr_type){sizeof(orr_type), row_bytes, "row", ORR_TABLE(orr_field, __VA_ARGS__)})
-#define ONE(kind_of_value, bytes) TYPE(bytes, FIELD("hp", 0, bytes, kind_of_value))
-#define STATE(...) .blocks = ORR_TABLE(orr_block_info, ORR_STATE(door_self, state, __VA_ARGS__))
-#define DOOR(...) PLUGIN("door", .self_bytes = sizeof(door_self), __VA_ARGS__)
 #define NOTED                                                                                      \
     .attach = attach, .detach = detach, .start = start, .stop = stop, .tier = 1,                   \
     .on_frame_active = turn
-#define CALLBACKS(...) .callbacks = ORR_TABLE(orr_callback_info, __VA_ARGS__)
-
-static door_self *self_of(rig *r, const char *plugin)
-{
-    return context_of(r, plugin)->self;
-}
-
-#define VALUE(r, type) (*(type *)self_of(r, "door")->state)
 
 Test(kernel_swap, the_old_build_detaches_the_new_attaches_and_no_row_is_touched)
 {
@@ -100,7 +70,7 @@ Test(kernel_swap, text_may_shrink_only_while_it_fits)
     memcpy(self_of(r, "door")->state, "oak\0and rubbish", 16);
     const orr_plugin *fits = DOOR(STATE(ONE(ORR_CHAR, 4)));
     const orr_plugin *cuts = DOOR(STATE(ONE(ORR_CHAR, 3)));
-    ASSERT_FAILS(RIG_APPLY(r, SWAP(cuts)), ORR_INVALID, "a text that is too long");
+    ASSERT_FAILS(RIG_APPLY(r, SWAP(cuts)), ORR_INVALID, "a text by cutting it short");
     ASSERT_OK(RIG_APPLY(r, SWAP(fits)));
     cr_assert(strcmp(self_of(r, "door")->state, "oak") == 0);
     rig_stop(r);
@@ -304,9 +274,6 @@ static orr_status bind_event(orr_context *orr)
     return orr->subscribe(orr, "door.opened", ONE(ORR_I32, 4), 0, &self->reader);
 }
 
-#define IN_WORLD                                                                                   \
-    .self_bytes = sizeof(door_self),                                                               \
-    .needs = ORR_TABLE(orr_need, ORR_NEED(door_self, world, ORR_WORLD_ID))
 #define OWNER(type)                                                                                \
     PLUGIN("door", IN_WORLD, .attach = declare,                                                    \
            .events = ORR_TABLE(orr_event_info, ORR_EVENT(door_self, opened, type)))
@@ -392,13 +359,6 @@ static orr_status listen_later(orr_context *orr)
     return listen_with(orr, "bell", "knock", 1, 0);
 }
 
-static void fire_bell(rig *r)
-{
-    const orr_hook *bell = NULL;
-    ASSERT_OK(r->orr->hook(r->orr, "bell", &bell));
-    ASSERT_OK(r->orr->fire(r->orr, bell, NULL, 0));
-}
-
 #define BOTH CALLBACKS(ORR_CALLBACK(ring, NULL), ORR_CALLBACK(knock, NULL))
 
 Test(kernel_swap, a_spent_listener_stays_spent_and_one_from_start_goes_on)
@@ -467,5 +427,47 @@ Test(kernel_swap, a_lifetime_may_change_unless_one_of_the_two_scopes_is_closed)
                  "between an open scope and a closed one");
     ASSERT_OK(RIG_APPLY(r, SWAP(fleeting)));
     cr_assert(self_of(r, "door")->state == NULL);
+    rig_stop(r);
+}
+
+Test(kernel_swap, a_member_must_be_what_its_description_says)
+{
+    typedef struct row {
+        int64_t wide;
+        float real;
+        uint16_t pair[2];
+        const char *text;
+    } row;
+    const orr_field mistakes[] = {ORR_FIELD(row, wide, ORR_I32), ORR_FIELD(row, real, ORR_FIXED),
+                                  ORR_FIELD(row, pair, ORR_U32), ORR_FIELD(row, text, ORR_U64)};
+    static const char *const refusals[] = {"described as i32, and its member is i64",
+                                           "its member is f32", "its member is u16",
+                                           "a pointer would outlive"};
+    for (size_t i = 0; i < COUNT_OF(mistakes); i++)
+        rig_refuse(
+            "",
+            PLUGINS(DOOR(STATE(TYPE(sizeof(row), mistakes[i]), .state_class = ORR_CLASS_LOCAL))),
+            ORR_INVALID, refusals[i]);
+}
+
+Test(kernel_swap, the_report_warns_of_all_that_a_build_leaves_behind)
+{
+    orr_plugin full = *OWNER(ONE(ORR_I32, 4));
+    full.callbacks = ORR_TABLE(orr_callback_info, ORR_CALLBACK(ring, NULL));
+    full.blocks = ORR_TABLE(orr_block_info, ORR_STATE(door_self, state, ONE(ORR_I32, 4)),
+                            ORR_BLOCK(door_self, extra, ONE(ORR_U8, 1)));
+    rig *r = rig_start("", PLUGINS(&full));
+    ASSERT_OK(r->orr->defer(r->orr, r->orr->callback(r->orr, "door.ring"), NULL, 0));
+    const orr_plugin *bare = DOOR(STATE(TYPE(4, FIELD("health", 0, 4, ORR_I32, .was = "ph")),
+                                        .state_class = ORR_CLASS_LOCAL));
+    ASSERT_OK(RIG_APPLY(r, SWAP(bare)));
+    static const char *const lines[] = {"warning #0 kernel: door.state has no field \"ph\"",
+                                        "warning #0 kernel: door.state.hp is removed",
+                                        "warning #0 kernel: door.extra is removed",
+                                        "door.state goes from world state",
+                                        "door does not declare \"door\" in attach",
+                                        "deferred to door.ring will be dropped"};
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        ASSERT_CONTAINS(r->log, lines[i]);
     rig_stop(r);
 }

@@ -40,7 +40,9 @@ static inline orr_status registry_terms(orr_context *orr, orr_query query, term_
 {
     const world_self *self = orr->self;
     if (query - 1 >= self->queries->count)
-        return orr->fail(orr, ORR_GONE, "the query is null, or is not one that `query` gave");
+        return orr->fail(orr, ORR_GONE,
+                         "the query is null, or is not one that `query` gave; make it in attach, "
+                         "as a swap does not call start");
     const bound_query *bound = (const bound_query *)self->queries->rows + (query - 1);
     const bound_term *first = (const bound_term *)self->terms->rows + bound->first_term;
     *terms = (term_list){first, bound->term_count, bound->writes};

@@ -45,6 +45,8 @@ static void put_text_plugin(void *user, const orr_plugin_view *view)
     report *r = user;
     fprintf(r->out, "%-12s %-8.8s  %s", view->plugin->name, view->build[0] ? view->build : "(own)",
             view->paused ? "PAUSED after a fault" : state_of(view));
+    if (view->went_back)
+        fputs(" (an earlier build, after a fault)", r->out);
     put_metrics(r, view, put_text_metric);
     fputc('\n', r->out);
 }
@@ -95,8 +97,10 @@ static void put_json_metrics(void *user, const orr_plugin_view *view)
 static void put_json_build(void *user, const orr_plugin_view *view)
 {
     report *r = user;
-    fprintf(r->out, "%s\"%s\": {\"build\": \"%s\", \"state\": \"%s\", \"path\": ",
-            r->plugins_seen++ ? ", " : "", view->plugin->name, view->build, state_of(view));
+    fprintf(r->out,
+            "%s\"%s\": {\"build\": \"%s\", \"state\": \"%s\", \"went_back\": %s, \"path\": ",
+            r->plugins_seen++ ? ", " : "", view->plugin->name, view->build, state_of(view),
+            view->went_back ? "true" : "false");
     quote_json(r->out, view->path);
     fputc('}', r->out);
 }

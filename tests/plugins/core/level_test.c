@@ -68,10 +68,15 @@ Test(level, a_plugin_can_build_the_first_level_as_it_starts)
     rig_stop(r);
 }
 
+static orr_status build_at_once(orr_context *orr)
+{
+    return level_of(orr)->build(level_of(orr), &pond);
+}
+
 Test(level, building_in_attach_is_too_early)
 {
-    static const orr_plugin builder = {AFTER_LEVEL, .attach = build_pond};
-    rig_refuse(WITHOUT_MAP, PLUGINS(&builder), ORR_CLOSED, "from `start` on");
+    static const orr_plugin user = {AFTER_LEVEL, .attach = build_at_once};
+    rig_refuse("[plugins]\nlevel = on", PLUGINS(&user), ORR_WRONG_PHASE, "use start or stop");
 }
 
 static orr_status generate(orr_context *orr, void *payload, uint32_t bytes)

@@ -63,7 +63,7 @@ static orr_status create_bare(orr_context *orr)
 Test(world_plugins, attach_is_too_early_for_entities)
 {
     static const orr_plugin keeper = {KEEPER, .attach = create_bare};
-    rig_refuse("", PLUGINS(&keeper), ORR_CLOSED, "World scope is closed");
+    rig_refuse("", PLUGINS(&keeper), ORR_WRONG_PHASE, "attach runs on every swap");
 }
 
 static const orr_plugin level_keeper = {KEEPER, .lifetime = ORR_SCOPE_LEVEL,

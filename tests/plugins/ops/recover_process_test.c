@@ -156,3 +156,11 @@ Test(recover_process, gdb_finds_the_plugins_source_line_in_the_core)
     ASSERT_CONTAINS(shown, "#0  stray (");
     ASSERT_CONTAINS(shown, line_in(TROUBLE, "stray"));
 }
+
+Test(recover_process, a_plugin_that_calls_exit_is_named)
+{
+    drop_in("trouble", "-DSTRIKE=walk_out");
+    const outcome run = RUN_WORLD(RECOVERING);
+    cr_assert_eq(run.status, 3, "%s", run.err);
+    ASSERT_CONTAINS(run.err, "plugin \"trouble\" called exit in Active");
+}
