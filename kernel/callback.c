@@ -71,7 +71,7 @@ orr_status orr_callback_declare(orr_instance *owner, const orr_callback_info *in
     return ORR_OK;
 }
 
-static orr_status refuse_name(const orr_callback_table *table, const char *name)
+static void explain_name(const orr_callback_table *table, const char *name)
 {
     orr_suggestion suggestion = {.typed = name};
     for (size_t place = 0; place < PLACE_COUNT; place++) {
@@ -79,32 +79,32 @@ static orr_status refuse_name(const orr_callback_table *table, const char *name)
         char known_name[sizeof latest_name];
         if (!known || !orr_claim_holds(known->claim))
             continue;
-        snprintf(known_name, sizeof known_name, "%s.%s", known->claim.owner->plugin.name,
+        snprintf(known_name, sizeof known_name, "%s.%s", known->claim.owner->name,
                  known->info.name);
         orr_name_suggest(&suggestion, known_name);
     }
-    return ORR_FAIL(ORR_GONE, "callback \"%s\" is gone, or is not among its plugin's .callbacks%s",
-                    name, suggestion.hint);
+    orr_error_format("callback \"%s\" is gone, or is not among its plugin's .callbacks%s", name,
+                     suggestion.hint);
 }
 
 orr_status orr_callback_find(const orr_kernel *kernel, orr_callback handle,
                              const orr_named_callback **callback)
 {
-    *callback = orr_callback_recall(kernel, handle);
-    const orr_named_callback *found = *callback;
-    if (found && orr_claim_holds(found->claim))
+    const orr_named_callback *found = orr_callback_recall(kernel, handle);
+    *callback = found && orr_claim_holds(found->claim) ? found : NULL;
+    if (*callback)
         return ORR_OK;
-    *callback = NULL;
     if (found)
-        return ORR_FAIL(ORR_GONE, "callback \"%s.%s\" is gone: %s", found->claim.owner->name,
-                        found->info.name,
-                        found->claim.owner->member ? "this build does not have it"
-                                                   : "its plugin is not loaded");
-    if (handle == orr_name_hash(ORR_NAME_HASH, latest_name))
-        return refuse_name(&kernel->callbacks, latest_name);
-    return ORR_FAIL(ORR_GONE,
-                    "callback %016" PRIx64 " is gone: no plugin has its name among its .callbacks",
-                    handle);
+        orr_error_format("callback \"%s.%s\" is gone: %s", found->claim.owner->name,
+                         found->info.name,
+                         found->claim.owner->member ? "this build does not have it"
+                                                    : "its plugin is not loaded");
+    else if (handle == orr_name_hash(ORR_NAME_HASH, latest_name))
+        explain_name(&kernel->callbacks, latest_name);
+    else
+        orr_error_format(
+            "callback %016" PRIx64 " is gone: no plugin has its name among its .callbacks", handle);
+    return ORR_GONE;
 }
 
 const orr_named_callback *orr_callback_recall(const orr_kernel *kernel, orr_callback handle)

@@ -61,7 +61,8 @@ static shape *random_shape(unsigned depth, bool is_written);
 
 static member random_member(unsigned depth, bool is_written)
 {
-    member made = {.identity = ++serial, .name = serial, .count = 1 + below(MOST_ELEMENTS)};
+    serial++;
+    member made = {.identity = serial, .name = serial, .count = 1 + below(MOST_ELEMENTS)};
     made.kept_count = is_written ? made.count : 0;
     made.kind = depth < MOST_DEPTH && below(4) == 0 ? ORR_STRUCT : random_kind();
     if (made.kind == ORR_STRUCT)

@@ -33,7 +33,7 @@ static orr_status build(const orr_level *level, const orr_grid *grid)
     ORR_TRY(orr->may_write(orr, ORR_CLASS_WORLD));
     ORR_TRY(check_size(orr, grid));
     if (!self->staged_outline)
-        return orr->fail(orr, ORR_CLOSED, "a level can be built from `start` on, not in `attach`");
+        return orr->fail(orr, ORR_CLOSED, "a level can be built only from `start` to `stop`");
     return level_stage(orr, grid);
 }
 
