@@ -48,7 +48,8 @@ Test(manual, the_embedding_example_builds_and_runs_its_frames)
     cr_assert_str_eq(follow("## Embedding", "host.c"), "frame 1\nframe 2\nframe 3\n");
 }
 
-/* The first terminal is a job of the second's shell, and `await` stands for the reader's eyes. */
+/* The first terminal is a job of the second's shell, and `await` stands for the reader's eyes. The
+ * plugin has no sanitizer, which would catch its crash first. */
 Test(manual, the_readmes_walk_through_works_from_an_installed_copy)
 {
     const char *page =
@@ -58,7 +59,7 @@ Test(manual, the_readmes_walk_through_works_from_an_installed_copy)
     for (size_t i = 0; i < 4; i++)
         steps[i] = next_block(&page, "sh");
     const char *out = shell_output(scratch_text(
-        "export PATH='%s/bin':$PATH ASAN_OPTIONS=handle_segv=0\n"
+        "export PATH='%s/bin':$PATH CC=cc\n"
         "await() { for try in $(seq 1200); do grep -q \"$1\" log && return; sleep 0.05; done;\n"
         "          cat log >&2; false; }\n"
         "trap 'orrery ctl quit >/dev/null 2>&1 || true' EXIT\n"
