@@ -7,6 +7,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+
+#define SHORTEST_NAP_NS 100000
+#define LONGEST_NAP_NS (5 * ORR_MILLISECOND)
 
 __attribute__((format(printf, 3, 0))) static void add_note(orr_change *change, orr_log_level level,
                                                            const char *format, va_list arguments)
@@ -94,7 +98,6 @@ void orr_change_admit(orr_kernel *kernel)
     const bool is_abandoned = change->is_abandoned;
     change->is_done = true;
     pthread_mutex_unlock(&queue->lock);
-    pthread_cond_broadcast(&queue->moved);
     if (is_abandoned && change->status != ORR_OK) /* there is nobody else to tell of it */
         orr_log_write(&kernel->host.context, ORR_LOG_ERROR, "nothing was changed: %s",
                       change->error.text);
@@ -102,17 +105,6 @@ void orr_change_admit(orr_kernel *kernel)
         orr_change_finish(change);
     if (atomic_load(&queue->has_waiting))
         orr_clock_nudge(&kernel->clock);
-}
-
-void orr_change_dismiss(orr_instance *caller, bool is_detaching)
-{
-    orr_change_queue *queue = &caller->kernel->changes;
-    pthread_mutex_lock(&queue->lock);
-    caller->is_detaching = is_detaching;
-    const bool wakes = is_detaching && caller->has_asked;
-    pthread_mutex_unlock(&queue->lock);
-    if (wakes)
-        pthread_cond_broadcast(&queue->moved);
 }
 
 /* Where the change is in the queue; or else, its end. */
@@ -130,11 +122,16 @@ static bool hand_over(orr_change *change, orr_instance *caller)
     orr_change_queue *queue = &change->kernel->changes;
     pthread_mutex_lock(&queue->lock);
     *place_of(queue, change) = change;
-    caller->has_asked = true;
     atomic_store(&queue->has_waiting, true);
     orr_clock_nudge(&change->kernel->clock);
-    while (!change->is_done && !caller->is_detaching)
-        pthread_cond_wait(&queue->moved, &queue->lock);
+
+    /* It looks rather than being woken: waking it would be a third of the frame thread's stall. */
+    for (long nap_ns = SHORTEST_NAP_NS; !change->is_done && !caller->is_detaching;
+         nap_ns += nap_ns < LONGEST_NAP_NS ? nap_ns / 2 : 0) {
+        pthread_mutex_unlock(&queue->lock);
+        nanosleep(&(struct timespec){.tv_nsec = nap_ns}, NULL);
+        pthread_mutex_lock(&queue->lock);
+    }
 
     orr_change **link = place_of(queue, change);
     const bool is_mine = change->is_done || *link;

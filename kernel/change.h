@@ -35,7 +35,6 @@ typedef struct orr_change {
 typedef struct orr_change_queue {
     atomic_bool has_waiting;
     pthread_mutex_t lock; /* of these, and of which roster is the kernel's */
-    pthread_cond_t moved;
     orr_change *waiting;
 } orr_change_queue;
 
@@ -51,8 +50,5 @@ void orr_change_finish(orr_change *change);
 
 /* Commits those that wait. */
 void orr_change_admit(orr_kernel *kernel);
-
-/* Marks a plugin as detaching or not. Its threads cannot wait for a change while it is. */
-void orr_change_dismiss(orr_instance *caller, bool is_detaching);
 
 #endif

@@ -72,7 +72,7 @@ orr_status orr_instance_declare(orr_instance *instance)
 
 orr_status orr_instance_attach(orr_instance *instance)
 {
-    orr_change_dismiss(instance, false);
+    instance->is_detaching = false;
     ORR_TRY(call(instance, instance->plugin.attach, "attach"));
     instance->attached = true;
     orr_slot_refresh(instance);
@@ -82,7 +82,7 @@ orr_status orr_instance_attach(orr_instance *instance)
 void orr_instance_detach(orr_instance *instance)
 {
     if (instance->attached) {
-        orr_change_dismiss(instance, true);
+        instance->is_detaching = true;
         if (call(instance, instance->plugin.detach, "detach") != ORR_OK)
             orr_log_failure(instance->kernel);
         instance->attached = false;

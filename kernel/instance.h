@@ -25,13 +25,12 @@ typedef struct orr_instance {
     char name[ORR_MAX_NAME + 1];
     _Atomic uint64_t build; /* the hash of its file, for any thread that logs; or 0 */
 
-    orr_arena arena;     /* its `self`, and the text of its settings */
-    uint64_t attachment; /* counts up as each `self` begins and ends */
-    bool attached;       /* from the return of `attach` to the return of `detach` */
-    bool paused;         /* none of its code is called, but for those two and `restored` */
-    bool has_asked;      /* for a change; like the next, under the lock of the kernel's changes */
-    bool is_detaching;
-    uint32_t open_calls; /* of its named callbacks, that have not returned yet */
+    orr_arena arena;          /* its `self`, and the text of its settings */
+    uint64_t attachment;      /* counts up as each `self` begins and ends */
+    bool attached;            /* from the return of `attach` to the return of `detach` */
+    bool paused;              /* none of its code is called, but for those two and `restored` */
+    atomic_bool is_detaching; /* so its threads are to stop waiting for changes */
+    uint32_t open_calls;      /* of its named callbacks, that have not returned yet */
     orr_life life;
 } orr_instance;
 

@@ -40,7 +40,6 @@ orr_status orr_kernel_create(const orr_kernel_options *options, orr_kernel **ker
     pthread_mutex_init(&made->log.lock, NULL);
     pthread_mutex_init(&made->posts.lock, NULL);
     pthread_mutex_init(&made->changes.lock, NULL);
-    pthread_cond_init(&made->changes.moved, NULL);
     sem_init(&made->clock.wake, 0, 0);
 
     const orr_status status = set_up(made);
@@ -62,7 +61,7 @@ orr_status orr_kernel_break_on(orr_kernel *kernel, orr_status status)
 {
     if (status != ORR_OK) {
         kernel->stage = ORR_KERNEL_BROKEN;
-        orr_change_dismiss(&kernel->host, true); /* no frame will come to commit its changes */
+        kernel->host.is_detaching = true; /* no frame will come to commit its changes */
     }
     return status;
 }
@@ -223,7 +222,6 @@ void orr_kernel_destroy(orr_kernel *kernel)
     pthread_mutex_destroy(&kernel->log.lock);
     pthread_mutex_destroy(&kernel->posts.lock);
     pthread_mutex_destroy(&kernel->changes.lock);
-    pthread_cond_destroy(&kernel->changes.moved);
     sem_destroy(&kernel->clock.wake);
     free(kernel);
 }

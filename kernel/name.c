@@ -7,18 +7,28 @@
 #include <stdio.h>
 #include <string.h>
 
-#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
-#define KEY_LETTERS NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ.-/:"
-
-static bool is_made_of(const char *text, const char *letters, size_t longest)
+static bool is_in_name(char letter)
 {
-    const size_t length = text ? strspn(text, letters) : 0;
+    return (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9') || letter == '_';
+}
+
+static bool is_in_key(char letter)
+{
+    return is_in_name(letter) || (letter >= 'A' && letter <= 'Z') ||
+           (letter && strchr(".-/:", letter));
+}
+
+static inline bool is_made_of(const char *text, bool (*is_allowed)(char letter), size_t longest)
+{
+    size_t length = 0;
+    while (text && is_allowed(text[length]))
+        length++;
     return length > 0 && length <= longest && text[length] == '\0';
 }
 
 orr_status orr_name_check(const char *what, const char *name)
 {
-    if (is_made_of(name, NAME_LETTERS, ORR_MAX_NAME))
+    if (is_made_of(name, is_in_name, ORR_MAX_NAME))
         return ORR_OK;
     return ORR_FAIL(ORR_INVALID,
                     "\"%.80s\" cannot name %s: use 1 to %d lower-case letters, digits and "
@@ -28,7 +38,7 @@ orr_status orr_name_check(const char *what, const char *name)
 
 orr_status orr_name_check_key(const char *what, const char *key)
 {
-    if (is_made_of(key, KEY_LETTERS, ORR_MAX_KEY))
+    if (is_made_of(key, is_in_key, ORR_MAX_KEY))
         return ORR_OK;
     return ORR_FAIL(ORR_INVALID, "\"%.80s\" cannot name %s: use 1 to %d letters, digits and _.-/:",
                     key ? key : "", what, ORR_MAX_KEY);

@@ -45,7 +45,7 @@ void orr_roster_release(orr_roster *roster)
 orr_member *orr_roster_find(const orr_roster *roster, const char *name)
 {
     ORR_EACH_MEMBER (member, &roster->members)
-        if (strcmp(member->plugin.name, name) == 0)
+        if (member->plugin.name[0] == name[0] && strcmp(member->plugin.name, name) == 0)
             return member;
     return NULL;
 }

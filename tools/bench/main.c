@@ -45,7 +45,7 @@ orr_status bench_create_kernel(const bench_paths *paths, orr_kernel_options opti
     options.size = sizeof options;
     options.bundled_dir = paths->plugins;
     ORR_TRY(orr_kernel_create(&options, kernel));
-    return orr_kernel_set(*kernel, "kernel.log_level=warning");
+    return orr_kernel_set(*kernel, "kernel.log_level=error");
 }
 
 bool bench_has_map(const bench_paths *paths)

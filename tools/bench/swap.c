@@ -6,12 +6,13 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
 enum {
-    ROUNDS = 101
+    ROUNDS = 31
 };
 
 /* The copy is to memory, which is the quickest that there is. Gives 0 for a failure. */
@@ -31,26 +32,63 @@ static double time_inline_ns(const char *path)
     return is_loaded ? (double)(bench_now_ns() - start_ns) : 0;
 }
 
+typedef struct swap_result {
+    const char *plugin;
+    double stall_ns;
+    double inline_ns;
+} swap_result;
+
 static orr_status measure(const bench_paths *paths, orr_kernel *kernel, const stall_timer *timer,
-                          const char *plugin, const char *state)
+                          swap_result *result)
 {
     orr_context *orr = orr_kernel_context(kernel);
+    const orr_edit swap = ORR_EDIT(ORR_EDIT_SWAP, .name = result->plugin);
     char path[PATH_MAX];
     double stalls_ns[ROUNDS];
     double inline_ns[ROUNDS];
-    snprintf(path, sizeof path, "%s/%s.so", paths->plugins, plugin);
+    snprintf(path, sizeof path, "%s/%s.so", paths->plugins, result->plugin);
     for (int round = 0; round < ROUNDS; round++) {
-        ORR_TRY(stall_time_ns(kernel, timer, (orr_edit)ORR_EDIT(ORR_EDIT_SWAP, .name = plugin),
-                              &stalls_ns[round]));
+        ORR_TRY(stall_time_ns(kernel, timer, swap, &stalls_ns[round]));
         ORR_TRY(bench_run_frame(kernel));
         inline_ns[round] = time_inline_ns(path);
         if (inline_ns[round] == 0)
             return orr->fail(orr, ORR_FAILED, "cannot load %s", path);
     }
-    char work[64];
-    snprintf(work, sizeof work, "The stall to swap %s, %s hobs", plugin, state);
-    bench_print_row(work, bench_percentile(stalls_ns, ROUNDS, 50),
-                    bench_percentile(inline_ns, ROUNDS, 50), 0.25);
+    result->stall_ns = bench_percentile(stalls_ns, ROUNDS, 50);
+    result->inline_ns = bench_percentile(inline_ns, ROUNDS, 50);
+    return ORR_OK;
+}
+
+static int compare_ratios(const void *a, const void *b)
+{
+    const swap_result *left = a;
+    const swap_result *right = b;
+    const double difference = left->stall_ns / left->inline_ns - right->stall_ns / right->inline_ns;
+    return (difference > 0) - (difference < 0);
+}
+
+static orr_status measure_each(const bench_paths *paths, orr_kernel *kernel,
+                               const stall_timer *timer, const char *state)
+{
+    swap_result results[] = {
+        {.plugin = "world"},       {.plugin = "level"}, {.plugin = "nav"},
+        {.plugin = "timers"},      {.plugin = "jobs"},  {.plugin = "hob"},
+        {.plugin = "deform"},      {.plugin = "road"},  {.plugin = "inventory"},
+        {.plugin = "achievement"}, {.plugin = "dust"}};
+    const size_t count = sizeof results / sizeof *results;
+    ORR_TRY(orr_kernel_set(kernel, "plugins.timers=on"));
+    ORR_TRY(orr_kernel_start(kernel));
+    ORR_TRY(orr_kernel_run(kernel, 30, ORR_RUN_FAST));
+    for (size_t i = 0; i < count; i++)
+        ORR_TRY(measure(paths, kernel, timer, &results[i]));
+    qsort(results, count, sizeof *results, compare_ratios);
+    for (size_t i = 0; i < count; i++) {
+        char work[64];
+        snprintf(work, sizeof work, "Swap stall, %s hobs, %s: %s", state,
+                 i < count - 1 ? "median" : "worst", results[i].plugin);
+        if (i == count / 2 || i == count - 1)
+            bench_print_row(work, results[i].stall_ns, results[i].inline_ns, 0.25);
+    }
     return ORR_OK;
 }
 
@@ -60,15 +98,7 @@ static orr_status swap_among(const bench_paths *paths, uint32_t hobs, const char
     orr_kernel *kernel = NULL;
     orr_status status = bench_create_world(paths, stall_options(&timer), hobs, &kernel);
     if (status == ORR_OK)
-        status = orr_kernel_start(kernel);
-    if (status == ORR_OK)
-        status = orr_kernel_run(kernel, 30, ORR_RUN_FAST);
-    if (status == ORR_OK)
-        status = measure(paths, kernel, &timer, "hob", state);
-    if (status == ORR_OK)
-        status = measure(paths, kernel, &timer, "world", state);
-    if (status == ORR_OK)
-        status = measure(paths, kernel, &timer, "deform", state);
+        status = measure_each(paths, kernel, &timer, state);
     orr_kernel_destroy(kernel);
     return status;
 }
