@@ -36,10 +36,14 @@ check-boundaries: all
 
 check-lint: $(LINTED:%=$(BUILD)/lint/%.ok)
 
+# The analyzer spends its whole budget on each function that walks lists. A third of the default
+# keeps the check to minutes.
+ANALYZER := -Xclang -analyzer-config -Xclang max-nodes=75000
+
 $(BUILD)/lint/%.cpp.ok: LANGUAGE := $(CPP_LANGUAGE)
 $(BUILD)/lint/%.ok: % $(filter %.h,$(SOURCES)) .clang-tidy
 	$(call SAY,TIDY) mkdir -p $(@D) && clang-tidy --quiet $< -- \
-	    $(LANGUAGE) $(PLUGIN_INCLUDES) $(TEST_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	    $(LANGUAGE) $(PLUGIN_INCLUDES) $(TEST_FLAGS) $(ANALYZER) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
 
 .PHONY: every-object
