@@ -55,11 +55,17 @@ void orr_change_discard(orr_change *change, orr_rows *rows)
     orr_rows_free(rows);
 }
 
-void orr_change_finish(orr_change *change)
+static void log_report(orr_change *change)
 {
-    if (change->status == ORR_OK && !change->is_dry_run)
+    if (change->status == ORR_OK && !change->is_dry_run && !change->is_logged)
         EACH_NOTE (note, change->notes)
             orr_log_write(&change->kernel->host.context, (orr_log_level)note[0], "%s", note + 1);
+    change->is_logged = true;
+}
+
+void orr_change_finish(orr_change *change)
+{
+    log_report(change);
     for (size_t at = 0; at < change->discarded.used; at += sizeof(orr_rows))
         orr_rows_free((orr_rows *)(void *)(change->discarded.bytes + at));
     orr_buffer_free(&change->discarded);
@@ -79,6 +85,9 @@ static void commit(orr_change *change)
     change->status = status;
     if (status != ORR_OK)
         change->error = orr_error_save();
+    /* Where faults are expected, it is worth the stall to read of a change before its fault. */
+    if (orr_fault_recovers(change->kernel))
+        log_report(change);
 }
 
 void orr_change_admit(orr_kernel *kernel)

@@ -28,6 +28,7 @@ typedef struct orr_change {
     orr_status status; /* once a migration has failed, whatever its caller makes of that */
     orr_saved_error error;
     bool is_overtaken; /* another was committed first, so it has to be drawn up again */
+    bool is_logged;
     bool is_done;
     bool is_abandoned; /* nobody waits for it any more */
 } orr_change;
