@@ -32,7 +32,8 @@ orr_status orr_instance_call(orr_instance *instance, orr_plugin_function *functi
     return instance->paused ? ORR_OK : call(instance, function, what);
 }
 
-void orr_instance_notify(orr_instance *instance, orr_plugin_function *function, const char *what)
+/* For functions that take things down, whose failure is logged and stops nothing. */
+static void notify(orr_instance *instance, orr_plugin_function *function, const char *what)
 {
     if (orr_instance_call(instance, function, what) != ORR_OK)
         orr_log_failure(instance->kernel);
@@ -121,7 +122,7 @@ void orr_instance_stop(orr_instance *instance)
 {
     if (!instance->life.running)
         return;
-    orr_instance_notify(instance, instance->plugin.stop, "stop");
+    notify(instance, instance->plugin.stop, "stop");
     retire(instance);
 }
 
@@ -142,7 +143,7 @@ void orr_instance_leave(orr_instance *instance)
     instance->life.entered = false;
     instance->life.owed_ns = 0;
     orr_slot_refresh(instance);
-    orr_instance_notify(instance, instance->plugin.on_scope_closing, "stop");
+    notify(instance, instance->plugin.on_scope_closing, "stop");
 }
 
 orr_status orr_instance_join_world(orr_instance *instance)
@@ -159,7 +160,7 @@ void orr_instance_leave_world(orr_instance *instance)
     if (!instance->life.in_world)
         return;
     instance->life.in_world = false;
-    orr_instance_notify(instance, instance->plugin.on_world_teardown, "leave the World");
+    notify(instance, instance->plugin.on_world_teardown, "leave the World");
 }
 
 orr_status orr_instance_tell_restored(orr_instance *instance)

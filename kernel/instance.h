@@ -74,9 +74,6 @@ void orr_instance_connect(orr_instance *instance, uint32_t self_offset, const vo
 orr_status orr_instance_call(orr_instance *instance, orr_plugin_function *function,
                              const char *what);
 
-/* The same for functions that take things down, whose failure is logged and stops nothing. */
-void orr_instance_notify(orr_instance *instance, orr_plugin_function *function, const char *what);
-
 /* Makes a `self` with its settings, and what the descriptor declares: blocks, events, callbacks and
  * slots. */
 orr_status orr_instance_declare(orr_instance *instance);

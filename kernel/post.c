@@ -108,12 +108,11 @@ static orr_status migrate(const orr_named_callback *callback, const letter *work
 }
 
 /* A callback may write to its payload, so one that may have to run again gets a copy. */
-static orr_status deliver(orr_kernel *kernel, letter *work, bool may_run_again)
+static orr_status deliver(orr_kernel *kernel, const orr_named_callback *callback, letter *work,
+                          bool may_run_again)
 {
-    const orr_named_callback *callback = NULL;
     void *payload = work->payload;
     uint32_t bytes = work->bytes;
-    ORR_TRY(orr_callback_find(kernel, work->handle, &callback));
     if (is_outdated(callback, work)) {
         ORR_TRY(migrate(callback, work, &payload, &bytes));
     } else if (may_run_again) {
@@ -122,6 +121,13 @@ static orr_status deliver(orr_kernel *kernel, letter *work, bool may_run_again)
         memcpy(payload, work->payload, bytes);
     }
     return orr_callback_invoke(callback, payload, bytes);
+}
+
+static orr_status deliver_post(orr_kernel *kernel, letter *post)
+{
+    const orr_named_callback *callback = NULL;
+    ORR_TRY(orr_callback_find(kernel, post->handle, &callback));
+    return deliver(kernel, callback, post, orr_fault_recovers(kernel));
 }
 
 orr_status orr_post_admit(orr_kernel *kernel)
@@ -139,8 +145,7 @@ orr_status orr_post_admit(orr_kernel *kernel)
     EACH_LETTER (post, &office->posted_in_hand) {
         office->running = post;
         orr_error_clear();
-        const orr_status status =
-            post->handle ? deliver(kernel, post, orr_fault_recovers(kernel)) : ORR_OK;
+        const orr_status status = post->handle ? deliver_post(kernel, post) : ORR_OK;
         if (kernel->faults.is_struck)
             return ORR_FAULTED;
         if (status != ORR_OK)
@@ -191,7 +196,7 @@ orr_status orr_post_run_deferred(orr_kernel *kernel)
         const orr_named_callback *callback = callback_of(kernel, work);
         if (callback)
             status = callback->claim.owner->paused ? append(&office->deferred, work, work->payload)
-                                                   : deliver(kernel, work, false);
+                                                   : deliver(kernel, callback, work, false);
     }
     lane->used = 0;
     return status;

@@ -1,7 +1,8 @@
 #include "report.h"
 
+#include "../../plugins/ops/control/metric.h"
+
 #include <inttypes.h>
-#include <math.h>
 
 /* One walk over every plugin's metrics. The three reports differ in what they put around them. */
 typedef struct walk {
@@ -21,14 +22,6 @@ static void walk_metrics(void *user, const orr_plugin_view *view)
     w->metrics_seen = 0;
     if (view->running && reflect->metrics(reflect, w->plugin, w->put_metric, w) != ORR_OK)
         w->facts->orr->log(w->facts->orr, ORR_LOG_WARNING, "%s", orr_last_error());
-}
-
-static void put_rounded(FILE *out, const orr_metric *metric)
-{
-    if (metric->is_real)
-        fprintf(out, "%s %.2f", metric->field->name, metric->real);
-    else
-        fprintf(out, "%s %" PRId64, metric->field->name, metric->integer);
 }
 
 static double tick_us(const run_facts *facts, unsigned percent)
@@ -64,7 +57,7 @@ static void put_status_metric(void *user, const orr_metric *metric)
     if (w->metrics_seen++ > 0 || (metric->is_real ? metric->real == 0 : metric->integer == 0))
         return;
     fprintf(w->out, "  %s.", w->plugin);
-    put_rounded(w->out, metric);
+    metric_put_text(w->out, metric);
 }
 
 /* Only what is no longer as it was at the start. */
@@ -105,7 +98,7 @@ static void put_text_metric(void *user, const orr_metric *metric)
         fprintf(w->out, "\n%-12s ", w->plugin);
     else
         fputs(", ", w->out);
-    put_rounded(w->out, metric);
+    metric_put_text(w->out, metric);
 }
 
 void report_text(FILE *out, const run_facts *facts)
@@ -123,19 +116,11 @@ void report_text(FILE *out, const run_facts *facts)
     fputc('\n', out);
 }
 
-/* The kernel admits no name that JSON would have to escape. */
 static void put_json_metric(void *user, const orr_metric *metric)
 {
     walk *w = user;
-    fprintf(w->out, "%s\"%s\": ", w->metrics_seen++ ? ", " : "", metric->field->name);
-    if (!metric->is_real)
-        fprintf(w->out, "%" PRId64, metric->integer);
-    else if (!isfinite(metric->real))
-        fputs("null", w->out);
-    else if (fabs(metric->real) < 1e15 && metric->real == (double)(int64_t)metric->real)
-        fprintf(w->out, "%.1f", metric->real);
-    else
-        fprintf(w->out, "%.15g", metric->real);
+    fputs(w->metrics_seen++ ? ", " : "", w->out);
+    metric_put_json(w->out, metric);
 }
 
 static void put_json_plugin(void *user, const orr_plugin_view *view)

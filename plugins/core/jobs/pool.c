@@ -1,10 +1,10 @@
 #include "pool.h"
 
+#include "monotonic.h"
 #include "thread.h"
 
 #include <sched.h>
 #include <string.h>
-#include <time.h>
 
 /* About what it costs to put a thread to sleep and wake it again. */
 #define SPIN_NS 50000
@@ -21,19 +21,12 @@ static bool is_finished(worker_pool *pool)
     return pool->on_shift == 0;
 }
 
-static int64_t now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * ORR_SECOND + now.tv_nsec;
-}
-
 /* Returns whether the condition came true in time. */
 static bool spin_until(worker_pool *pool, pool_condition *condition)
 {
     if (condition(pool))
         return true;
-    for (const int64_t end_ns = now_ns() + pool->spin_ns; now_ns() < end_ns;) {
+    for (const int64_t end_ns = monotonic_ns() + pool->spin_ns; monotonic_ns() < end_ns;) {
 #if defined(__x86_64__)
         __builtin_ia32_pause();
 #endif

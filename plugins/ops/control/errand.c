@@ -2,9 +2,8 @@
 #include "errand.h"
 
 #include "grammar.h"
+#include "monotonic.h"
 #include "self.h"
-
-#include <time.h>
 
 enum {
     PATIENCE_SECONDS = 30,
@@ -23,9 +22,7 @@ struct errand {
 void errand_open(errand_desk *desk)
 {
     /* Posts from before the plugin was last disabled must match no new ticket. */
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    *desk = (errand_desk){.last_ticket = (uint64_t)(now.tv_sec * ORR_SECOND + now.tv_nsec)};
+    *desk = (errand_desk){.last_ticket = (uint64_t)monotonic_ns()};
     pthread_mutex_init(&desk->lock, NULL);
     pthread_cond_init(&desk->moved, NULL);
 }
@@ -56,9 +53,8 @@ static errand **place_of(errand_desk *desk, uint64_t ticket)
 
 static orr_status await(orr_context *orr, errand_desk *desk, const errand *own)
 {
-    struct timespec deadline;
-    clock_gettime(CLOCK_MONOTONIC, &deadline);
-    deadline.tv_sec += PATIENCE_SECONDS;
+    const struct timespec deadline =
+        monotonic_timespec(monotonic_ns() + PATIENCE_SECONDS * ORR_SECOND);
     for (bool is_late = false; !own->is_done;) {
         if (desk->is_closed)
             return orr->fail(orr, ORR_CLOSED, "the server stopped before it could answer");

@@ -2,6 +2,7 @@
 
 #include "address.h"
 #include "grammar.h"
+#include "monotonic.h"
 #include "thread.h"
 #include "wire.h"
 
@@ -9,7 +10,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/eventfd.h>
-#include <time.h>
 
 enum {
     MAX_CLIENTS = 64,
@@ -50,9 +50,7 @@ struct server {
 
 static int64_t now_ms(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / ORR_MILLISECOND;
+    return monotonic_ns() / ORR_MILLISECOND;
 }
 
 static void enter(client *c, client_stage stage)

@@ -1,11 +1,11 @@
 /* status */
 #include "command.h"
+#include "metric.h"
 #include "quote.h"
 #include "self.h"
 #include "value.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 typedef struct report {
     orr_context *orr;
@@ -33,11 +33,8 @@ static void put_metrics(report *r, const orr_plugin_view *view, orr_metric_visit
 static void put_text_metric(void *user, const orr_metric *metric)
 {
     report *r = user;
-    fprintf(r->out, "%s%s ", r->metrics_seen++ ? ", " : "  ", metric->field->name);
-    if (metric->is_real)
-        fprintf(r->out, "%.2f", metric->real);
-    else
-        fprintf(r->out, "%" PRId64, metric->integer);
+    fputs(r->metrics_seen++ ? ", " : "  ", r->out);
+    metric_put_text(r->out, metric);
 }
 
 static void put_text_plugin(void *user, const orr_plugin_view *view)
@@ -69,19 +66,11 @@ static orr_status put_text(report *r, const orr_reflect *reflect)
     return reflect->plugins(reflect, put_text_plugin, r);
 }
 
-/* To the digit as `orrery run --json` has it. */
 static void put_json_metric(void *user, const orr_metric *metric)
 {
     report *r = user;
-    fprintf(r->out, "%s\"%s\": ", r->metrics_seen++ ? ", " : "", metric->field->name);
-    if (!metric->is_real)
-        fprintf(r->out, "%" PRId64, metric->integer);
-    else if (!isfinite(metric->real))
-        fputs("null", r->out);
-    else if (fabs(metric->real) < 1e15 && metric->real == (double)(int64_t)metric->real)
-        fprintf(r->out, "%.1f", metric->real);
-    else
-        fprintf(r->out, "%.15g", metric->real);
+    fputs(r->metrics_seen++ ? ", " : "", r->out);
+    metric_put_json(r->out, metric);
 }
 
 static void put_json_metrics(void *user, const orr_plugin_view *view)

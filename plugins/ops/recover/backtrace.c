@@ -1,7 +1,7 @@
 #include "backtrace.h"
 
-#include "deadline.h"
 #include "helper.h"
+#include "monotonic.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -189,7 +189,7 @@ static void log_what_is_missing(const trace *t)
 
 void backtrace_log(orr_context *orr, const orr_fault *fault)
 {
-    trace t = {.orr = orr, .deadline_ns = deadline_now() + LOOKUP_SECONDS * ORR_SECOND};
+    trace t = {.orr = orr, .deadline_ns = monotonic_ns() + LOOKUP_SECONDS * ORR_SECOND};
     choose_frames(&t, fault);
     ask(&t, true);
     ask(&t, false);

@@ -1,6 +1,6 @@
 #include "helper.h"
 
-#include "deadline.h"
+#include "monotonic.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -32,10 +32,10 @@ static pid_t spawn(const char *const *words, int output)
 static helper_outcome gather(int input, int64_t deadline_ns, char *output, size_t room)
 {
     for (size_t used = 0;;) {
-        const int64_t left_ns = deadline_ns - deadline_now();
+        const int64_t left_ns = deadline_ns - monotonic_ns();
         if (left_ns <= 0)
             return HELPER_LATE;
-        const struct timespec left = deadline_timespec(left_ns);
+        const struct timespec left = monotonic_timespec(left_ns);
         if (ppoll(&(struct pollfd){.fd = input, .events = POLLIN}, 1, &left, NULL) <= 0)
             continue;
         const ssize_t got = read(input, output + used, room - 1 - used);

@@ -1,6 +1,6 @@
 #include "watchdog.h"
 
-#include "deadline.h"
+#include "monotonic.h"
 #include "thread.h"
 
 #include <inttypes.h>
@@ -43,11 +43,11 @@ static void give_up(const watchdog *dog, const char *what)
  * that ends far too late counts for nothing: the process was stopped, and not hung. */
 static int64_t await_tick(watchdog *dog, int64_t tick_ns)
 {
-    const int64_t start_ns = deadline_now();
-    const struct timespec end = deadline_timespec(start_ns + tick_ns);
+    const int64_t start_ns = monotonic_ns();
+    const struct timespec end = monotonic_timespec(start_ns + tick_ns);
     if (sem_clockwait(&dog->stop, CLOCK_MONOTONIC, &end) == 0)
         return -1;
-    const int64_t passed_ns = deadline_now() - start_ns;
+    const int64_t passed_ns = monotonic_ns() - start_ns;
     return passed_ns > tick_ns + OVERSLEPT_NS ? 0 : passed_ns;
 }
 

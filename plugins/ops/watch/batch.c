@@ -1,4 +1,5 @@
 #include "batch.h"
+#include "monotonic.h"
 
 #include "offer.h"
 
@@ -68,7 +69,7 @@ static void offer_ready(watch_self *self, int64_t time_ns)
 
 bool batch_advance(watch_self *self)
 {
-    const int64_t time_ns = now_ns(CLOCK_MONOTONIC);
+    const int64_t time_ns = monotonic_ns();
     census found = take_census(self, time_ns);
     if (found.arrived && !self->batch_began_ns)
         self->batch_began_ns = time_ns;

@@ -1,5 +1,7 @@
 #include "ledger.h"
 
+#include "monotonic.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -121,7 +123,7 @@ void subject_note_change(const ledger *book, subject *item, uint32_t source_inde
 {
     if (is_shadowed(book, item, source_index))
         return;
-    item->changed_ns = now_ns(CLOCK_MONOTONIC);
+    item->changed_ns = monotonic_ns();
     item->verdict = UNTRIED;
     item->told_cause[0] = '\0';
 }

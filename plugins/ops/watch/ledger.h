@@ -100,11 +100,4 @@ static inline int64_t nanoseconds(struct timespec time)
     return time.tv_sec * ORR_SECOND + time.tv_nsec;
 }
 
-static inline int64_t now_ns(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return nanoseconds(now);
-}
-
 #endif

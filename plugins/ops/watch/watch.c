@@ -2,6 +2,7 @@
 #include "batch.h"
 #include "events.h"
 #include "gap.h"
+#include "monotonic.h"
 #include "survey.h"
 #include "thread.h"
 
@@ -29,7 +30,7 @@ static bool sleep_until(const watch_self *self, int64_t due_ns)
 {
     struct pollfd waits[] = {{.fd = self->stop, .events = POLLIN},
                              {.fd = self->inotify, .events = POLLIN}};
-    const int64_t left_ns = due_ns - now_ns(CLOCK_MONOTONIC);
+    const int64_t left_ns = due_ns - monotonic_ns();
     poll(waits, 2, left_ns > 0 ? (int)(left_ns / ORR_MILLISECOND) + 1 : 0);
     return !waits[0].revents;
 }
@@ -42,13 +43,13 @@ static void *keep_watch(void *data)
     while (sleep_until(self, surveyed_ns + gap_ns)) {
         if (events_read(self))
             gap_ns = BUSY_GAP_NS;
-        if (now_ns(CLOCK_MONOTONIC) < surveyed_ns + gap_ns)
+        if (monotonic_ns() < surveyed_ns + gap_ns)
             continue;
         survey(self);
         /* A write that the survey saw must not turn up later as an event, and count twice. */
         const bool has_events = events_read(self);
         const bool is_waiting = batch_advance(self);
-        surveyed_ns = now_ns(CLOCK_MONOTONIC);
+        surveyed_ns = monotonic_ns();
         gap_ns = has_events || is_waiting ? BUSY_GAP_NS : self->poll;
     }
     return NULL;
