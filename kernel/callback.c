@@ -34,12 +34,13 @@ static size_t place_of(const orr_callback_table *table, orr_callback handle)
     return place;
 }
 
-orr_status orr_callback_declare(orr_instance *owner, const orr_callback_info *info)
+static orr_status declare(orr_instance *owner, orr_named_callback fresh)
 {
     orr_kernel *kernel = owner->kernel;
+    const orr_callback_info *info = &fresh.info;
     orr_callback_table *table = &kernel->callbacks;
     ORR_TRY(orr_name_check_key("a callback", info->name));
-    if (strchr(info->name, '.') || !info->function)
+    if (strchr(info->name, '.') || !(info->function || fresh.closure))
         return ORR_FAIL(ORR_INVALID, "callback \"%s\" needs a function, and a name with no dot",
                         info->name);
     const orr_type *payload = NULL;
@@ -65,10 +66,24 @@ orr_status orr_callback_declare(orr_instance *owner, const orr_callback_info *in
         orr_layout_describe(owner, name, callback->info.payload, payload);
     table->count += !*place;
     *place = callback;
-    *callback = (orr_named_callback){handle, orr_claim_by(owner), *info};
+    *callback = (orr_named_callback){handle, orr_claim_by(owner), *info, fresh.closure, fresh.data};
     callback->info.name = name;
     callback->info.payload = payload;
     return ORR_OK;
+}
+
+orr_status orr_callback_declare(orr_instance *owner, const orr_callback_info *info)
+{
+    return declare(owner, (orr_named_callback){.info = *info});
+}
+
+orr_status orr_callback_add(orr_context *orr, const char *name, const orr_type *payload,
+                            orr_closure *function, void *data)
+{
+    const orr_callback_info info = {.size = sizeof info, .name = name, .payload = payload};
+    ORR_TRY(orr_instance_check_attaching(orr_instance_of(orr), "add a callback"));
+    return declare(orr_instance_of(orr),
+                   (orr_named_callback){.info = info, .closure = function, .data = data});
 }
 
 static void explain_name(const orr_callback_table *table, const char *name)
@@ -170,7 +185,9 @@ orr_status orr_callback_invoke(const orr_named_callback *callback, void *payload
     kernel->current = owner;
     kernel->callbacks.depth++;
     owner->open_calls++;
-    const orr_status status = callback->info.function(&owner->context, payload, bytes);
+    const orr_status status = callback->closure
+                                  ? callback->closure(callback->data, payload, bytes)
+                                  : callback->info.function(&owner->context, payload, bytes);
     owner->open_calls--;
     kernel->callbacks.depth--;
     kernel->current = outer;

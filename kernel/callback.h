@@ -9,6 +9,8 @@ typedef struct orr_named_callback {
     orr_callback handle;
     orr_claim claim; /* once that lapses, the function is gone */
     orr_callback_info info;
+    orr_closure *closure; /* in place of `info.function` */
+    void *data;
 } orr_named_callback;
 
 typedef struct orr_callback_table {
@@ -18,6 +20,10 @@ typedef struct orr_callback_table {
 } orr_callback_table;
 
 orr_status orr_callback_declare(orr_instance *owner, const orr_callback_info *info);
+
+/* orr_context.add_callback */
+orr_status orr_callback_add(orr_context *orr, const char *name, const orr_type *payload,
+                            orr_closure *function, void *data);
 
 /* Fails with ORR_GONE where no loaded plugin has the function. */
 orr_status orr_callback_find(const orr_kernel *kernel, orr_callback handle,

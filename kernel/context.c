@@ -74,5 +74,8 @@ void orr_context_init(orr_instance *instance)
         .fire = orr_hook_fire,
 
         .lookup = orr_slot_lookup,
+
+        .add_callback = orr_callback_add,
+        .after_detach = orr_instance_after_detach,
     };
 }

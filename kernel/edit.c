@@ -1,5 +1,6 @@
 #include "edit.h"
 
+#include "descriptor.h"
 #include "history.h"
 #include "kernel.h"
 #include "loader.h"
@@ -118,8 +119,12 @@ void orr_edit_compare(orr_change *change, const orr_edit *edits, orr_member *mem
         const orr_member *provider = orr_roster_provider(change->roster, need->id);
         member->is_paused |= provider && provider->is_paused && !(need->flags & ORR_OPTIONAL);
         /* What it registered with one provider, it has to register with the next. */
-        member->renews |= !plugin->pinned && strcmp(provider_name(change->base, need->id),
-                                                    provider_name(change->roster, need->id)) != 0;
+        const bool is_another = strcmp(provider_name(change->base, need->id),
+                                       provider_name(change->roster, need->id)) != 0;
+        const bool takes_back_code =
+            provider && provider->renews &&
+            orr_descriptor_provided(&provider->plugin, need->id)->lends_code;
+        member->renews |= !plugin->pinned && (is_another || takes_back_code);
     }
     describe(change, member, old);
 }

@@ -152,12 +152,12 @@ orr_status orr_hook_listen(orr_context *orr, const char *key, orr_callback handl
     orr_instance *owner = orr_instance_of(orr);
     orr_kernel *kernel = owner->kernel;
     orr_keyed_hook *hook = NULL;
+    ORR_TRY(find_hook(kernel, key, &hook));
     orr_listener fresh = {.priority = priority,
                           .number = kernel->hooks.listeners_added++,
                           .once = flags & ORR_ONCE,
                           .is_from_attach = !owner->attached,
                           .claim = orr_claim_by(owner)};
-    ORR_TRY(find_hook(kernel, key, &hook));
     ORR_TRY(ORR_WITHIN(orr_callback_find(kernel, handle, &fresh.callback), "hook \"%s\"", key));
     if (fresh.callback->claim.owner != owner)
         return ORR_FAIL(ORR_INVALID, "hook \"%s\": a plugin listens with its own callbacks", key);

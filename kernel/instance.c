@@ -89,7 +89,37 @@ void orr_instance_detach(orr_instance *instance)
         instance->attached = false;
         orr_slot_refresh(instance);
     }
+    while (instance->partings) {
+        const orr_parting *parting = instance->partings;
+        instance->partings = parting->earlier; /* first, so that one which crashes is not retried */
+        parting->function(parting->data);
+    }
     instance->attachment++;
+}
+
+orr_status orr_instance_check_attaching(const orr_instance *instance, const char *what)
+{
+    const orr_kernel *kernel = instance->kernel;
+    ORR_TRY(orr_kernel_check_thread(kernel, what));
+    if (instance->attached || !instance->member || kernel->current != instance ||
+        !kernel->frames.sealed)
+        return ORR_FAIL(ORR_WRONG_PHASE,
+                        "only a plugin's attach may %s, so that each new build does", what);
+    return ORR_OK;
+}
+
+orr_status orr_instance_after_detach(orr_context *orr, void (*function)(void *data), void *data)
+{
+    orr_instance *instance = orr_instance_of(orr);
+    ORR_TRY(orr_instance_check_attaching(instance, "call after_detach"));
+    if (!function)
+        return ORR_FAIL(ORR_INVALID, "after_detach needs a function");
+    orr_parting *parting = orr_arena_new(&instance->arena, sizeof *parting);
+    if (!parting)
+        return ORR_NO_MEMORY;
+    *parting = (orr_parting){instance->partings, function, data};
+    instance->partings = parting;
+    return ORR_OK;
 }
 
 /* Takes away all that the instance registered while it ran, and lets providers do the same. */

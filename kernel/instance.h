@@ -15,6 +15,13 @@ typedef struct orr_life {
     uint32_t budget_spent;
 } orr_life;
 
+/* A call of orr_context.after_detach. */
+typedef struct orr_parting {
+    struct orr_parting *earlier;
+    void (*function)(void *data);
+    void *data;
+} orr_parting;
+
 /* There is one for each name that has ever been loaded, so a context never moves. */
 typedef struct orr_instance {
     orr_context context; /* first, so that a context leads back here */
@@ -26,6 +33,7 @@ typedef struct orr_instance {
     _Atomic uint64_t build; /* the hash of its file, for any thread that logs; or 0 */
 
     orr_arena arena;          /* its `self`, and the text of its settings */
+    orr_parting *partings;    /* in that arena, the latest first */
     uint64_t attachment;      /* counts up as each `self` begins and ends */
     bool attached;            /* from the return of `attach` to the return of `detach` */
     bool paused;              /* none of its code is called, but for those two and `restored` */
@@ -87,6 +95,12 @@ void orr_instance_detach(orr_instance *instance);
 void orr_instance_stop(orr_instance *instance);
 void orr_instance_leave(orr_instance *instance);
 void orr_instance_leave_world(orr_instance *instance);
+
+/* Fails unless the plugin's `attach` is running. `what` is for the message: "add a callback". */
+orr_status orr_instance_check_attaching(const orr_instance *instance, const char *what);
+
+/* orr_context.after_detach */
+orr_status orr_instance_after_detach(orr_context *orr, void (*function)(void *data), void *data);
 
 /* A paused plugin hears of it too, as it may go on with the same `self`. */
 orr_status orr_instance_tell_restored(orr_instance *instance);

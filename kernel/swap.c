@@ -68,7 +68,8 @@ static orr_status try_sealed(orr_step *step, orr_instance *instance)
 {
     orr_kernel *kernel = instance->kernel;
     const uint64_t random_draws = instance->life.random_draws;
-    const bool calls = step == attach ? instance->plugin.attach : instance->plugin.detach;
+    const bool calls = step == attach ? instance->plugin.attach != NULL
+                                      : instance->plugin.detach || instance->partings;
     kernel->frames.sealed = step == attach ? "attach" : "detach";
     orr_guard_set(kernel, calls ? ORR_RIGHTS_NONE : ORR_RIGHTS_ALL);
     const orr_status status = try_step(step, instance);
@@ -78,12 +79,15 @@ static orr_status try_sealed(orr_step *step, orr_instance *instance)
     return status;
 }
 
-/* A build that crashes as it leaves must not be able to stay. */
+/* A build that crashes as it leaves must not be able to stay. Each try skips what has crashed. */
 static void dismiss(orr_instance *instance)
 {
-    if (try_sealed(detach, instance) != ORR_OK) {
+    while (try_sealed(detach, instance) != ORR_OK) {
         instance->plugin.detach = NULL;
-        orr_instance_detach(instance);
+        if (!instance->partings || instance->kernel->faults.is_struck) {
+            orr_instance_detach(instance);
+            return;
+        }
     }
 }
 

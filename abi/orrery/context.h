@@ -24,6 +24,9 @@ enum {
  * state, as an ORR_HANDLE, and means the same in every run and every build. */
 typedef uint64_t orr_callback;
 
+/* A callback that comes with data of its own; see orr_context.add_callback. */
+typedef orr_status orr_closure(void *data, void *payload, uint32_t bytes);
+
 typedef struct orr_channel orr_channel; /* an event, as its owner holds it */
 typedef struct orr_reader orr_reader;   /* one plugin's place in an event's stream */
 
@@ -191,6 +194,17 @@ struct orr_context {
      * such as a host program. It loads nothing and changes no order. Null where there is no
      * memory, or `id` is malformed. */
     const void *(*lookup)(orr_context *orr, const char *id, size_t bytes);
+
+    /* What no table can say beforehand. Both are for `attach`, and a provider may call them on its
+     * caller's context; see orr_provide.lends_code. */
+
+    /* Adds to the plugin's callbacks, as if the descriptor had listed it. */
+    orr_status (*add_callback)(orr_context *orr, const char *name, const orr_type *payload,
+                               orr_closure *function, void *data);
+
+    /* Has `function` called after the plugin's `detach`, or after an `attach` that failed. The last
+     * to be added is called first. */
+    orr_status (*after_detach)(orr_context *orr, void (*function)(void *data), void *data);
 };
 
 #endif

@@ -19,6 +19,10 @@ typedef struct orr_provide {
     const void *functions;
     const char *id; /* "world/1"; by default the plugin called `world` provides it */
     bool always;    /* serve from `attach` to `detach`, not only while the plugin's scope is open */
+
+    /* Its callers come to hold pointers into this build or its `self`. So whenever the provider is
+     * attached again, so is each plugin that has an ORR_NEED of it. */
+    bool lends_code;
 } orr_provide;
 
 /* ORR_PROVIDE(functions, ORR_WORLD_ID), where `functions` is a constant orr_world. */
