@@ -1,0 +1,319 @@
+#include "hosting.h"
+
+#include "mail.h"
+#include "nursery.h"
+#include "step.h"
+
+#include <orrery/reflect.h>
+
+#include <stdlib.h>
+
+ORR_OPAQUE_TYPE(canary_type, char);
+
+bool hosting_is_frame_thread(const hosting *h)
+{
+    orr_context *orr = h->runner.view.orr;
+    return runner_is_here(&h->runner) || orr->may_write(orr, ORR_CLASS_CACHE) == ORR_OK;
+}
+
+orr_status hosting_wake(hosting *h)
+{
+    orr_context *orr = h->runner.view.orr;
+    if (h->canary->count)
+        return ORR_OK;
+    if (!h->canary->open)
+        return FAIL(orr, ORR_CLOSED,
+                    "the program of plugin \"%s\" has no state while its scope is closed",
+                    orr->name);
+    ORR_TRY(nursery_reload(h->runner.graph));
+    return orr->resize(orr, h->canary, 1);
+}
+
+static bool is_name_taken(const hosting *h, const char *name)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(const char *, &h->names); i++)
+        if (strcmp(*BUFFER_AT(const char *, &h->names, i), name) == 0)
+            return true;
+    ORR_EACH_ENTRY (orr_block_info, block, h->declared)
+        if (strcmp(block->name, name) == 0)
+            return true;
+    return false;
+}
+
+orr_status hosting_keep(hosting *h, store *s, orr_block_info info)
+{
+    orr_context *orr = h->runner.view.orr;
+    if (!h->is_building)
+        return FAIL(orr, ORR_WRONG_PHASE,
+                    "it is state, so only `build` may add it, as each new build must");
+    TRY_WITHIN(orr, base_check_name(orr, info.name), "it is state, and is kept under its name");
+    if (is_name_taken(h, info.name))
+        return FAIL(orr, ORR_INVALID, "plugin \"%s\" has other state called \"%s\"; rename one",
+                    orr->name, info.name);
+    if (BUFFER_COUNT(const char *, &h->names) == MAX_KEPT_NODES)
+        return FAIL(orr, ORR_LIMIT, "more than %d nodes are state; use a map", MAX_KEPT_NODES);
+    info.size = sizeof info;
+    info.scope = h->scope;
+    ORR_TRY(orr->make_block(orr, &info, &s->block));
+    s->state_class = info.state_class;
+    const char **name = buffer_extend(orr, &h->names, sizeof *name);
+    if (!name)
+        return ORR_NO_MEMORY;
+    *name = info.name;
+    return ORR_OK;
+}
+
+orr_status hosting_keep_node(hosting *h, detail *head, const orr_type *row, orr_layout layout)
+{
+    const bool is_root = head->form != ORR_NODE_COMPUTED;
+    ORR_TRY(hosting_keep(
+        h, &head->store,
+        (orr_block_info){.name = head->name,
+                         .layout = layout,
+                         .type = row,
+                         .state_class = is_root ? ORR_CLASS_WORLD : ORR_CLASS_DERIVED}));
+    head->is_kept = true;
+    const bool is_time = !h->runner.view.time;
+    return is_root && !is_time ? mail_open_for_root(h, head) : ORR_OK;
+}
+
+static void open_turn(hosting *h, const void *thread)
+{
+    atomic_store_explicit(&h->runner.thread, thread, memory_order_relaxed);
+    graph_open_to(h->runner.graph, thread);
+}
+
+/* A fault may have ended any call into the graph, and not every fault leads to a restore. */
+static void mend(hosting *h)
+{
+    graph *g = h->runner.graph;
+    if (!graph_is_being_read(g) && !g->barred && !g->sealed)
+        return;
+    graph_abandon_calls(g);
+    g->view.orr->resize(g->view.orr, h->canary, 0);
+}
+
+void hosting_forget(hosting *h)
+{
+    open_turn(h, NULL);
+    mend(h);
+    mail_clear(h);
+    task_stop_all(&h->runner.pool);
+    h->quits_at_commit = false;
+}
+
+orr_status hosting_quit(hosting *h)
+{
+    if (hosting_is_frame_thread(h) && h->runner.view.orr->frame->phase != ORR_PHASE_IDLE) {
+        h->quits_at_commit = true;
+        return ORR_OK;
+    }
+    h->runner.should_quit = true;
+    return h->clock->stop(h->clock);
+}
+
+/* The listeners. */
+
+static orr_status take_turn(void *data, void *payload, uint32_t bytes)
+{
+    (void)payload;
+    (void)bytes;
+    hosting *h = data;
+    runner *r = &h->runner;
+    const orr_frame *frame = r->view.orr->frame;
+    mend(h);
+    ORR_TRY(hosting_wake(h));
+    open_turn(h, this_thread());
+    const orr_status status = frame->phase == ORR_PHASE_ACTIVE ? step_advance(r, frame->delta_ns)
+                              : frame->phase == ORR_PHASE_AGGREGATION ? step_force(r)
+                                                                      : step_notify(r);
+    open_turn(h, NULL);
+    return status;
+}
+
+static orr_status park(void *data, void *payload, uint32_t bytes)
+{
+    (void)payload;
+    (void)bytes;
+    return mail_park(data);
+}
+
+static orr_status commit(void *data, void *payload, uint32_t bytes)
+{
+    (void)payload;
+    (void)bytes;
+    hosting *h = data;
+    if (h->quits_at_commit) {
+        h->runner.should_quit = true;
+        h->quits_at_commit = false;
+        ORR_TRY(h->clock->stop(h->clock));
+    }
+    return task_launch(&h->runner, &h->runner.started.taken);
+}
+
+static orr_status close_scope(void *data, void *scope, uint32_t bytes)
+{
+    hosting *h = data;
+    if (bytes == sizeof(orr_scope) && *(const orr_scope *)scope == h->scope) {
+        hosting_forget(h);
+        subscription_detach_all(&h->runner);
+    }
+    return ORR_OK;
+}
+
+static const struct listener {
+    const char *hook;
+    const char *name;
+    orr_closure *function;
+} listeners[] = {
+    {ORR_HOOK_ACTIVE, "program_step", take_turn},
+    {ORR_HOOK_AGGREGATION, "program_force", take_turn},
+    {ORR_HOOK_CLEANUP, "program_notify", take_turn},
+    {ORR_HOOK_HARD_CLOSE, "program_park", park},
+    {ORR_HOOK_COMMIT, "program_commit", commit},
+    {ORR_HOOK_SCOPE_CLOSING, "program_close", close_scope},
+};
+
+/* Attaching. */
+
+typedef struct enquiry {
+    hosting *hosting;
+    bool has_need;
+} enquiry;
+
+static void look_at_plugin(void *user, const orr_plugin_view *view)
+{
+    enquiry *e = user;
+    if (strcmp(view->plugin->name, e->hosting->runner.view.orr->name) != 0)
+        return;
+    e->hosting->scope = view->plugin->scope;
+    e->hosting->declared = view->plugin->blocks;
+    ORR_EACH_ENTRY (orr_need, need, view->plugin->needs)
+        e->has_need |= strcmp(need->id, ORR_ADAPTIVE_ID) == 0;
+}
+
+static orr_status meet_plugin(hosting *h)
+{
+    orr_context *orr = h->runner.view.orr;
+    const orr_reflect *reflect = orr->lookup(orr, ORR_REFLECT_ID, sizeof *reflect);
+    enquiry e = {.hosting = h};
+    if (!reflect || !(h->clock = orr->lookup(orr, ORR_CLOCK_ID, sizeof *h->clock)))
+        return ORR_NO_MEMORY;
+    ORR_TRY(reflect->plugins(reflect, look_at_plugin, &e));
+    if (!e.has_need)
+        return FAIL(orr, ORR_INVALID,
+                    "a plugin with a program needs an ORR_NEED of " ORR_ADAPTIVE_ID
+                    ", so that it follows a swap of that");
+    return ORR_OK;
+}
+
+static orr_status connect(hosting *h)
+{
+    orr_context *orr = h->runner.view.orr;
+    for (uint32_t i = 0; i < h->runner.intents.count; i++) {
+        const orr_intent_info *intent = &h->runner.intents.items[i].intent;
+        if (intent->event)
+            TRY_WITHIN(orr,
+                       orr->subscribe(orr, intent->event, intent->payload,
+                                      intent->flags & ORR_OPTIONAL, &h->readers[i]),
+                       "intent \"%s\"", intent->name);
+    }
+    for (const struct listener *l = listeners; l < listeners + sizeof listeners / sizeof *l; l++) {
+        ORR_TRY(orr->add_callback(orr, l->name, NULL, l->function, h));
+        ORR_TRY(orr->listen(orr, l->hook, orr->callback(orr, l->name), 0, 0));
+    }
+    return ORR_OK;
+}
+
+static orr_status build(hosting *h)
+{
+    orr_context *orr = h->runner.view.orr;
+    store canary = {0};
+    ORR_TRY(meet_plugin(h));
+    ORR_TRY(hosting_keep(
+        h, &canary,
+        (orr_block_info){.name = "graph", .type = &canary_type, .state_class = ORR_CLASS_CACHE}));
+    h->canary = canary.block;
+    ORR_TRY(h->canary->count ? orr->resize(orr, h->canary, 0) : ORR_OK);
+    ORR_TRY(mail_open_for_routines(h));
+    return runner_build(&h->runner);
+}
+
+/* The program's own code may crash as it is let go, and so this is a step of its own. */
+static void let_go(void *data)
+{
+    hosting *h = data;
+    if (h->runner.graph)
+        graph_abandon_calls(h->runner.graph);
+    runner_let_go(&h->runner);
+}
+
+static void free_hosting(void *data)
+{
+    hosting *h = data;
+    if (h->place && (*h->place = h->next))
+        h->next->place = h->place;
+    graph_free(h->runner.graph);
+    mail_free(h);
+    runner_finish(&h->runner);
+    free(h->names.items);
+    free(h);
+}
+
+static hosting *hosting_of(const orr_adaptive *adaptive, const char *plugin)
+{
+    hosting *h = service_of(adaptive)->programs;
+    while (h && strcmp(h->runner.view.orr->name, plugin) != 0)
+        h = h->next;
+    return h;
+}
+
+orr_status hosting_attach(const orr_adaptive *adaptive, const orr_program *program,
+                          const orr_runner_options *options, orr_runner **made)
+{
+    orr_context *orr = adaptive->slot.caller;
+    hosting *h = calloc(1, sizeof *h);
+    if (!h)
+        return OUT_OF_MEMORY(orr);
+    h->runner.hosting = h;
+    orr_status status = runner_init(&h->runner, adaptive, program, options);
+    if (status == ORR_OK && (status = orr->after_detach(orr, free_hosting, h)) != ORR_OK)
+        orr->fail(orr, status, "a program is attached in its plugin's `attach`, and nowhere else");
+    if (status != ORR_OK) {
+        free_hosting(h);
+        return status;
+    }
+    ORR_TRY(orr->after_detach(orr, let_go, h));
+    if (hosting_of(adaptive, orr->name))
+        return FAIL(orr, ORR_REFUSED, "plugin \"%s\" has a program already, and can have one",
+                    orr->name);
+
+    h->is_building = true;
+    status = build(h);
+    h->is_building = false;
+    ORR_TRY(status);
+    ORR_TRY(connect(h));
+    h->place = &service_of(adaptive)->programs;
+    if ((h->next = *h->place))
+        h->next->place = &h->next;
+    *h->place = h;
+    if (made)
+        *made = &h->runner.view;
+    return ORR_OK;
+}
+
+orr_status hosting_find(const orr_adaptive *adaptive, const char *plugin, orr_runner **found)
+{
+    orr_context *orr = adaptive->slot.caller;
+    if (orr->may_write(orr, ORR_CLASS_CACHE) != ORR_OK)
+        return FAIL(orr, ORR_WRONG_THREAD, "only the frame thread may find a program");
+    hosting *h = hosting_of(adaptive, or_empty(plugin));
+    if (!h)
+        return FAIL(orr, ORR_NOT_FOUND, "no plugin \"%.64s\" has attached a program",
+                    or_empty(plugin));
+    orr_context *owner = h->runner.view.orr;
+    TRY_WITHIN(orr, owner->check_callback(owner, owner->callback(owner, listeners[0].name)),
+               "the program of plugin \"%s\"", plugin);
+    *found = &h->runner.view;
+    return ORR_OK;
+}
