@@ -97,6 +97,7 @@ endef
 $(foreach dir,$(PLUGIN_DIRS),$(eval $(call plugin_rule,$(dir))))
 
 include tests/tests.mk
+include tools/js/js.mk
 include tools/check.mk
 include tools/install.mk
 -include tools/bench/bench.mk

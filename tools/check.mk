@@ -2,14 +2,14 @@
 
 SOURCES := $(sort $(shell find abi kernel plugins tests tools -name '*.[ch]' -o -name '*.cpp'))
 LINTED ?= $(filter %.c %.cpp,$(SOURCES))
-CHECKS := format headers abi boundaries lint strict sanitize threads determinism
+CHECKS := format headers abi boundaries js lint strict sanitize threads determinism
 
 .PHONY: check check-deps format pin-abi $(CHECKS:%=check-%)
 
 check:
 	@set -e; for part in $(CHECKS); do echo "== $$part"; $(MAKE) check-$$part; done
 
-check-deps: deps
+check-deps: deps js-deps
 	@tools/install-packages clang clang-format clang-tidy libclang-rt-dev
 
 format:

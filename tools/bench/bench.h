@@ -2,12 +2,14 @@
 #ifndef BENCH_H
 #define BENCH_H
 
+#include <orrery/api/adaptive.h>
 #include <orrery/host.h>
 
 typedef struct bench_paths {
     const char *plugins;
     const char *config; /* of the whole tick */
     const char *map;    /* which may be absent */
+    const char *peers;  /* peers.mjs, where it finds its libraries */
 } bench_paths;
 
 orr_status bench_frame(const bench_paths *paths);
@@ -17,6 +19,8 @@ orr_status bench_crowd(const bench_paths *paths);
 orr_status bench_swap(const bench_paths *paths);
 orr_status bench_migrate(const bench_paths *paths);
 orr_status bench_recover(const bench_paths *paths);
+orr_status bench_graph(const bench_paths *paths);
+orr_status bench_sizes(const bench_paths *paths);
 
 int64_t bench_now_ns(void);
 
@@ -33,6 +37,11 @@ orr_status bench_create_kernel(const bench_paths *paths, orr_kernel_options opti
 /* The same, set up for the whole tick, and not started yet. */
 orr_status bench_create_world(const bench_paths *paths, orr_kernel_options options, uint32_t hobs,
                               orr_kernel **kernel);
+
+/* Calls `run` with the interface of a kernel that has `adaptive` alone. */
+orr_status bench_with_adaptive(const bench_paths *paths,
+                               orr_status (*run)(const bench_paths *paths,
+                                                 const orr_adaptive *adaptive));
 
 bool bench_has_map(const bench_paths *paths);
 

@@ -48,6 +48,30 @@ orr_status bench_create_kernel(const bench_paths *paths, orr_kernel_options opti
     return orr_kernel_set(*kernel, "kernel.log_level=error");
 }
 
+static orr_status start_adaptive(const bench_paths *paths, orr_kernel **kernel,
+                                 const orr_adaptive **adaptive)
+{
+    ORR_TRY(bench_create_kernel(paths, (orr_kernel_options){0}, kernel));
+    ORR_TRY(orr_kernel_set(*kernel, "plugins.adaptive=on"));
+    ORR_TRY(orr_kernel_start(*kernel));
+    orr_context *orr = orr_kernel_context(*kernel);
+    *adaptive = orr->lookup(orr, ORR_ADAPTIVE_ID, sizeof **adaptive);
+    return *adaptive ? ORR_OK : ORR_NO_MEMORY;
+}
+
+orr_status bench_with_adaptive(const bench_paths *paths,
+                               orr_status (*run)(const bench_paths *paths,
+                                                 const orr_adaptive *adaptive))
+{
+    orr_kernel *kernel = NULL;
+    const orr_adaptive *adaptive = NULL;
+    orr_status status = start_adaptive(paths, &kernel, &adaptive);
+    if (status == ORR_OK)
+        status = run(paths, adaptive);
+    orr_kernel_destroy(kernel);
+    return status;
+}
+
 bool bench_has_map(const bench_paths *paths)
 {
     return access(paths->map, R_OK) == 0;
@@ -82,18 +106,18 @@ int main(int argc, char **argv)
     } benchmarks[] = {
         {"frame", bench_frame},     {"columns", bench_columns}, {"tick", bench_tick},
         {"crowd", bench_crowd},     {"swap", bench_swap},       {"migrate", bench_migrate},
-        {"recover", bench_recover},
+        {"recover", bench_recover}, {"graph", bench_graph},     {"sizes", bench_sizes},
     };
-    if (argc < 4) {
-        fputs("usage: bench PLUGINS CONFIG MAP [ROW]...\n", stderr);
+    if (argc < 5) {
+        fputs("usage: bench PLUGINS CONFIG MAP PEERS [ROW]...\n", stderr);
         return 2;
     }
-    const bench_paths paths = {argv[1], argv[2], argv[3]};
+    const bench_paths paths = {argv[1], argv[2], argv[3], argv[4]};
     printf("The bare loop is %s.\n\n%-44s %10s %12s %8s %7s\n", bare_kind(), "Work", "us",
            "baseline us", "ratio", "target");
     int ran = 0;
     for (size_t i = 0; i < sizeof benchmarks / sizeof *benchmarks; i++) {
-        if (argc > 4 && !is_among(benchmarks[i].name, argv + 4))
+        if (argc > 5 && !is_among(benchmarks[i].name, argv + 5))
             continue;
         if (benchmarks[i].run(&paths) != ORR_OK) {
             fprintf(stderr, "bench: %s: %s\n", benchmarks[i].name, orr_last_error());
@@ -101,8 +125,9 @@ int main(int argc, char **argv)
         }
         ran++;
     }
-    if (ran < argc - 4) {
-        fputs("bench: the rows are frame, columns, tick, crowd, swap, migrate and recover\n",
+    if (ran < argc - 5) {
+        fputs("bench: the rows are frame, columns, tick, crowd, swap, migrate, recover, graph and "
+              "sizes\n",
               stderr);
         return 2;
     }
