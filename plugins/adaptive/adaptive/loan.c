@@ -11,8 +11,12 @@ struct loan {
 loan *loan_open(void)
 {
     loan *l = calloc(1, sizeof *l);
-    if (l)
-        l->holders = 1;
+    if (!l)
+        return NULL;
+    l->holders = 1;
+
+    /* Another build's graphs may still be in use, and then its loan lies at another address. */
+    l->serial = (uint32_t)((uintptr_t)l * UINT64_C(0xd6e8feb86659fd93) >> 32);
     return l;
 }
 
