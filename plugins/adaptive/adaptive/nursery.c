@@ -91,6 +91,10 @@ static orr_status check_info(orr_context *orr, const orr_node_info *info)
         return FAIL(orr, ORR_INVALID, "only a root, a map or a computed node has an .equal");
     if (info->parameter && !info->map && !info->keep)
         return FAIL(orr, ORR_INVALID, "only a mapped or a filtered collection has a .parameter");
+    if (info->source && form <= ORR_NODE_SET)
+        return FAIL(orr, ORR_INVALID, "only a node that follows a collection has a .source");
+    if (info->rows && form != ORR_NODE_TOP)
+        return FAIL(orr, ORR_INVALID, "only an ORR_TOP has .rows");
     if (info->initial != 0 && (form != ORR_NODE_ROOT || info->type))
         return FAIL(orr, ORR_INVALID, "only a root that is a number has an .initial");
     if ((info->kind || info->type) && form > ORR_NODE_MAP && form != ORR_NODE_MAPPED)
@@ -149,8 +153,26 @@ orr_status nursery_add(orr_graph *view, const orr_node_info *given, orr_node *ha
     return ORR_OK;
 }
 
+static orr_status compute_removed(orr_compute *compute, void *value)
+{
+    (void)value;
+    return FAIL(compute->graph->orr, ORR_GONE, "it has been removed");
+}
+
 /* During a read the node may be on the way back, or be the very one that is computed. So it only
- * stops answering to its handle. */
+ * stops answering to its handle, and lets go of what its owner may now free. */
+static orr_status remove_later(graph *g, node *n)
+{
+    node **place = buffer_extend(g->view.orr, &g->removed, sizeof(node *));
+    if (!place)
+        return ORR_NO_MEMORY;
+    *place = n;
+    n->memo.ready |= NODE_GONE;
+    n->compute = n->compute ? compute_removed : NULL;
+    *(node_has(n, NODE_DETAILED) ? &n->detail->name : &n->name) = NULL;
+    return ORR_OK;
+}
+
 orr_status nursery_remove(orr_graph *view, orr_node handle)
 {
     graph *g = graph_of(view);
@@ -160,15 +182,10 @@ orr_status nursery_remove(orr_graph *view, orr_node handle)
     if (handle == g->time || (node_has(n, NODE_DETAILED) && n->detail->is_kept))
         return FAIL(view->orr, ORR_REFUSED, "%s is the program's state, and lasts with it",
                     node_label_of(n).text);
-    if (graph_is_being_read(g) || g->sealed) {
-        node **place = buffer_extend(view->orr, &g->removed, sizeof(node *));
-        if (!place)
-            return ORR_NO_MEMORY;
-        *place = n;
-        n->memo.ready |= NODE_GONE;
-    } else {
+    if (graph_is_being_read(g) || g->sealed)
+        ORR_TRY(remove_later(g, n));
+    else
         bury(g, n);
-    }
     g->node_count--;
     return ORR_OK;
 }
