@@ -112,6 +112,7 @@ static orr_status compute_view(orr_compute *compute, void *word)
     const orr_status status = update(v, &keyed);
     g->barred = NULL;
     graph_open_to(g, open_to);
+    f->is_current &= g->running->failure == ORR_OK; /* a function went on after a refused read */
     *(uint64_t *)word = f->head.changes;
     return status;
 }
