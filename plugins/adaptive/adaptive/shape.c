@@ -13,6 +13,11 @@ static uint32_t element_bytes(const orr_field *field)
     return field->kind == ORR_STRUCT ? field->type->row_bytes : kind_bytes[field->kind];
 }
 
+static bool is_real(orr_kind kind)
+{
+    return kind == ORR_F32 || kind == ORR_F64;
+}
+
 static bool is_opaque(const orr_type *type)
 {
     return !type->fields || !type->fields->size;
@@ -34,13 +39,41 @@ static orr_status check_gap(orr_context *orr, const orr_type *type, uint32_t at,
     return ORR_OK;
 }
 
+/* A number that is described as another kind would be mangled as its NaNs are tidied. Signs are not
+ * compared: an enum has whichever its compiler likes. */
+static orr_status check_member(orr_context *orr, const orr_field *field)
+{
+    const orr_kind member = field->member_kind;
+    if (member == ORR_POINTER)
+        return FAIL(orr, ORR_INVALID,
+                    "a pointer would hide changes in what it points to; keep text in an array of "
+                    "ORR_CHAR");
+    if (member >= ORR_I8 && member <= ORR_F64 &&
+        (field->kind == ORR_STRUCT || kind_bytes[member] != kind_bytes[field->kind] ||
+         is_real(member) != is_real(field->kind)))
+        return FAIL(orr, ORR_INVALID, "its member is not of the kind that it is described as");
+    return ORR_OK;
+}
+
+/* Against the fields before it, which have been measured. */
+static orr_status check_overlap(orr_context *orr, const orr_type *type, const orr_field *field)
+{
+    ORR_EACH_ENTRY (orr_field, other, type->fields) {
+        if (other == field)
+            break;
+        if (other->offset < field->offset + field->bytes &&
+            field->offset < other->offset + other->bytes)
+            return FAIL(orr, ORR_INVALID, "it overlaps \"%.64s\"", or_empty(other->name));
+    }
+    return ORR_OK;
+}
+
 static orr_status measure_field(orr_context *orr, const orr_field *field, int depth, shape *row)
 {
     if (field->kind < ORR_I8 || field->kind > ORR_STRUCT)
         return FAIL(orr, ORR_INVALID,
                     "it can hold numbers, structs and arrays of ORR_CHAR, and no string or list");
-    shape member = {.is_tidy = field->kind != ORR_F32 && field->kind != ORR_F64 &&
-                               field->kind != ORR_CHAR};
+    shape member = {.is_tidy = !is_real(field->kind) && field->kind != ORR_CHAR};
     if (field->kind == ORR_STRUCT)
         ORR_TRY(measure(orr, field->type, depth + 1, &member));
     else
@@ -49,6 +82,8 @@ static orr_status measure_field(orr_context *orr, const orr_field *field, int de
         field->bytes > row->bytes - field->offset)
         return FAIL(orr, ORR_INVALID, "%u bytes at offset %u cannot be of its kind", field->bytes,
                     field->offset);
+    ORR_TRY(check_member(orr, field));
+    ORR_TRY(check_overlap(orr, row->type, field));
     row->is_tidy &= member.is_tidy;
     if (member.alignment > row->alignment)
         row->alignment = member.alignment;
@@ -126,7 +161,7 @@ static void copy_fields(const orr_type *type, char *to, const char *from)
         else
             memcpy(to + at, from + at,
                    field->kind == ORR_CHAR ? strnlen(from + at, field->bytes) : field->bytes);
-        if (field->kind == ORR_F32 || field->kind == ORR_F64)
+        if (is_real(field->kind))
             tidy_floats(field->kind, to + at, field->bytes);
     }
 }
