@@ -34,7 +34,7 @@ static inline uint64_t shape_tidy_double(uint64_t bits)
 /* A description that is put together at run time. All zero is empty. */
 typedef struct row_type {
     orr_type type;
-    orr_field fields[5];
+    orr_field fields[6]; /* a task's outcome has five, and a zeroed one ends the table */
     uint32_t count;
     uint32_t end;
 } row_type;
