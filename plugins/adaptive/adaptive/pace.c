@@ -107,7 +107,9 @@ static orr_status keep_pace(hand *h, int64_t interval_ns, orr_observer *on_frame
         due_ns = now_ns - due_ns > LONGEST_CATCH_UP_NS ? now_ns : due_ns;
         ORR_TRY(hand_turn(h, interval_ns));
         const orr_game_time time = step_time(&h->runner);
-        ORR_TRY(on_frame ? on_frame(user, &time, h->runner.frame.block->rows) : ORR_OK);
+        if (on_frame)
+            TRY_WITHIN(h->runner.view.orr, on_frame(user, &time, h->runner.frame.block->rows),
+                       "on_frame");
     }
     return ORR_OK;
 }
@@ -164,7 +166,7 @@ static void *play(void *data)
         pthread_mutex_lock(&p->lock);
         if ((p->failure = status) != ORR_OK)
             snprintf(p->error, sizeof p->error, "%s", orr->error(orr));
-        p->is_producing = p->is_cancelled = false;
+        p->is_producing = false;
         unlock_with_news(p);
     }
     runner_let_go(&h->runner);
@@ -220,7 +222,8 @@ static orr_status dequeue(orr_context *orr, pace *p, orr_game_time *time, void *
         pthread_cond_wait(&p->has_news, &p->lock);
     p->is_consumer_waiting = false;
     if (!p->count) {
-        p->is_open = false;
+        if (p->is_open) /* until now, any cancel was meant for this run */
+            p->is_open = p->is_cancelled = false;
         return p->failure != ORR_OK ? orr->fail(orr, p->failure, "%s", p->error)
                                     : FAIL(orr, ORR_CLOSED, "the run has ended");
     }

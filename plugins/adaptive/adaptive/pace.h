@@ -1,6 +1,4 @@
-/* Running against the wall clock: on the caller's thread, or on a game thread with a queue of
- * frames.
- */
+/* Running against the wall clock: on the caller's thread, or on a game thread with a queue. */
 #ifndef ADAPTIVE_PACE_H
 #define ADAPTIVE_PACE_H
 
