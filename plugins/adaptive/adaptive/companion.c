@@ -14,6 +14,8 @@ static orr_status add(runner *r, buffer *list, const char *noun, companion fresh
 {
     orr_context *orr = r->view.orr;
     ORR_TRY(runner_check_thread(r));
+    if (r->is_ending)
+        return FAIL(orr, ORR_CLOSED, "the runner is ending, and takes no more %s", noun);
     if (r->hosting && !r->hosting->is_building)
         return FAIL(orr, ORR_WRONG_PHASE, "only `build` may add %s, so that each new build does",
                     noun);
@@ -38,10 +40,12 @@ static void close_up(runner *r)
     r->observers.used = kept * sizeof *observers;
 }
 
-static void release(companion *place)
+/* The call comes last: between steps it is free to dispose of the runner. */
+static void release(runner *r, companion *place)
 {
     const companion gone = *place;
     *place = (companion){0};
+    close_up(r);
     if (gone.dispose)
         gone.dispose(gone.user);
 }
@@ -62,8 +66,7 @@ orr_status companion_unobserve(orr_runner *view, orr_observer *observer, void *u
     for (size_t i = 0; observer && i < BUFFER_COUNT(companion, &r->observers); i++) {
         companion *place = BUFFER_AT(companion, &r->observers, i);
         if (place->observer == observer && place->user == user) {
-            release(place);
-            close_up(r);
+            release(r, place);
             return ORR_OK;
         }
     }
@@ -98,13 +101,13 @@ orr_status companion_notify(runner *r, const orr_game_time *time, const void *fr
 void companion_dispose_all(runner *r)
 {
     buffer *owned = &r->disposables;
-    r->is_calling_observers = true;
+    r->is_calling_observers = r->is_ending = true;
     if (r->graph)
         r->graph->sealed = "a disposal";
     while (owned->used) {
         owned->used -= sizeof(companion);
-        release(BUFFER_AT(companion, owned, BUFFER_COUNT(companion, owned)));
+        release(r, BUFFER_AT(companion, owned, BUFFER_COUNT(companion, owned)));
     }
     for (size_t i = 0; i < BUFFER_COUNT(companion, &r->observers); i++)
-        release(BUFFER_AT(companion, &r->observers, i));
+        release(r, BUFFER_AT(companion, &r->observers, i));
 }

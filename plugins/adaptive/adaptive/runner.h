@@ -43,9 +43,10 @@ typedef struct runner {
 
     subscription_table subscriptions;
     task_pool pool;
-    buffer observers; /* these three are companion.c's */
+    buffer observers; /* these four are companion.c's */
     buffer disposables;
     bool is_calling_observers;
+    bool is_ending;
 } runner;
 
 /* For a runner that is all zeroes but for any `hosting`. Whatever it answers, `runner_finish` is
