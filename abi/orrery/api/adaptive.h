@@ -127,7 +127,7 @@ typedef struct orr_program {
 /* Defines `variable`: ORR_PROGRAM(program, .model_bytes = sizeof(model), .build = build); */
 #define ORR_PROGRAM(variable, ...)                                                                 \
     ORR_SPARSE(static const orr_program variable = {.size = sizeof(orr_program), __VA_ARGS__};)    \
-    typedef int variable##_ends_here
+    struct variable##_ends_here
 
 /* Is shown a step's frame, which lasts for the call. It may read the graph, and post. */
 typedef orr_status orr_observer(void *user, const orr_game_time *time, const void *frame);
@@ -160,7 +160,8 @@ struct orr_runner {
     void *context;
     orr_context *orr; /* of whoever asked for the runner */
 
-    /* These three are there from `build` on. */
+    /* These three are there from `build` on. Under `run_async`, another thread may look at them
+     * once it has had a frame, or if the game thread started it. */
     void *model;
     orr_graph *graph;
     orr_node time; /* a root that only the runner writes */
@@ -180,11 +181,13 @@ struct orr_runner {
                              uint32_t bytes);
 
     /* Asks to exit: a run ends after the step in progress, and so does a kernel that drives the
-     * program. Any thread, and `should_quit` too. */
+     * program. It is never taken back, and does not stop the three that step. Any thread, and
+     * `should_quit` too. */
     orr_status (*quit)(orr_runner *runner);
     orr_status (*should_quit)(orr_runner *runner, bool *should_quit);
 
-    /* From `init`, `update` or an intent: begins a task, by name, once the step has succeeded. */
+    /* From `init`, `update` or an intent: begins a task, by name, once the step has succeeded. By
+     * hand it may also come between two steps, and then belongs to the second. */
     orr_status (*start_task)(orr_runner *runner, const char *task, const void *argument,
                              uint32_t bytes);
 
@@ -218,8 +221,9 @@ struct orr_runner {
     orr_status (*step_until)(orr_runner *runner, bool (*predicate)(void *user, const void *frame),
                              void *user, int64_t delta_ns, uint32_t max_frames, bool *is_met);
 
-    /* Steps by `interval_ns`, once in each, until `quit`, `cancel` or a failure. `on_frame` may be
-     * null. */
+    /* Steps by `interval_ns`, once in each, until `quit`, `cancel` or a failure. `on_frame`, which
+     * may be null, comes between steps: it may write the graph, and its failure ends only the run.
+     */
     orr_status (*run)(orr_runner *runner, int64_t interval_ns, orr_observer *on_frame, void *user);
 
     /* The same on a game thread of the runner's own, and returns at once. That thread waits while
@@ -232,12 +236,14 @@ struct orr_runner {
     orr_status (*next_frame)(orr_runner *runner, orr_game_time *time, void *frame, uint32_t bytes);
 
     /* Ends the run after the step in progress; or, if there is no run, the next one before its
-     * first step. Any thread, callbacks included. */
+     * first step. A `run_async` lasts until `next_frame` has told of its end. Any thread, callbacks
+     * included. */
     orr_status (*cancel)(orr_runner *runner);
 
     /* Ends tasks, detaches subscriptions, disposes of disposables and then of observers, and frees
-     * the runner. After `run_async` it is for any thread but the game thread, which does that work.
-     */
+     * the runner. It is for the graph's thread, so call it before that ends. After `run_async` the
+     * game thread does that work, and the call is for any other but a task's. No call may follow
+     * it, so stop a consumer on another thread first, with `cancel`. */
     orr_status (*dispose)(orr_runner *runner);
 };
 

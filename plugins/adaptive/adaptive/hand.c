@@ -77,8 +77,8 @@ orr_status hand_begin(orr_runner *view, drive way)
     if (h->failure != ORR_OK)
         return FAIL(view->orr, ORR_FAILED,
                     "a step has failed, so the runner can only be disposed of");
-    view->orr->fail(view->orr, ORR_OK, "%s",
-                    ""); /* so that no failure is blamed on an earlier one */
+    /* So that a failure with no message is not given an older one. */
+    view->orr->fail(view->orr, ORR_OK, "%s", "");
     h->is_driving = true;
     return ORR_OK;
 }

@@ -21,9 +21,9 @@ void routine_describe_outcome(row_type *row, const routine *task)
 
 static const routine *find(const routine_table *table, const char *name)
 {
-    for (const routine *known = table->items; known < table->items + table->count; known++)
-        if (strcmp(known->name, name) == 0)
-            return known;
+    for (uint32_t i = 0; i < table->count; i++)
+        if (strcmp(table->items[i].name, name) == 0)
+            return &table->items[i];
     return NULL;
 }
 
@@ -92,7 +92,7 @@ orr_status routine_take_tasks(orr_context *orr, const orr_task_info *table, rout
 orr_status routine_address(orr_context *orr, const routine_table *table, const char *name,
                            const void *payload, uint32_t bytes, letter *head)
 {
-    const routine *found = name && table->count ? find(table, name) : NULL;
+    const routine *found = name ? find(table, name) : NULL;
     if (!found)
         return FAIL(orr, ORR_NOT_FOUND, "there is no \"%.64s\" among the program's .%ss",
                     or_empty(name), table->noun);
