@@ -17,7 +17,8 @@ void lane_free(lane *l)
 static orr_status append(lane *l, const letter *head, const void *payload)
 {
     const size_t footprint = letter_footprint(head);
-    if (l->waiting.used + footprint > MAX_LANE_BYTES)
+    /* Nobody could post an outcome again, and the limit on tasks bounds them. */
+    if (l->waiting.used + footprint > MAX_LANE_BYTES && head->route != ROUTE_OUTCOME)
         return FAIL(l->orr, ORR_LIMIT, "more than %d MiB of posted work would wait in one lane",
                     MAX_LANE_BYTES >> 20);
     letter *added = buffer_extend(l->orr, &l->waiting, footprint);
