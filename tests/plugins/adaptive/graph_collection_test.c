@@ -112,8 +112,8 @@ static void check_twin(twin *t, uint64_t *seed)
 static void follow_anew(twin *t)
 {
     if (t->count)
-        cr_assert(!graph->remove(graph, t->count) && !graph->remove(graph, t->sum) &&
-                  !graph->remove(graph, t->top));
+        cr_assert(!graph->remove(graph, t->top) && !graph->remove(graph, t->sum) &&
+                  !graph->remove(graph, t->count));
     t->count = add(ORR_COUNT("count", t->node));
     t->sum = add(ORR_SUM("sum", t->node));
     t->top = add(ORR_TOP("top", t->node, ROWS));
@@ -210,7 +210,8 @@ Test(graph_collection, the_calls_follow_the_change_and_not_the_size)
     ASSERT_OK(graph->erase(graph, map, UINT64_C(1) << 40)); /* another entry takes its place */
     ASSERT_READ(tail, 4106, 3);
     set(bar, 2);
-    ASSERT_READ(tail, 11, 4096 + 1);
+    put(map, 0, 40);
+    ASSERT_READ(tail, 21, 1 + 4096 + 1);
 }
 
 static orr_status take_leader(orr_compute *compute, void *key)
@@ -234,6 +235,9 @@ Test(graph_collection, a_change_below_the_top_rows_goes_no_further)
     ASSERT_READ(leader, 1, 0);
     put(map, 2, 6);
     ASSERT_READ(leader, 1, 1);
+    ASSERT_OK(graph->erase(graph, map, 1));
+    put(map, 4, INT64_MAX);
+    ASSERT_READ(leader, 4, 1);
 }
 
 Test(graph_collection, a_sum_of_doubles_is_rounded_once_and_an_erased_term_leaves_no_trace)
@@ -311,6 +315,41 @@ Test(graph_collection, entries_can_be_structs_and_a_map_can_have_its_own_equalit
         ASSERT_OK(graph->find(graph, copy, 1, &found, sizeof found, NULL));
         cr_assert(found.weight == 3 && strcmp(found.name, is_custom ? "ax" : "bow") == 0);
     }
+}
+
+typedef struct padded {
+    int8_t small;
+    int32_t large;
+} padded;
+ORR_TYPE(padded_type, padded, ORR_FIELD(padded, small, ORR_I8), ORR_FIELD(padded, large, ORR_I32));
+
+static orr_status pad_with_junk(const orr_keyed *entry, void *value)
+{
+    padded *p = value;
+    cr_assert(p->large == 0, "a value starts as zeroes");
+    memset(p, ++calls + (*(const double *)entry->value > 0), sizeof *p);
+    p->small = 1;
+    p->large = 2;
+    return ORR_OK;
+}
+
+static bool keep_all(const orr_keyed *entry)
+{
+    (void)entry;
+    return ++calls;
+}
+
+Test(graph_collection, kinds_of_nan_and_padding_are_no_change_in_an_entry)
+{
+    const orr_node map = add(ORR_MAP("map", .kind = ORR_F64));
+    const orr_node mapped = add(ORR_MAPPED("mapped", map, pad_with_junk, .type = &padded_type));
+    const orr_node count = add(ORR_COUNT("count", add(ORR_FILTERED("all", mapped, keep_all))));
+    ASSERT_OK(PUT(map, 1, &(double){nan("1")}));
+    ASSERT_READ(count, 1, 2);
+    ASSERT_OK(PUT(map, 1, &(double){-nan("2")}));
+    ASSERT_READ(count, 1, 0);
+    ASSERT_OK(PUT(map, 1, &(double){1}));
+    ASSERT_READ(count, 1, 1);
 }
 
 static orr_status find_seven(orr_compute *compute, void *value)
