@@ -121,9 +121,9 @@ void orr_edit_compare(orr_change *change, const orr_edit *edits, orr_member *mem
         /* What it registered with one provider, it has to register with the next. */
         const bool is_another = strcmp(provider_name(change->base, need->id),
                                        provider_name(change->roster, need->id)) != 0;
-        const bool takes_back_code =
-            provider && provider->renews &&
-            orr_descriptor_provided(&provider->plugin, need->id)->lends_code;
+        const orr_member *lender = orr_roster_provider(change->base, need->id);
+        const bool takes_back_code = provider && provider->renews && lender &&
+                                     orr_descriptor_provided(&lender->plugin, need->id)->lends_code;
         member->renews |= !plugin->pinned && (is_another || takes_back_code);
     }
     describe(change, member, old);

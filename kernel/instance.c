@@ -82,18 +82,21 @@ orr_status orr_instance_attach(orr_instance *instance)
 
 void orr_instance_detach(orr_instance *instance)
 {
+    instance->is_detaching = true;
     if (instance->attached) {
-        instance->is_detaching = true;
         if (call(instance, instance->plugin.detach, "detach") != ORR_OK)
             orr_log_failure(instance->kernel);
         instance->attached = false;
         orr_slot_refresh(instance);
     }
+    orr_instance *outer = instance->kernel->current;
+    instance->kernel->current = instance;
     while (instance->partings) {
         const orr_parting *parting = instance->partings;
         instance->partings = parting->earlier; /* first, so that one which crashes is not retried */
         parting->function(parting->data);
     }
+    instance->kernel->current = outer;
     instance->attachment++;
 }
 
@@ -101,8 +104,8 @@ orr_status orr_instance_check_attaching(const orr_instance *instance, const char
 {
     const orr_kernel *kernel = instance->kernel;
     ORR_TRY(orr_kernel_check_thread(kernel, what));
-    if (instance->attached || !instance->member || kernel->current != instance ||
-        !kernel->frames.sealed)
+    if (instance->attached || instance->is_detaching || !instance->member ||
+        kernel->current != instance || !kernel->frames.sealed)
         return ORR_FAIL(ORR_WRONG_PHASE,
                         "only a plugin's attach may %s, so that each new build does", what);
     return ORR_OK;

@@ -285,6 +285,9 @@ static void go_back(orr_change *change, uint64_t since)
         orr_buffer_swap(&kernel->posts.deferred, &change->deferred);
     seat(kernel, change->base); /* its instances all exist, so this cannot fail */
     set_paused(kernel, false);
+    for (uint32_t i = kernel->instance_count; i-- > 0;)
+        if (!kernel->instances[i]->attached && kernel->instances[i]->partings)
+            dismiss(kernel->instances[i]); /* it would not attach after an earlier change */
     for (uint32_t i = 0; i < kernel->instance_count; i++)
         if (!kernel->instances[i]->attached && try_step(declare, kernel->instances[i]) != ORR_OK)
             orr_log_failure(kernel);
