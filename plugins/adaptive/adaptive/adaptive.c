@@ -1,5 +1,6 @@
 #include "hand.h"
 #include "hosting.h"
+#include "program.h"
 
 #include <orrery/plugin.h>
 
@@ -37,8 +38,8 @@ static orr_status forget(orr_context *orr)
 }
 
 static const orr_adaptive functions = {
-    .attach = hosting_attach,
-    .find = hosting_find,
+    .attach = program_attach,
+    .find = program_find,
     .create_runner = hand_create,
     .create_graph = create_graph,
 };

@@ -4,11 +4,7 @@
 #include "nursery.h"
 #include "step.h"
 
-#include <orrery/reflect.h>
-
-#include <stdlib.h>
-
-ORR_OPAQUE_TYPE(canary_type, char);
+#include <orrery/plugin.h>
 
 bool hosting_is_frame_thread(const hosting *h)
 {
@@ -99,7 +95,10 @@ void hosting_forget(hosting *h)
     mend(h);
     mail_clear(h);
     task_stop_all(&h->runner.pool);
-    h->quits_at_commit = false;
+    /* A greeting has gone with its frame, and only attaching again brings another. */
+    if (h->has_greeting || !h->canary->open)
+        subscription_detach_all(&h->runner);
+    h->has_greeting = h->quits_at_commit = false;
 }
 
 orr_status hosting_quit(hosting *h)
@@ -135,7 +134,11 @@ static orr_status park(void *data, void *payload, uint32_t bytes)
 {
     (void)payload;
     (void)bytes;
-    return mail_park(data);
+    hosting *h = data;
+    /* The kernel drops the posts to a paused plugin, so after a pause its tasks begin again. */
+    if (h->parked_in && h->parked_in + 1 != h->runner.view.orr->frame->id)
+        task_stop_all(&h->runner.pool);
+    return mail_park(h);
 }
 
 static orr_status commit(void *data, void *payload, uint32_t bytes)
@@ -143,6 +146,7 @@ static orr_status commit(void *data, void *payload, uint32_t bytes)
     (void)payload;
     (void)bytes;
     hosting *h = data;
+    h->has_greeting = false;
     if (h->quits_at_commit) {
         h->runner.should_quit = true;
         h->quits_at_commit = false;
@@ -174,40 +178,7 @@ static const struct listener {
     {ORR_HOOK_SCOPE_CLOSING, "program_close", close_scope},
 };
 
-/* Attaching. */
-
-typedef struct enquiry {
-    hosting *hosting;
-    bool has_need;
-} enquiry;
-
-static void look_at_plugin(void *user, const orr_plugin_view *view)
-{
-    enquiry *e = user;
-    if (strcmp(view->plugin->name, e->hosting->runner.view.orr->name) != 0)
-        return;
-    e->hosting->scope = view->plugin->scope;
-    e->hosting->declared = view->plugin->blocks;
-    ORR_EACH_ENTRY (orr_need, need, view->plugin->needs)
-        e->has_need |= strcmp(need->id, ORR_ADAPTIVE_ID) == 0;
-}
-
-static orr_status meet_plugin(hosting *h)
-{
-    orr_context *orr = h->runner.view.orr;
-    const orr_reflect *reflect = orr->lookup(orr, ORR_REFLECT_ID, sizeof *reflect);
-    enquiry e = {.hosting = h};
-    if (!reflect || !(h->clock = orr->lookup(orr, ORR_CLOCK_ID, sizeof *h->clock)))
-        return ORR_NO_MEMORY;
-    ORR_TRY(reflect->plugins(reflect, look_at_plugin, &e));
-    if (!e.has_need)
-        return FAIL(orr, ORR_INVALID,
-                    "a plugin with a program needs an ORR_NEED of " ORR_ADAPTIVE_ID
-                    ", so that it follows a swap of that");
-    return ORR_OK;
-}
-
-static orr_status connect(hosting *h)
+orr_status hosting_connect(hosting *h)
 {
     orr_context *orr = h->runner.view.orr;
     for (uint32_t i = 0; i < h->runner.intents.count; i++) {
@@ -225,95 +196,8 @@ static orr_status connect(hosting *h)
     return ORR_OK;
 }
 
-static orr_status build(hosting *h)
+orr_status hosting_check_running(const hosting *h)
 {
     orr_context *orr = h->runner.view.orr;
-    store canary = {0};
-    ORR_TRY(meet_plugin(h));
-    ORR_TRY(hosting_keep(
-        h, &canary,
-        (orr_block_info){.name = "graph", .type = &canary_type, .state_class = ORR_CLASS_CACHE}));
-    h->canary = canary.block;
-    ORR_TRY(h->canary->count ? orr->resize(orr, h->canary, 0) : ORR_OK);
-    ORR_TRY(mail_open_for_routines(h));
-    return runner_build(&h->runner);
-}
-
-/* The program's own code may crash as it is let go, and so this is a step of its own. */
-static void let_go(void *data)
-{
-    hosting *h = data;
-    if (h->runner.graph)
-        graph_abandon_calls(h->runner.graph);
-    runner_let_go(&h->runner);
-}
-
-static void free_hosting(void *data)
-{
-    hosting *h = data;
-    if (h->place && (*h->place = h->next))
-        h->next->place = h->place;
-    graph_free(h->runner.graph);
-    mail_free(h);
-    runner_finish(&h->runner);
-    free(h->names.items);
-    free(h);
-}
-
-static hosting *hosting_of(const orr_adaptive *adaptive, const char *plugin)
-{
-    hosting *h = service_of(adaptive)->programs;
-    while (h && strcmp(h->runner.view.orr->name, plugin) != 0)
-        h = h->next;
-    return h;
-}
-
-orr_status hosting_attach(const orr_adaptive *adaptive, const orr_program *program,
-                          const orr_runner_options *options, orr_runner **made)
-{
-    orr_context *orr = adaptive->slot.caller;
-    hosting *h = calloc(1, sizeof *h);
-    if (!h)
-        return OUT_OF_MEMORY(orr);
-    h->runner.hosting = h;
-    orr_status status = runner_init(&h->runner, adaptive, program, options);
-    if (status == ORR_OK && (status = orr->after_detach(orr, free_hosting, h)) != ORR_OK)
-        orr->fail(orr, status, "a program is attached in its plugin's `attach`, and nowhere else");
-    if (status != ORR_OK) {
-        free_hosting(h);
-        return status;
-    }
-    ORR_TRY(orr->after_detach(orr, let_go, h));
-    if (hosting_of(adaptive, orr->name))
-        return FAIL(orr, ORR_REFUSED, "plugin \"%s\" has a program already, and can have one",
-                    orr->name);
-
-    h->is_building = true;
-    status = build(h);
-    h->is_building = false;
-    ORR_TRY(status);
-    ORR_TRY(connect(h));
-    h->place = &service_of(adaptive)->programs;
-    if ((h->next = *h->place))
-        h->next->place = &h->next;
-    *h->place = h;
-    if (made)
-        *made = &h->runner.view;
-    return ORR_OK;
-}
-
-orr_status hosting_find(const orr_adaptive *adaptive, const char *plugin, orr_runner **found)
-{
-    orr_context *orr = adaptive->slot.caller;
-    if (orr->may_write(orr, ORR_CLASS_CACHE) != ORR_OK)
-        return FAIL(orr, ORR_WRONG_THREAD, "only the frame thread may find a program");
-    hosting *h = hosting_of(adaptive, or_empty(plugin));
-    if (!h)
-        return FAIL(orr, ORR_NOT_FOUND, "no plugin \"%.64s\" has attached a program",
-                    or_empty(plugin));
-    orr_context *owner = h->runner.view.orr;
-    TRY_WITHIN(orr, owner->check_callback(owner, owner->callback(owner, listeners[0].name)),
-               "the program of plugin \"%s\"", plugin);
-    *found = &h->runner.view;
-    return ORR_OK;
+    return orr->check_callback(orr, orr->callback(orr, listeners[0].name));
 }

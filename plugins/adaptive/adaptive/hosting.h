@@ -25,13 +25,15 @@ typedef struct hosting {
     orr_reader *readers[MAX_ROUTINES]; /* by intent; null for one with no event */
     struct mailbox *mailboxes[ROUTE_END];
     uint64_t parked_in; /* the frame whose waiting work is with the kernel */
+    bool has_greeting;  /* a subscription has posted as it attached, in a frame yet to commit */
     atomic_bool quits_at_commit;
 } hosting;
 
-/* orr_adaptive.attach and orr_adaptive.find */
-orr_status hosting_attach(const orr_adaptive *adaptive, const orr_program *program,
-                          const orr_runner_options *options, orr_runner **made);
-orr_status hosting_find(const orr_adaptive *adaptive, const char *plugin, orr_runner **found);
+/* Once it has been built: subscribes to its intents' events, and listens for its turns. */
+orr_status hosting_connect(hosting *h);
+
+/* Fails while its scope is closed, or its plugin is paused. */
+orr_status hosting_check_running(const hosting *h);
 
 /* The state has been put back, or is about to end: drops all that is in flight. */
 void hosting_forget(hosting *h);

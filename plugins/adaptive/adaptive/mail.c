@@ -39,10 +39,10 @@ static orr_status receive_row(const mailbox *box, uint64_t *row)
 {
     runner *r = &box->hosting->runner;
     orr_context *orr = r->view.orr;
-    const bool is_from_outside = row[0] & FROM_OUTSIDE;
-    row[0] &= ~FROM_OUTSIDE;
-    if (is_from_outside)
+    if (row[0] & FROM_OUTSIDE) {
+        row[0] &= ~FROM_OUTSIDE;
         return orr->defer(orr, box->callback, row, box->row_bytes);
+    }
     if (!takes(box, row[0])) {
         orr->log(orr, ORR_LOG_WARNING, "work for \"%s\" is dropped: it is of another form now",
                  box->name);
@@ -66,6 +66,9 @@ static orr_status open_mailbox(hosting *h, const char *kind, const char *name, c
 {
     orr_context *orr = h->runner.view.orr;
     mailbox **list = &h->mailboxes[list_for((uint64_t)__builtin_ctz(routes))];
+    if (strchr(name, '.'))
+        return FAIL(orr, ORR_INVALID,
+                    "the name \"%s\" has a dot, which the kernel keeps for itself", name);
     mailbox *box = malloc(sizeof *box);
     if (!box)
         return OUT_OF_MEMORY(orr);
@@ -128,8 +131,9 @@ static orr_status find_mailbox(const hosting *h, const letter *head, const mailb
     return ORR_OK;
 }
 
+/* `origin` is FROM_OUTSIDE or 0. */
 static orr_status hand_over(const hosting *h, const letter *head, const void *payload,
-                            bool is_from_outside)
+                            uint64_t origin)
 {
     orr_context *orr = h->runner.view.orr;
     const mailbox *box = NULL;
@@ -139,26 +143,43 @@ static orr_status hand_over(const hosting *h, const letter *head, const void *pa
     if (!row)
         return OUT_OF_MEMORY(orr);
     memset(row, 0, box->row_bytes);
-    row[0] = head->route | (is_from_outside ? FROM_OUTSIDE : 0);
+    row[0] = head->route | origin;
     row[1] = head->key;
     if (head->bytes)
         memcpy(row + 2, payload, head->bytes);
     const orr_status status =
-        (is_from_outside ? orr->post : orr->defer)(orr, box->callback, row, box->row_bytes);
+        (origin ? orr->post : orr->defer)(orr, box->callback, row, box->row_bytes);
     if (row != small)
         free(row);
     return status;
 }
 
+/* What the simulation posts is state from that moment. All else has to be admitted first. */
+static bool is_from_outside(const hosting *h, const letter *head)
+{
+    orr_context *orr = h->runner.view.orr;
+    if (runner_is_here(&h->runner))
+        return false;
+    if (head->route == ROUTE_PRE_STEP || head->route == ROUTE_OUTCOME)
+        return true;
+    const orr_status status = orr->may_write(orr, ORR_CLASS_WORLD);
+    return status == ORR_WRONG_THREAD || status == ORR_INVALID; /* the second: an observer plugin */
+}
+
 orr_status mail_post(hosting *h, letter head, const void *payload)
 {
-    const bool is_input =
-        head.route != ROUTE_NEXT_FRAME && head.route != ROUTE_INTENT && head.route != ROUTE_TASK;
-    if (is_input || !hosting_is_frame_thread(h))
-        return hand_over(h, &head, payload, true);
-    const orr_frame *frame = h->runner.view.orr->frame;
-    if (frame->phase == ORR_PHASE_IDLE || frame->id == h->parked_in || !h->canary->open)
-        return hand_over(h, &head, payload, false);
+    orr_context *orr = h->runner.view.orr;
+    const graph *g = h->runner.graph;
+    if (is_from_outside(h, &head))
+        return hand_over(h, &head, payload, FROM_OUTSIDE);
+    if (g->running->node)
+        return FAIL(orr, ORR_WRONG_PHASE,
+                    "a compute runs again after each swap, so it may not post; use an observer");
+    if (orr->frame->phase == ORR_PHASE_IDLE || orr->frame->id == h->parked_in || !h->canary->open)
+        return hand_over(h, &head, payload, 0);
+    if (head.route <= ROUTE_ERASE)
+        ORR_TRY(find_mailbox(h, &head, &(const mailbox *){0}));
+    h->has_greeting |= g->sealed && orr->frame->phase == ORR_PHASE_ACTIVE;
     return lane_push(runner_lane(&h->runner, (route)head.route), head, payload);
 }
 
@@ -172,7 +193,7 @@ orr_status mail_park(hosting *h)
     for (size_t i = 0; i < sizeof parked_lanes / sizeof *parked_lanes; i++) {
         const buffer *letters = lane_take(runner_lane(&h->runner, parked_lanes[i]));
         EACH_LETTER (item, letters)
-            ORR_TRY(hand_over(h, item, letter_payload(item), false));
+            ORR_TRY(hand_over(h, item, letter_payload(item), 0));
     }
     return ORR_OK;
 }
