@@ -10,9 +10,9 @@ enum {
     FRAMES = 600
 };
 
-static const char *const simulation[] = {"world",     "level",       "nav",    "timers",
-                                         "jobs",      "hob",         "deform", "road",
-                                         "inventory", "achievement", "dust"};
+static const char *const simulation[] = {
+    "world", "level",     "nav",         "timers", "jobs",     "hob",        "deform",
+    "road",  "inventory", "achievement", "dust",   "adaptive", "leaderboard"};
 #define PLUGIN_COUNT (sizeof simulation / sizeof *simulation)
 
 static rig *start_world(const char *assignment)
@@ -32,6 +32,7 @@ static uint64_t finish(rig *r)
     rig_frames(r, FRAMES - r->orr->frame->id);
     const uint64_t hash = rig_hash(r);
     cr_assert(rig_metric(r, "road", "roads") > 0 && rig_metric(r, "achievement", "unlocked") > 0);
+    cr_assert(rig_metric(r, "leaderboard", "best_score") > 0);
     rig_stop(r);
     return hash;
 }
