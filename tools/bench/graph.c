@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 enum {
-    WARM_UPS = 30,
+    WARM_UPS = 15,
     BATCHES = 101,
     PEERS = 4,
 };
@@ -74,20 +74,27 @@ static orr_status ask_peer(orr_context *orr, const peer *p, int64_t checksum, do
     return ORR_OK;
 }
 
-/* All take turns, a batch at a time. */
+static orr_status play_batch(const scene *sc, stage *s, int64_t *round, int64_t *checksum)
+{
+    for (uint32_t i = 0; i < sc->rounds; i++) {
+        int64_t result;
+        ORR_TRY(sc->play(s, ++*round, &result));
+        *checksum += result;
+    }
+    return ORR_OK;
+}
+
+/* All take turns. Each plays one batch to fill the processor's caches again, and times the next. */
 static orr_status race(const scene *sc, stage *s, peer *peers, double *batches_ns)
 {
     int64_t round = 0;
     ORR_TRY(sc->build(s));
     for (int batch = -WARM_UPS; batch < BATCHES; batch++) {
         const int at = batch < 0 ? 0 : batch;
-        const int64_t start_ns = bench_now_ns();
         int64_t checksum = 0;
-        for (uint32_t i = 0; i < sc->rounds; i++) {
-            int64_t result;
-            ORR_TRY(sc->play(s, ++round, &result));
-            checksum += result;
-        }
+        ORR_TRY(play_batch(sc, s, &round, &checksum));
+        const int64_t start_ns = bench_now_ns();
+        ORR_TRY(play_batch(sc, s, &round, &checksum));
         batches_ns[at] = (double)(bench_now_ns() - start_ns);
         for (peer *p = peers; p < peers + PEERS; p++)
             ORR_TRY(ask_peer(s->graph->orr, p, checksum, &p->batches_ns[at]));

@@ -3,7 +3,8 @@
 //
 //   node peers.mjs alien-signals|@preact/signals-core pull|effect SCENE ROUNDS
 //
-// For each line on standard input it plays a batch, and prints its nanoseconds and its checksum.
+// For each line on standard input it plays two batches, and prints the nanoseconds of the second and
+// the checksum of both.
 import process from 'node:process';
 import { createInterface } from 'node:readline';
 
@@ -161,7 +162,8 @@ function playBatch(count) {
 }
 
 createInterface({ input: process.stdin }).on('line', () => {
+  let checksum = playBatch(Number(rounds));
   const start = process.hrtime.bigint();
-  const checksum = playBatch(Number(rounds));
+  checksum += playBatch(Number(rounds));
   process.stdout.write(`${process.hrtime.bigint() - start} ${checksum}\n`);
 });

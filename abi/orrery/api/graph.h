@@ -16,7 +16,7 @@ typedef struct orr_graph orr_graph;
 /* Generational. Zero is null. Keep it beside its graph, and never in state. */
 typedef uint64_t orr_node;
 
-/* These two are the graph's own, and are here so that ORR_GET needs no call. */
+/* These three are the graph's own, and are here so that ORR_GET needs no call. */
 typedef struct orr_memo {
     orr_node ready; /* the node's handle, while `word` is its value and is up to date */
     uint64_t word;
@@ -28,6 +28,11 @@ typedef struct orr_link {
     struct orr_link *next;
 } orr_link;
 
+typedef struct orr_word {
+    uint64_t word;
+    orr_status status;
+} orr_word;
+
 /* One computing of one node. */
 typedef struct orr_compute {
     uint32_t size;
@@ -35,7 +40,9 @@ typedef struct orr_compute {
     void *data;        /* the graph's; in a program, its model */
     uint64_t argument; /* the node's */
 
-    orr_link *expected; /* the graph's own: what the node read at this point the last time */
+    /* The rest is the graph's own. */
+    orr_link *expected; /* what the node read at this point the last time */
+    orr_word (*get_word)(struct orr_compute *compute, orr_node node);
     orr_link *last;
 } orr_compute;
 
@@ -184,14 +191,18 @@ static inline orr_status orr_compute_get(orr_compute *compute, orr_node node, vo
                                          uint32_t bytes)
 {
     orr_link *link = compute->expected;
-    if (bytes != sizeof link->seen || link->source->ready != node)
+    orr_word got = {link->source->word, ORR_OK};
+    if (bytes != sizeof got.word)
         return compute->graph->get(compute->graph, node, value, bytes);
-    const uint64_t word = link->source->word;
-    link->seen = word;
-    compute->last = link;
-    compute->expected = link->next;
-    memcpy(value, &word, sizeof word);
-    return ORR_OK;
+    if (__builtin_expect(link->source->ready == node, 1)) {
+        link->seen = got.word;
+        compute->last = link;
+        compute->expected = link->next;
+    } else {
+        got = compute->get_word(compute, node);
+    }
+    memcpy(value, &got.word, sizeof got.word);
+    return got.status;
 }
 
 /* ORR_TRY(ORR_GET(compute, model->score, &score)); */

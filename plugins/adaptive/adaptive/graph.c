@@ -117,7 +117,10 @@ orr_status graph_create(orr_context *orr, void *data, struct hosting *host, uint
         .dump = dump_graph,
         .dispose = dispose,
     };
-    g->base.view = (orr_compute){.size = sizeof(orr_compute), .graph = &g->view, .data = data};
+    g->base.view = (orr_compute){
+        .size = sizeof(orr_compute), .graph = &g->view, .data = data, .get_word = read_word};
+    g->outermost = (computing){.view = g->base.view, .depth = 1, .outer = &g->base};
+    g->base.inner = &g->outermost;
     g->running = &g->base;
     g->hosting = host;
     g->open_to = g->thread = host ? NULL : this_thread();
@@ -132,7 +135,7 @@ void graph_free(graph *g)
         return;
     nursery_free_all(g);
     edge_free_all(g);
-    for (computing *level = g->base.inner, *inner; level; level = inner) {
+    for (computing *level = g->outermost.inner, *inner; level; level = inner) {
         inner = level->inner;
         free(level);
     }

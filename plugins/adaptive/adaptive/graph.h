@@ -41,6 +41,7 @@ typedef struct graph {
     orr_node time;           /* that runner's */
 
     computing base;
+    computing outermost; /* its `inner` */
     uint32_t first_generation;
     uint32_t node_count;
     node *free_nodes;

@@ -14,6 +14,7 @@
 #include <stdlib.h>
 
 #define COLD __attribute__((cold, noinline))
+#define NOINLINE __attribute__((noinline))
 #define HOT inline __attribute__((always_inline))
 
 enum {
@@ -87,7 +88,7 @@ static HOT orr_status compute(graph *g, computing *c, node *n)
     return ORR_OK;
 }
 
-static HOT orr_status settle(graph *g, computing *c, node *n)
+static NOINLINE orr_status settle(graph *g, computing *c, node *n)
 {
     g->running = c;
     n->memo.ready |= NODE_BUSY;
@@ -119,6 +120,23 @@ static HOT orr_status settle(graph *g, computing *c, node *n)
     return ORR_OK;
 }
 
+/* `settle`, with no walk for the usual case: the first thing that the node read has changed. */
+static HOT orr_status refresh(graph *g, computing *c, node *n)
+{
+    const orr_link *first = &n->first.link;
+    if (UNLIKELY(first->source->ready & NODE_STALE || first->source->word == first->seen))
+        return settle(g, c, n);
+    g->running = c;
+    n->memo.ready |= NODE_BUSY;
+    n->way_back = NULL;
+    const orr_status status = compute(g, c, n);
+    if (UNLIKELY(status != ORR_OK))
+        return give_up(g, n, status);
+    n->memo.ready &= ~(uint64_t)(NODE_STALE | NODE_BUSY);
+    g->running = c->outer;
+    return ORR_OK;
+}
+
 /* For whatever stands in the way of computing `n` within `c`. */
 static COLD orr_status prepare(const graph *g, computing *c, const node *n)
 {
@@ -143,7 +161,7 @@ static HOT orr_status use(graph *g, computing *c, node *n)
     if (node_has(n, NODE_STALE)) {
         if (UNLIKELY(c->failure != ORR_OK || node_has(n, NODE_BUSY) || !c->inner))
             ORR_TRY(prepare(g, c, n));
-        ORR_TRY(settle(g, c->inner, n));
+        ORR_TRY(refresh(g, c->inner, n));
     }
     if (!c->node)
         return ORR_OK;
@@ -195,23 +213,55 @@ static orr_status copy_value(graph *g, orr_node handle, void *value, uint32_t by
     return ORR_OK;
 }
 
-static __attribute__((noinline)) orr_status get_anything(graph *g, orr_node handle, void *value,
-                                                         uint32_t bytes)
+static NOINLINE orr_status get_anything(graph *g, orr_node handle, void *value, uint32_t bytes)
 {
     return read_end(g, copy_value(g, handle, value, bytes));
 }
 
+/* This and read_word are `get_anything`, with short cuts for a plain number. */
 orr_status read_get(orr_graph *view, orr_node handle, void *value, uint32_t bytes)
 {
     graph *g = graph_of(view);
-    node *n = graph_is_open(g) ? graph_node_for(g, handle) : NULL;
-    if (UNLIKELY(!n || (n->memo.ready & ~(uint64_t)(NODE_STALE | NODE_BUSY)) != handle ||
-                 bytes != sizeof n->memo.word || !value))
+    if (UNLIKELY(!graph_is_open(g) || g->running != &g->base || node_index(handle) >= g->node_end ||
+                 bytes != sizeof(uint64_t) || !value))
         return get_anything(g, handle, value, bytes);
-
-    const orr_status status = use(g, g->running, n);
-    if (UNLIKELY(status != ORR_OK))
-        return read_end(g, status);
+    node *n = graph_node_at(g, node_index(handle));
+    if (n->memo.ready == (handle | NODE_STALE)) {
+        const orr_status status = refresh(g, &g->outermost, n);
+        if (UNLIKELY(status != ORR_OK))
+            return read_end(g, status);
+    } else if (UNLIKELY(n->memo.ready != handle)) {
+        return get_anything(g, handle, value, bytes);
+    }
     memcpy(value, &n->memo.word, sizeof n->memo.word);
     return UNLIKELY(g->removed.used) ? read_end(g, ORR_OK) : ORR_OK;
+}
+
+/* For a node that the compute did not read at this point the last time. */
+static NOINLINE orr_word get_other_word(graph *g, computing *c, orr_node handle)
+{
+    node *n = graph_is_open(g) && c == g->running ? graph_node_for(g, handle) : NULL;
+    uint64_t word = 0;
+    if (UNLIKELY(!n || (n->memo.ready & ~(uint64_t)(NODE_STALE | NODE_BUSY)) != handle)) {
+        const orr_status status = get_anything(g, handle, &word, sizeof word);
+        return (orr_word){word, status};
+    }
+    const orr_status status = use(g, c, n);
+    return status == ORR_OK ? (orr_word){n->memo.word, ORR_OK} : (orr_word){0, read_end(g, status)};
+}
+
+orr_word read_word(orr_compute *view, orr_node handle)
+{
+    computing *c = (computing *)view;
+    graph *g = graph_of(view->graph);
+    node *n = (node *)view->expected->source;
+    if (n->memo.ready != (handle | NODE_STALE) || UNLIKELY(!c->inner || !graph_is_open(g)))
+        return get_other_word(g, c, handle);
+    const orr_status status = refresh(g, c->inner, n);
+    if (UNLIKELY(status != ORR_OK))
+        return (orr_word){0, read_end(g, status)};
+    orr_link *link = view->expected;
+    view->last = link;
+    view->expected = link->next;
+    return (orr_word){link->seen = n->memo.word, ORR_OK};
 }
