@@ -309,8 +309,8 @@ orr_status orr_block_follow(const orr_kernel *kernel, const orr_kept_type *kept)
 orr_status orr_block_may_write(orr_context *orr, orr_class state_class)
 {
     const orr_kernel *kernel = orr_kernel_of(orr);
-    const orr_phase phase = kernel->frame.phase;
     ORR_TRY(orr_kernel_check_thread(kernel, "change state"));
+    const orr_phase phase = kernel->frame.phase;
     if (state_class > ORR_CLASS_DERIVED)
         return ORR_OK;
     ORR_TRY(orr_kernel_check_not_observing(kernel));
