@@ -98,7 +98,8 @@ void hosting_forget(hosting *h)
     /* A greeting has gone with its frame, and only attaching again brings another. */
     if (h->has_greeting || !h->canary->open)
         subscription_detach_all(&h->runner);
-    h->has_greeting = h->quits_at_commit = false;
+    h->has_greeting = false;
+    h->quits_at_commit = false;
 }
 
 orr_status hosting_quit(hosting *h)
