@@ -39,6 +39,7 @@ static orr_status weigh_nodes(orr_graph *graph)
 /* A map, and a count and a sum of what a mapping and a filter make of it. */
 typedef struct ledger {
     uint32_t entries;
+    uint64_t stride; /* between its keys */
     orr_node map;
     orr_node count;
     orr_node sum;
@@ -57,9 +58,9 @@ static bool is_even(const orr_keyed *entry)
     return *(const int64_t *)entry->value % 2 == 0;
 }
 
-static orr_status change(orr_graph *graph, const ledger *l, uint64_t key, int64_t value)
+static orr_status change(orr_graph *graph, const ledger *l, uint64_t id, int64_t value)
 {
-    ORR_TRY(graph->put(graph, l->map, key, &value, sizeof value));
+    ORR_TRY(graph->put(graph, l->map, id * l->stride, &value, sizeof value));
     ORR_TRY(graph->get(graph, l->count, &value, sizeof value));
     return graph->get(graph, l->sum, &value, sizeof value);
 }
@@ -72,8 +73,8 @@ static orr_status fill(orr_graph *graph, ledger *l)
     ORR_TRY(graph->add(graph, ORR_FILTERED(NULL, view, is_even), &view));
     ORR_TRY(graph->add(graph, ORR_COUNT(NULL, view), &l->count));
     ORR_TRY(graph->add(graph, ORR_SUM(NULL, view), &l->sum));
-    for (uint32_t key = 0; key < l->entries; key++)
-        ORR_TRY(change(graph, l, key, key));
+    for (uint32_t id = 0; id < l->entries; id++)
+        ORR_TRY(change(graph, l, id, id));
     return ORR_OK;
 }
 
@@ -82,25 +83,24 @@ static orr_status time_batch(orr_graph *graph, ledger *l, int batch)
     const int64_t start_ns = bench_now_ns();
     for (int i = 0; i < CHANGES; i++) {
         l->seed = l->seed * UINT64_C(6364136223846793005) + 1;
-        const uint64_t key = (l->seed >> 32) * l->entries >> 32;
-        ORR_TRY(change(graph, l, key, (int64_t)(l->seed >> 24 & 0xfffff)));
+        const uint64_t id = (l->seed >> 32) * l->entries >> 32;
+        ORR_TRY(change(graph, l, id, (int64_t)(l->seed >> 24 & 0xfffff)));
     }
     l->batches_ns[batch] = (double)(bench_now_ns() - start_ns) / CHANGES;
     return ORR_OK;
 }
 
-static orr_status time_changes(orr_graph *graph)
+static orr_status time_changes(orr_graph *graph, const char *title, uint64_t stride)
 {
-    ledger small = {.entries = 1000};
-    ledger large = {.entries = 1000000};
+    ledger small = {.entries = 1000, .stride = stride};
+    ledger large = {.entries = 1000000, .stride = stride};
     ORR_TRY(fill(graph, &small));
     ORR_TRY(fill(graph, &large));
     for (int batch = 0; batch < BATCHES; batch++) {
         ORR_TRY(time_batch(graph, &small, batch));
         ORR_TRY(time_batch(graph, &large, batch));
     }
-    bench_print_row("A change in a map of 1M, beside one of 1,000",
-                    bench_percentile(large.batches_ns, BATCHES, 50),
+    bench_print_row(title, bench_percentile(large.batches_ns, BATCHES, 50),
                     bench_percentile(small.batches_ns, BATCHES, 50), 3);
     return ORR_OK;
 }
@@ -112,7 +112,10 @@ static orr_status measure(const bench_paths *paths, const orr_adaptive *adaptive
     ORR_TRY(adaptive->create_graph(adaptive, NULL, &graph));
     orr_status status = weigh_nodes(graph);
     if (status == ORR_OK)
-        status = time_changes(graph);
+        status = time_changes(graph, "A change among 1M ids, beside 1,000", 1);
+    if (status == ORR_OK)
+        status = time_changes(graph, "The same, with scattered 64-bit keys",
+                              UINT64_C(0x9fb21c651e98df25));
     graph->dispose(graph);
     return status;
 }

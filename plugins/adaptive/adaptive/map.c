@@ -37,12 +37,23 @@ static uint32_t tag_of(uint64_t hash)
 
 static void prefetch(const collection *c, uint32_t slot)
 {
+    __builtin_prefetch(store_row(&c->base.head.store, slot), 1);
     for (const follower *f = c->followers; f; f = f->next) {
         if (f->class == &view_class) {
-            __builtin_prefetch(store_row(&f->head.store, slot), 1);
+            __builtin_prefetch(&((const collection *)f)->present[slot / 64]);
             prefetch((const collection *)f, slot);
         }
     }
+}
+
+/* Ids that were given out in order, and put in that order, lie in it. Then their rows can be on
+ * their way before the index has answered. */
+static void prefetch_guess(const collection *c, uint64_t key)
+{
+    const entry *first = collection_entry(c, 0);
+    const uint32_t slot = first ? (uint32_t)(key - first->key) : 0;
+    if (slot < c->count)
+        prefetch(c, slot);
 }
 
 /* The key's cell, or else the free one in which it would be. For a write, the rows that are derived
@@ -50,6 +61,8 @@ static void prefetch(const collection *c, uint32_t slot)
 static inline uint32_t *cell_of(const map *m, uint64_t key, bool is_for_write)
 {
     const uint64_t hash = hash_of(m, key);
+    if (is_for_write)
+        prefetch_guess(&m->entries, key);
     for (uint32_t at = (uint32_t)hash;; at++) {
         uint32_t *cell = &m->cells[at & m->mask];
         if (!*cell)
