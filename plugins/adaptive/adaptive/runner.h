@@ -52,7 +52,7 @@ typedef struct runner {
 /* For a runner that is all zeroes but for any `hosting`. Whatever it answers, `runner_finish` is
  * due. */
 orr_status runner_init(runner *r, const orr_adaptive *adaptive, const orr_program *program,
-                       const orr_runner_options *options);
+                       const orr_runner_options *given);
 
 /* Makes the model and the graph, on the graph's thread, and runs `build`. */
 orr_status runner_build(runner *r);

@@ -130,10 +130,11 @@ static orr_status pong(orr_runner *r, const void *payload)
     return payload ? ORR_INVALID : volleys_left-- > 0 ? r->post(r, "ping", NULL, 0) : ORR_OK;
 }
 
-static orr_status rally(int64_t volleys)
+static orr_status rally(int balls, int64_t volleys)
 {
     volleys_left = volleys;
-    ORR_TRY(runner->post(runner, "ping", NULL, 0));
+    for (int i = 0; i < balls; i++)
+        ORR_TRY(runner->post(runner, "ping", NULL, 0));
     return runner->step(runner, MS, NULL);
 }
 
@@ -141,8 +142,9 @@ Test(runner_lanes, intents_may_post_a_million_others_in_one_drain_and_not_go_on_
 {
     static const orr_intent_info intents[] = {ORR_INTENT(ping, NULL), ORR_INTENT(pong, NULL), {0}};
     BEGIN(.intents = intents);
-    ASSERT_OK(rally(1000000));
-    ASSERT_FAILS(rally(INT64_MAX), ORR_LIMIT,
+    ASSERT_OK(rally(3, 1000000));
+    cr_assert(volleys_left == -3);
+    ASSERT_FAILS(rally(1, INT64_MAX), ORR_LIMIT,
                  "more than 1000000 others in one drain, the last by \"ping\"");
     cr_assert(INT64_MAX - volleys_left == 1000001);
 }

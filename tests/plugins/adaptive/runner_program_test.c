@@ -100,7 +100,7 @@ Test(runner_program, so_is_a_bad_intent_or_task)
 Test(runner_program, it_has_at_most_256_intents)
 {
     static orr_intent_info intents[258];
-    static char names[257][12];
+    static char names[257][16];
     for (int i = 0; i < 257; i++) {
         snprintf(names[i], sizeof names[i], "i%d", i);
         intents[i] = (orr_intent_info){sizeof *intents, names[i], .function = say};

@@ -9,6 +9,7 @@ static int concluded;
 static orr_status shout(const orr_task *task, void *result)
 {
     const char *text = ((const word *)task->argument)->text;
+    begun++;
     if (pthread_equal(pthread_self(), scene.built_on) || task->context != &scene)
         return task->orr->fail(task->orr, ORR_FAILED, "misplaced");
     snprintf(result, sizeof(word), "%.14s!", text);
@@ -66,7 +67,7 @@ static orr_status step_to_outcomes(int count)
     return ORR_OK;
 }
 
-Test(runner_tasks, a_task_runs_on_another_thread_and_its_result_returns_as_an_intent)
+Test(runner_tasks, a_task_runs_once_on_another_thread_and_its_result_returns_as_an_intent)
 {
     scene.in_init = start_shouting;
     begin_with_tasks();
@@ -75,6 +76,7 @@ Test(runner_tasks, a_task_runs_on_another_thread_and_its_result_returns_as_an_in
     ASSERT_OK(step_to_outcomes(1));
     ASSERT_TRACE("update hey=hey!,0, intent frame");
     ASSERT_STEP(2 * MS, "update update frame");
+    cr_assert(begun == 1);
 }
 
 Test(runner_tasks, so_does_its_error_which_fails_no_step)
