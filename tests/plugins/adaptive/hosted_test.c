@@ -3,6 +3,8 @@
 
 #include <signal.h>
 
+#define SWAP_ADAPTIVE ORR_EDIT(ORR_EDIT_SWAP, .name = "adaptive")
+
 static void stop_game(void)
 {
     rig_stop(r);
@@ -128,6 +130,42 @@ Test(hosted, another_plugin_finds_the_runner_and_its_posts_meet_the_next_drain)
     assert_frame("update:20 4 5 1 saw:0");
 }
 
+static orr_status post_at_commit(orr_context *orr, void *payload, uint32_t bytes)
+{
+    (void)payload;
+    (void)bytes;
+    return post_as_neighbour(orr);
+}
+
+Test(hosted, a_post_that_comes_after_the_frames_work_is_put_away_outlasts_a_swap)
+{
+    start_game("", PLUGIN("neighbour", .callbacks = ORR_TABLE(orr_callback_info,
+                                                              ORR_CALLBACK(post_at_commit, NULL))));
+    ASSERT_OK(listen_with(context_of(r, "neighbour"), ORR_HOOK_COMMIT, "post_at_commit", 0, 0));
+    skip_frames(1);
+    ASSERT_OK(RIG_APPLY(r, SWAP_ADAPTIVE));
+    assert_frame("update:20 5 force saw:0");
+}
+
+static orr_node_form form = ORR_NODE_MAP;
+static orr_node changeling;
+
+static orr_status add_changeling(void)
+{
+    return runner->graph->add(runner->graph, ORR_NODE(form, .name = "changeling"), &changeling);
+}
+
+Test(hosted, a_write_that_waits_for_a_map_is_dropped_when_that_becomes_a_plain_root)
+{
+    extra.build = add_changeling;
+    start_game("", NULL);
+    ASSERT_OK(runner->graph->post_put(runner->graph, changeling, 1, &(int64_t){5}, 8));
+    form = ORR_NODE_ROOT;
+    ASSERT_OK(RIG_APPLY(r, SWAP_ADAPTIVE));
+    skip_frames(1);
+    ASSERT_CONTAINS(r->log, "work for \"root_changeling\" is dropped: it is of another form now");
+}
+
 Test(hosted, what_an_observer_plugin_posts_comes_from_outside)
 {
     start_game(
@@ -178,7 +216,7 @@ Test(hosted, posts_that_are_admitted_while_the_clock_is_paused_outlast_a_swap)
     ASSERT_OK(r->orr->post(r->orr, r->orr->callback(r->orr, "game.brake"), NULL, 0));
     rig_frames(r, ORR_FOREVER);
     cr_assert_neq(rig_hash(r), before);
-    ASSERT_OK(RIG_APPLY(r, ORR_EDIT(ORR_EDIT_SWAP, .name = "adaptive")));
+    ASSERT_OK(RIG_APPLY(r, SWAP_ADAPTIVE));
     ASSERT_OK(clock_of(r->orr)->resume(clock_of(r->orr)));
     assert_frame("n e update:20 a b force saw:6");
 }
@@ -210,7 +248,7 @@ Test(hosted, an_events_rows_are_bound_by_name_and_run_once_each_after_the_pre_st
                       .on_frame_active = cry_out));
     skip_frames(3);
     ASSERT_OK(SAY(post_event, 'e'));
-    ASSERT_OK(RIG_APPLY(r, ORR_EDIT(ORR_EDIT_SWAP, .name = "adaptive")));
+    ASSERT_OK(RIG_APPLY(r, SWAP_ADAPTIVE));
     assert_frame("e x 3 x 4 update:40 force saw:0");
 }
 
@@ -236,9 +274,10 @@ Test(hosted, roots_and_waiting_work_are_hashed_and_computed_nodes_are_not)
     ASSERT_OK(WRITE(post_set, nodes.channel, 1));
     assert_rehashed(&hash);
 
+    ASSERT_OK(SAY(post_event, 'e')); /* input, until a frame admits it */
     cr_assert(value_of(nodes.doubled) == 8 && value_of(nodes.total) == 5);
     cr_assert_eq(rig_hash(r), hash);
-    ASSERT_OK(RIG_APPLY(r, ORR_EDIT(ORR_EDIT_SWAP, .name = "adaptive")));
+    ASSERT_OK(RIG_APPLY(r, SWAP_ADAPTIVE));
     cr_assert_eq(rig_hash(r), hash);
 }
 
@@ -250,7 +289,7 @@ Test(hosted, a_node_with_its_own_equality_is_state_and_keeps_its_history_through
     cr_assert_eq(value_of(nodes.tens), 20);
     assert_rehashed(&hash);
     ASSERT_OK(WRITE(set, nodes.score, 14));
-    ASSERT_OK(RIG_APPLY(r, ORR_EDIT(ORR_EDIT_SWAP, .name = "adaptive")));
+    ASSERT_OK(RIG_APPLY(r, SWAP_ADAPTIVE));
     cr_assert_eq(value_of(nodes.tens), 20);
     ASSERT_OK(WRITE(set, nodes.score, 15));
     cr_assert_eq(value_of(nodes.tens), 30);
@@ -325,6 +364,24 @@ Test(hosted, the_graph_is_mended_after_a_crash_that_leads_to_no_restore)
     ASSERT_FAILS(r->reflect->metrics(r->reflect, "game", NULL, NULL), ORR_FAULTED, "in measure");
     assert_frame("n e +1 update:20 i force saw:4");
     cr_assert_eq(rig_totals(r).faults, 1);
+}
+
+static orr_status write_and_crash(void)
+{
+    ORR_TRY(WRITE(set, nodes.score, 9));
+    return raise(SIGABRT);
+}
+
+Test(hosted, a_program_that_is_paused_after_a_crash_shows_the_state_from_before_it)
+{
+    start_game("on_fault = recover", NULL);
+    ASSERT_OK(WRITE(set, nodes.score, 4));
+    extra.update = write_and_crash;
+    assert_frame("init update:10");
+    cr_assert_eq(value_of(nodes.doubled), 8);
+    extra.update = NULL;
+    ASSERT_OK(RIG_APPLY(r, SET("game.priority=1")));
+    assert_frame("init update:10 force saw:8");
 }
 
 /* Tasks, subscriptions and scopes. */
@@ -418,6 +475,16 @@ Test(hosted, a_scope_that_closes_ends_everything_and_opens_on_a_new_start)
     assert_frame("init update:10 i force saw:2");
     wait_for_tasks(2);
     assert_frame("n e +1 update:20 i force saw:4");
+}
+
+Test(hosted, a_narrower_scope_closes_without_it)
+{
+    game.scope = ORR_SCOPE_WORLD;
+    start_game("", NULL);
+    ASSERT_OK(WRITE(set, nodes.channel, 1));
+    skip_frames(1);
+    close_scope(r, ORR_SCOPE_LEVEL);
+    assert_frame("update:20 saw:0");
 }
 
 Test(hosted, going_back_to_before_the_scope_opened_detaches_the_subscriptions)

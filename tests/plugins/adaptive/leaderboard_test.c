@@ -62,7 +62,7 @@ static const orr_plugin clerk = {ORR_PLUGIN_HEAD,     .name = "clerk",
                                  .tier = 1,           .priority = 1000,
                                  .attach = subscribe, .on_frame_active = count_deeds};
 
-static void start_world(const char *const *settings)
+static void start_world(uint64_t frames, const char *const *settings)
 {
     r = rig_create(PLUGINS(&clerk));
     ASSERT_OK(orr_kernel_read_config(r->kernel, SOURCE_DIR "/conf/world.ini"));
@@ -70,7 +70,7 @@ static void start_world(const char *const *settings)
     for (; settings && *settings; settings++)
         ASSERT_OK(orr_kernel_set(r->kernel, *settings));
     ASSERT_OK(orr_kernel_start(r->kernel));
-    rig_frames(r, 1000);
+    rig_frames(r, frames);
 }
 
 static void stop_world(void)
@@ -128,7 +128,7 @@ static void assert_agrees_with_the_count(void)
 
 Test(leaderboard, its_totals_are_the_services_own_and_those_of_tier_2_come_a_frame_later)
 {
-    start_world(NULL);
+    start_world(1000, NULL);
     for (int frame = 0; frame < 100; frame++) {
         const double picked = rig_metric(r, "inventory", "picked");
         const double unlocked = rig_metric(r, "achievement", "unlocked");
@@ -141,7 +141,7 @@ Test(leaderboard, its_totals_are_the_services_own_and_those_of_tier_2_come_a_fra
 
 Test(leaderboard, its_places_agree_with_the_count_and_follow_new_settings)
 {
-    start_world(NULL);
+    start_world(1000, NULL);
     for (int round = 0; round < 20; round++) {
         rig_frames(r, 7);
         assert_agrees_with_the_count();
@@ -158,7 +158,7 @@ Test(leaderboard, its_places_agree_with_the_count_and_follow_new_settings)
 
 Test(leaderboard, a_destroyed_entity_is_forgotten_and_so_are_all_that_go_with_the_level)
 {
-    start_world(NULL);
+    start_world(1000, NULL);
     const orr_world *world = RIG_LOOKUP(r, orr_world, ORR_WORLD_ID);
     for (int round = 0; round < 20; round++) {
         const orr_entity leader = places()[0].key;
@@ -172,9 +172,25 @@ Test(leaderboard, a_destroyed_entity_is_forgotten_and_so_are_all_that_go_with_th
     cr_assert(shown("entrants") == 0 && shown("arrivals") == 0 && places()[0].key == 0);
 }
 
+Test(leaderboard, a_deed_that_is_heard_of_after_its_doer_has_gone_is_not_credited)
+{
+    start_world(1, NULL);
+    while (rig_metric(r, "inventory", "picked") == 0)
+        rig_frames(r, 1);
+    const orr_world *world = RIG_LOOKUP(r, orr_world, ORR_WORLD_ID);
+    orr_query everything = 0;
+    orr_selection left = {0};
+    ASSERT_OK(world->query(world, NULL, &everything));
+    while (world->select(world, everything, &left) == ORR_OK && left.count)
+        ASSERT_OK(world->destroy(world, left.batches->entities, left.batches->count));
+    rig_frames(r, 1);
+    cr_assert_eq(shown("entrants"), 0);
+}
+
 Test(leaderboard, it_runs_without_the_optional_services)
 {
-    start_world((const char *const[]){"plugins.inventory=off", "plugins.achievement=off", NULL});
+    start_world(1000,
+                (const char *const[]){"plugins.inventory=off", "plugins.achievement=off", NULL});
     assert_agrees_with_the_count();
     cr_assert(shown("items") == 0 && shown("unlocks") == 0);
     rig_stop(r);
