@@ -3,6 +3,7 @@
 #include "hash.h"
 #include "kernel.h"
 #include "name.h"
+#include "reflect.h"
 
 #include <string.h>
 
@@ -277,6 +278,18 @@ orr_status orr_hook_fire(orr_context *orr, const orr_hook *view, void *payload, 
     if (is_own(&kernel->hooks, hook, ORR_KERNEL_HOOK_END))
         return ORR_FAIL(ORR_INVALID, "only the kernel fires \"%s\"", view->key);
     return orr_hook_dispatch(kernel, hook, payload, bytes);
+}
+
+void orr_hook_show_listeners(const orr_keyed_hook *hook, orr_plugin_visitor *visit, void *user)
+{
+    bool is_shown[ORR_MAX_PLUGINS] = {0};
+    ORR_EACH (const orr_listener, listener, hook->listeners) {
+        const orr_instance *owner = listener->callback->claim.owner;
+        if (is_listening(listener) && owner->member && !is_shown[owner->member->rank]) {
+            is_shown[owner->member->rank] = true;
+            orr_reflect_show(owner, visit, user);
+        }
+    }
 }
 
 void orr_hook_retire(const orr_instance *instance)

@@ -5,6 +5,8 @@
 #include "buffer.h"
 #include "instance.h"
 
+#include <orrery/reflect.h>
+
 typedef struct orr_listener orr_listener;
 
 typedef struct orr_keyed_hook {
@@ -48,6 +50,9 @@ orr_status orr_hook_dispatch(orr_kernel *kernel, orr_keyed_hook *hook, void *pay
 
 /* For a hook that tells of something being taken down: failures are logged, and stop nothing. */
 void orr_hook_announce(orr_kernel *kernel, orr_kernel_hook which, void *payload, uint32_t bytes);
+
+/* Shows each plugin that listens, at the place of its first listener. */
+void orr_hook_show_listeners(const orr_keyed_hook *hook, orr_plugin_visitor *visit, void *user);
 
 /* Puts the listeners of an instance that stops back as `attach` left them. */
 void orr_hook_retire(const orr_instance *instance);

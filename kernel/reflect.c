@@ -49,6 +49,7 @@ static orr_status visit_turns(const orr_reflect *reflect, orr_phase phase,
         return ORR_FAIL(ORR_CLOSED, "Servicing is skipped, as [kernel] enable_servicing is off");
     ORR_EACH_MEMBER (member, &kernel->roster->turns[phase])
         orr_reflect_show(kernel->instances[member->rank], visit, user);
+    orr_hook_show_listeners(&kernel->hooks.own[phase], visit, user);
     return ORR_OK;
 }
 

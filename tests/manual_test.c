@@ -19,9 +19,9 @@ static const char *next_block(const char **page, const char *language)
 }
 
 /* Saves the example under `heading`, and runs its commands in a likeness of the checkout. */
-static const char *follow(const char *heading, const char *file)
+static const char *follow(const char *path, const char *heading, const char *file)
 {
-    const char *page = strstr(scratch_read(SOURCE_DIR "/abi/README.md", NULL), heading);
+    const char *page = strstr(scratch_read(scratch_text(SOURCE_DIR "/%s", path), NULL), heading);
     cr_assert(page);
     scratch_write(file, next_block(&page, "c"));
     cr_assert(symlink(SOURCE_DIR "/abi", scratch_path("abi")) == 0);
@@ -38,14 +38,21 @@ static const char *follow(const char *heading, const char *file)
 
 Test(manual, the_first_plugin_builds_and_sends_hobs)
 {
-    const char *out = follow("## A first plugin", "mods/gate.c");
+    const char *out = follow("abi/README.md", "## A first plugin", "mods/gate.c");
     ASSERT_CONTAINS(out, "sent 14\n");
     ASSERT_CONTAINS(out, "count 514,");
 }
 
 Test(manual, the_embedding_example_builds_and_runs_its_frames)
 {
-    cr_assert_str_eq(follow("## Embedding", "host.c"), "frame 1\nframe 2\nframe 3\n");
+    cr_assert_str_eq(follow("abi/README.md", "## Embedding", "host.c"),
+                     "frame 1\nframe 2\nframe 3\n");
+}
+
+Test(manual, the_adaptive_example_builds_and_is_stepped_by_hand)
+{
+    cr_assert_str_eq(follow("plugins/adaptive/adaptive/README.md", "## By hand", "duel.c"),
+                     "health 70, alive\nhealth 0, after 7.0 s\n");
 }
 
 /* The first terminal is a job of the second's shell, and `await` stands for the reader's eyes. The

@@ -21,7 +21,7 @@ typedef struct orr_provide {
     bool always;    /* serve from `attach` to `detach`, not only while the plugin's scope is open */
 
     /* Its callers come to hold pointers into this build or its `self`. So whenever the provider is
-     * attached again, so is each plugin that has an ORR_NEED of it. */
+     * attached again, so is each plugin that has an ORR_NEED of it, unless that is `pinned`. */
     bool lends_code;
 } orr_provide;
 

@@ -62,8 +62,8 @@ struct orr_reflect {
     /* Every loaded plugin, in the order in which they start. */
     orr_status (*plugins)(const orr_reflect *reflect, orr_plugin_visitor *visit, void *user);
 
-    /* The plugins that have a turn in `phase`, in the order in which they take it. ORR_CLOSED for
-     * a phase that is skipped. */
+    /* The plugins that have a turn in `phase`, in the order in which they take it, and then those
+     * that listen to its hook. ORR_CLOSED for a phase that is skipped. */
     orr_status (*turns)(const orr_reflect *reflect, orr_phase phase, orr_plugin_visitor *visit,
                         void *user);
 

@@ -44,6 +44,19 @@ Test(command_new, its_test_fails_when_the_plugin_is_wrong)
                         "The test failed: 50 ticks in 25 frames");
 }
 
+Test(command_new, the_adaptive_kind_builds_passes_its_test_and_has_turns_in_the_plan)
+{
+    const char *out = shell_output("\"$BUILT/orrery\" new cup --kind adaptive\n"
+                                   "make -C cup test CFLAGS=-Werror\n"
+                                   "\"$BUILT/orrery\" check cup/cup.ini\n"
+                                   "\"$BUILT/orrery\" run cup/cup.ini --fast --frames 20");
+    ASSERT_CONTAINS(out, "The test passed.\n");
+    ASSERT_CONTAINS(out, "Active          cup\n  Aggregation     cup\n  EndingFrame     cup\n");
+    ASSERT_CONTAINS(out, "goals 10,");
+    assert_script_fails("sed -i 's/goals++/goals--/' cup/cup.c && make -C cup test",
+                        "after -15 goals");
+}
+
 Test(command_new, names_that_mean_something_to_c_or_to_make_work)
 {
     static const char *const names[] = {"2d", "int", "test", "clock",

@@ -60,6 +60,19 @@ static void put_status_metric(void *user, const orr_metric *metric)
     metric_put_text(w->out, metric);
 }
 
+/* A plugin that has both turns is shown at one of them. */
+static void walk_tier_1(void *user, const orr_plugin_view *view)
+{
+    if (view->plugin->tier == 1)
+        walk_metrics(user, view);
+}
+
+static void walk_other_tiers(void *user, const orr_plugin_view *view)
+{
+    if (view->plugin->tier != 1)
+        walk_metrics(user, view);
+}
+
 /* Only what is no longer as it was at the start. */
 static void put_build(void *user, const orr_plugin_view *view)
 {
@@ -87,8 +100,8 @@ void report_status(FILE *out, const run_facts *facts)
         fprintf(out, "  dropped %" PRIu64, dropped_ticks(facts));
     walk w = {.out = out, .facts = facts, .put_metric = put_status_metric};
     facts->reflect->plugins(facts->reflect, put_build, &w);
-    facts->reflect->turns(facts->reflect, ORR_PHASE_ACTIVE, walk_metrics, &w);
-    facts->reflect->turns(facts->reflect, ORR_PHASE_AGGREGATION, walk_metrics, &w);
+    facts->reflect->turns(facts->reflect, ORR_PHASE_ACTIVE, walk_tier_1, &w);
+    facts->reflect->turns(facts->reflect, ORR_PHASE_AGGREGATION, walk_other_tiers, &w);
 }
 
 static void put_text_metric(void *user, const orr_metric *metric)

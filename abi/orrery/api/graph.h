@@ -51,7 +51,7 @@ typedef struct orr_compute {
 typedef orr_status orr_compute_function(orr_compute *compute, void *value);
 
 /* An entry of a collection, as the function of a mapped or a filtered one sees it. That function
- * depends on nothing else, and cannot call the graph. */
+ * depends on nothing else, and cannot read or write the graph. */
 typedef struct orr_keyed {
     uint32_t size;
     uint64_t key;

@@ -34,7 +34,8 @@ orr_status graph_admit_write(graph *g)
     orr_context *orr = g->view.orr;
     ORR_TRY(graph_admit(g));
     if (g->running->node)
-        return FAIL(orr, ORR_WRONG_PHASE, "a compute only reads; post the write");
+        return FAIL(orr, ORR_WRONG_PHASE,
+                    "a compute only reads; write in `update`, or in an intent");
     if (g->visits || g->sealed)
         return FAIL(orr, ORR_WRONG_PHASE, "%s only reads; post the write",
                     g->visits ? "a visit of `each`" : g->sealed);
