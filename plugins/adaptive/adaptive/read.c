@@ -208,9 +208,10 @@ static orr_status copy_value(graph *g, orr_node handle, void *value, uint32_t by
     if (node_is_collection(n))
         return FAIL(g->view.orr, ORR_INVALID, "%s is a collection; use `find` or `each`",
                     node_label_of(n).text);
-    ORR_TRY(graph_check_bytes(g, n, value, bytes));
-    memcpy(value, node_value(n), bytes);
-    return ORR_OK;
+    const orr_status status = graph_check_bytes(g, n, value, bytes);
+    if (status == ORR_OK && value)
+        memcpy(value, node_value(n), bytes);
+    return status;
 }
 
 static NOINLINE orr_status get_anything(graph *g, orr_node handle, void *value, uint32_t bytes)
