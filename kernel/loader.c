@@ -101,14 +101,14 @@ static orr_status load_enabled(const loader *l)
     return ORR_OK;
 }
 
-/* By default "world/1" comes from the plugin called "world". One whose file has gone runs on for as
- * long as it is needed. */
+/* By default "world/1" comes from the plugin called "world", and "flow.souls/1" from "flow". One
+ * whose file has gone runs on for as long as it is needed. */
 static orr_status load_provider(const loader *l, const char *id)
 {
     char name[ORR_MAX_KEY + 1];
     const orr_member *old = orr_roster_provider(l->base, id);
     const bool is_gone = old && !orr_catalog_find(&l->roster->catalog, old->plugin.name);
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(id, "/"), id);
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(id, "./"), id);
     if (!orr_catalog_find(&l->roster->catalog, name) && !is_gone)
         return ORR_FAIL(ORR_INVALID, "no enabled plugin provides it, and there is no %s.so", name);
     if (is_gone)

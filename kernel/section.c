@@ -1,9 +1,9 @@
 #include "section.h"
 
+#include "assets.h"
 #include "kernel.h"
 #include "reflect.h"
 #include "setting.h"
-#include "text.h"
 
 #define SETTING(...) ORR_SETTING(orr_kernel_settings, __VA_ARGS__)
 
@@ -34,7 +34,7 @@ static const orr_setting keys[] = {
 };
 
 static const orr_provide provides[] = {
-    ORR_PROVIDE(orr_text_interface, ORR_ASSETS_ID, .always = true),
+    ORR_PROVIDE(orr_assets_interface, ORR_ASSETS_ID, .always = true),
     ORR_PROVIDE(orr_change_interface, ORR_CHANGES_ID, .always = true),
     ORR_PROVIDE(orr_clock_interface, ORR_CLOCK_ID, .always = true),
     ORR_PROVIDE(orr_trap_interface, ORR_FAULTS_ID, .always = true),

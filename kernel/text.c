@@ -158,19 +158,3 @@ char *orr_text_trim(char *text)
     *end = '\0';
     return text;
 }
-
-static orr_status read_text(const orr_assets *assets, const char *path, size_t max_bytes,
-                            char **text)
-{
-    (void)assets;
-    return orr_text_read(path, max_bytes, text);
-}
-
-static orr_status release(const orr_assets *assets, char *text)
-{
-    (void)assets;
-    free(text);
-    return ORR_OK;
-}
-
-const orr_assets orr_text_interface = {.read_text = read_text, .release = release};

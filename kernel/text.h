@@ -2,9 +2,7 @@
 #ifndef KERNEL_TEXT_H
 #define KERNEL_TEXT_H
 
-#include <orrery/assets.h>
-
-extern const orr_assets orr_text_interface;
+#include <orrery/base.h>
 
 /* orr_assets.read_text. The caller frees `text`. */
 orr_status orr_text_read(const char *path, size_t max_bytes, char **text);

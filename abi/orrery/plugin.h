@@ -17,7 +17,7 @@ typedef struct orr_provide {
     uint32_t size;
     uint32_t bytes;
     const void *functions;
-    const char *id; /* "world/1"; by default the plugin called `world` provides it */
+    const char *id; /* "world/1", or "world.more/1"; by default the plugin `world` provides it */
     bool always;    /* serve from `attach` to `detach`, not only while the plugin's scope is open */
 
     /* Its callers come to hold pointers into this build or its `self`. So whenever the provider is
