@@ -101,6 +101,11 @@ typedef struct orr_slot {
 #define ORR_SPARSE(...) __VA_ARGS__
 #endif
 
+/* Defines a constant struct that starts with its size. */
+#define ORR_DEFINE(type, variable, ...)                                                            \
+    ORR_SPARSE(static const type variable = {.size = sizeof(type), __VA_ARGS__};)                  \
+    struct variable##_ends_here
+
 /* A table is an array of structs that ends with one whose size is zero. Within a C++ function,
  * write the array out and end it with {}. */
 #define ORR_TABLE(type, ...) ((const type[]){__VA_ARGS__, {0}})

@@ -47,6 +47,13 @@ enum {
     ORR_RETIRED = 1 << 2,
 };
 
+/* What of the simulation a game shows to its clients, for a plugin that serves them. The kernel
+ * takes no notice of either. */
+enum {
+    ORR_REPLICATED = 1 << 3,
+    ORR_OWNER_ONLY = 1 << 4, /* with that: only to the Soul whose record, or Body, it is in */
+};
+
 typedef struct orr_field {
     uint32_t size;
     const char *name;

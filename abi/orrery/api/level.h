@@ -67,6 +67,37 @@ typedef struct orr_cell_change {
  * and is not called. */
 #define ORR_HOOK_LEVEL_LOADING "level.loading"
 
+typedef struct orr_spawn_point {
+    orr_cell cell;
+    uint32_t team; /* 0 is any */
+} orr_spawn_point;
+
+/* The open level. All of it lasts until the callback returns. */
+typedef struct orr_level_info {
+    uint32_t size;    /* set by the caller */
+    const char *name; /* NAME, of [level] file.NAME; otherwise "" */
+    const char *uuid; /* in lower case; for a level that states none, it is made from the content */
+    const orr_spawn_point *spawn_points;
+    uint32_t spawn_point_count;
+} orr_level_info;
+
+/* A line of a level file: a value for a construct's field. */
+typedef struct orr_level_value {
+    uint32_t size;
+    const char *key;
+    const char *text;
+    const char *place; /* "levels/yard.ini:12" */
+} orr_level_value;
+
+/* A construct that a level file places. */
+typedef struct orr_placement {
+    uint32_t size;
+    const char *type;
+    const char *place; /* of that */
+    orr_cell cell;
+    const orr_level_value *values; /* a table */
+} orr_placement;
+
 typedef struct orr_level orr_level;
 struct orr_level {
     orr_slot slot;
@@ -88,6 +119,28 @@ struct orr_level {
     /* The cell of [level] landmark.NAME in the open level, or ORR_NOT_FOUND. The landmarks that are
      * given to `build` have no names. */
     orr_status (*landmark)(const orr_level *level, const char *name, orr_cell *cell);
+
+    orr_status (*info)(const orr_level *level, orr_level_info *info);
+
+    /* The rest need no open Level. A level's `name` is the NAME of a [level] file.NAME, or "" for
+     * the one that opens if none is chosen: what has been built, or else [level] map. */
+
+    /* The names of the files, in order, from 0; ORR_NOT_FOUND after the last. */
+    orr_status (*name)(const orr_level *level, uint32_t index, const char **name);
+
+    /* Begins to read a level afresh, on another thread. It changes no state, and fails only for a
+     * name that there is not. */
+    orr_status (*prefetch)(const orr_level *level, const char *name);
+
+    /* Waits for that, or reads the level now, and fails if it is not sound. Gives the table of its
+     * constructs, in the file's order, which lasts until the callback returns or another level is
+     * read. It changes no state. */
+    orr_status (*inspect)(const orr_level *level, const char *name,
+                          const orr_placement **placements);
+
+    /* The same, and then has that level be the next to open, as `build` does. */
+    orr_status (*choose)(const orr_level *level, const char *name,
+                         const orr_placement **placements);
 };
 
 #endif

@@ -24,6 +24,12 @@ static inline uint32_t orr_entity_index(orr_entity entity)
  * cells: the middle of cell (0, 0) is (0.5, 0.5). */
 #define ORR_POSITION "position"
 
+/* A position, or a velocity. As a field, it is ORR_FIXED: an array of two. */
+typedef struct orr_point {
+    orr_fixed x;
+    orr_fixed y;
+} orr_point;
+
 /* Fired before entities are destroyed, while their components can still be read. The payload is
  * an array of orr_entity, to be read only. Listeners may not create, destroy, add or remove; they
  * can defer it. If one fails, so does `destroy`. It is not fired when the World closes. */
