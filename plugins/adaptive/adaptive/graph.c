@@ -44,8 +44,10 @@ orr_status graph_admit_write(graph *g)
 
 void graph_abandon_calls(graph *g)
 {
-    for (computing *level = g->running = &g->base; level; level = level->inner)
+    for (computing *level = g->running = &g->base; level; level = level->inner) {
         level->failure = ORR_OK;
+        level->is_failure_named = false;
+    }
     g->visits = 0;
     g->barred = g->sealed = NULL;
 }

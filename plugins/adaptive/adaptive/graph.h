@@ -14,9 +14,10 @@ enum {
 /* One level of nested computes. They are kept for the next time. */
 typedef struct computing {
     orr_compute view;
-    node *node;         /* null at the base, which stands for code outside any compute */
-    orr_status failure; /* of one of its reads */
-    uint32_t depth;
+    node *node;            /* null at the base, which stands for code outside any compute */
+    orr_status failure;    /* of one of its reads */
+    bool is_failure_named; /* its message says already where it arose */
+    uint16_t depth;
     struct computing *outer;
     struct computing *inner;
 } computing;

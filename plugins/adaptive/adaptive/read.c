@@ -56,6 +56,7 @@ static COLD orr_status give_up(graph *g, node *n, orr_status status)
     for (; n; n = n->way_back ? n->way_back->reader : NULL)
         n->memo.ready &= ~(uint64_t)NODE_BUSY;
     g->running = g->running->outer;
+    g->running->is_failure_named = true;
     return status;
 }
 
@@ -67,11 +68,12 @@ static COLD orr_status conclude(graph *g, computing *c, orr_status status)
         return ORR_OK;
     }
     edge_cut_all(g, c->node);
-    if (c->failure == ORR_OK)
-        return base_within(g->view.orr, status, "node %s", node_label_of(c->node).text);
-    status = c->failure;
+    const bool is_named = c->is_failure_named;
+    status = c->failure != ORR_OK ? c->failure : status;
     c->failure = ORR_OK;
-    return status;
+    c->is_failure_named = false;
+    return is_named ? status
+                    : base_within(g->view.orr, status, "node %s", node_label_of(c->node).text);
 }
 
 static HOT orr_status compute(graph *g, computing *c, node *n)
@@ -143,8 +145,10 @@ static COLD orr_status prepare(const graph *g, computing *c, const node *n)
     orr_context *orr = g->view.orr;
     if (c->failure != ORR_OK)
         return c->failure;
-    if (node_has(n, NODE_BUSY))
+    if (node_has(n, NODE_BUSY)) {
+        c->is_failure_named = true;
         return refuse_cycle(g, c, c->node, n);
+    }
     if (c->depth == MAX_NESTING)
         return FAIL(
             orr, ORR_LIMIT,
@@ -152,7 +156,7 @@ static COLD orr_status prepare(const graph *g, computing *c, const node *n)
             MAX_NESTING, node_label_of(n).text);
     if (!(c->inner = malloc(sizeof *c->inner)))
         return OUT_OF_MEMORY(orr);
-    *c->inner = (computing){.view = g->base.view, .depth = c->depth + 1, .outer = c};
+    *c->inner = (computing){.view = g->base.view, .depth = (uint16_t)(c->depth + 1), .outer = c};
     return ORR_OK;
 }
 

@@ -226,6 +226,54 @@ Test(graph, a_failure_names_its_node_reaches_every_reader_and_is_not_remembered)
     ASSERT_READ(careless, 1, 0);
 }
 
+/* Makes the mistake that `right` holds the number of, with the collection `left`. */
+static orr_status misread(orr_compute *compute, void *value)
+{
+    int64_t mistake = 0;
+    ORR_TRY(ORR_GET(compute, right, &mistake));
+    switch (mistake) {
+    case 0:
+        return ORR_GET(compute, 0, (int64_t *)value);
+    case 1:
+        return ORR_GET(compute, right, (int32_t *)value);
+    case 2:
+        return ORR_GET(compute, left, (int64_t *)value);
+    case 3:
+        return graph->find(graph, right, 1, NULL, 0, NULL);
+    case 4:
+        return graph->each(graph, left, NULL, NULL);
+    default:
+        return ORR_GET(compute, left + (UINT64_C(1) << 32), (int64_t *)value);
+    }
+}
+
+/* The one node that a message names as having failed. */
+static void assert_blames(const char *name)
+{
+    const char *start = scratch_text("node \"%s\"", name);
+    const char *error = orr_last_error();
+    cr_assert(strncmp(error, start, strlen(start)) == 0 && !strstr(error + 1, "node \""), "%s",
+              error);
+}
+
+Test(graph, a_read_that_is_refused_names_the_node_that_made_it_and_none_of_its_readers)
+{
+    static const char *const reasons[] = {"is null",       "8 bytes, not 4",   "is a collection",
+                                          "no collection", "needs a function", "has been removed"};
+    left = add(ORR_MAP("map"));
+    right = add(ORR_ROOT("mistake"));
+    const orr_node culprit = add(ORR_COMPUTED("culprit", misread));
+    const orr_node tail = add_successor(add_successor(culprit));
+    for (int64_t mistake = 0; mistake < 6; mistake++) {
+        const orr_status status = mistake % 5 ? ORR_INVALID : ORR_GONE;
+        set(right, mistake);
+        ASSERT_GET_FAILS(tail, status, reasons[mistake]);
+        assert_blames("culprit");
+        ASSERT_GET_FAILS(culprit, status, reasons[mistake]);
+        assert_blames("culprit");
+    }
+}
+
 static orr_status try_to_write(orr_compute *compute, void *value)
 {
     (void)compute;
