@@ -136,6 +136,11 @@ orr_status nursery_add(orr_graph *view, const orr_node_info *given, orr_node *ha
     orr_node_info info;
     base_copy_sized(&info, sizeof info, given);
     ORR_TRY(graph_is_open(g) ? ORR_OK : graph_check_thread(g));
+    if (!handle)
+        return FAIL(view->orr, ORR_INVALID,
+                    "node \"%.64s\": the place for its handle is null; if that is in a model, "
+                    "give the program its .model_bytes",
+                    or_empty(info.name));
     ORR_TRY(g->free_nodes ? ORR_OK : add_chunk(g));
 
     node *n = g->free_nodes;

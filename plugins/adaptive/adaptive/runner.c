@@ -205,10 +205,18 @@ orr_status runner_init(runner *r, const orr_adaptive *adaptive, const orr_progra
     return ORR_OK;
 }
 
-static orr_status build_no_frame(orr_compute *compute, void *value)
+/* A number lies within its node. So a builder that fills a struct, in a program that has forgotten
+ * the type, would overwrite the node's edges, and the crash would come later and elsewhere. */
+static orr_status build_number(orr_compute *compute, void *value)
 {
-    (void)compute;
-    (void)value;
+    const runner *r = graph_of(compute->graph)->runner;
+    int64_t room[512] = {0};
+    ORR_TRY(r->program.frame ? r->program.frame(compute, room) : ORR_OK);
+    /* All but the first are zero, if the second is and each equals the next. */
+    if (room[1] || memcmp(room + 1, room + 2, sizeof room - 2 * sizeof *room) != 0)
+        return FAIL(r->view.orr, ORR_INVALID,
+                    "it has filled in more than an int64_t, so the program needs a .frame_type");
+    *(int64_t *)value = room[0];
     return ORR_OK;
 }
 
@@ -237,7 +245,7 @@ static orr_status add_own_parts(runner *r)
     ORR_TRY(nursery_add(nodes, ORR_ROOT("time", .type = &time_type), &r->view.time));
     r->graph->time = r->view.time;
     ORR_TRY(nursery_add(nodes,
-                        ORR_COMPUTED("frame", program->frame ? program->frame : build_no_frame,
+                        ORR_COMPUTED("frame", program->frame_type ? program->frame : build_number,
                                      .type = program->frame_type),
                         &r->frame_builder));
     return subscription_add_projection(r);

@@ -53,6 +53,36 @@ Test(runner_program, the_model_starts_as_zeroes_and_computes_are_handed_it)
     cr_assert(strcmp(frame, "model") == 0);
 }
 
+static size_t last_byte;
+
+static orr_status fill_large_frame(orr_compute *compute, void *value)
+{
+    (void)compute;
+    ((char *)value)[last_byte] = 1;
+    return ORR_OK;
+}
+
+Test(runner_program, a_frame_builder_that_fills_a_struct_is_told_of_the_missing_frame_type)
+{
+    for (last_byte = sizeof(int64_t); last_byte < 4096; last_byte = 2 * last_byte + 1) {
+        START(.frame = fill_large_frame);
+        ASSERT_FAILS(runner->step(runner, MS, NULL), ORR_INVALID, "needs a .frame_type");
+    }
+    last_byte = sizeof(int64_t) - 1;
+    BEGIN(.frame = fill_large_frame);
+}
+
+static orr_status add_to_model(orr_runner *r)
+{
+    return r->graph->add(r->graph, ORR_ROOT("score"), r->model);
+}
+
+Test(runner_program, a_build_that_uses_the_model_is_told_of_the_missing_model_bytes)
+{
+    START(.build = add_to_model);
+    ASSERT_FAILS(runner->step(runner, MS, NULL), ORR_INVALID, ".model_bytes");
+}
+
 Test(runner_program, a_bad_program_is_refused_with_the_reason)
 {
     ORR_PROGRAM(frameless, .frame_type = &word_type);
