@@ -295,6 +295,34 @@ Test(hosted, a_node_with_its_own_equality_is_state_and_keeps_its_history_through
     cr_assert_eq(value_of(nodes.tens), 30);
 }
 
+static orr_node chain[3001];
+
+static orr_status follow_link(orr_compute *compute, void *value)
+{
+    return ORR_GET(compute, chain[compute->argument - 1], (int64_t *)value);
+}
+
+static orr_status add_chain(void)
+{
+    orr_graph *graph = runner->graph;
+    chain[0] = nodes.score;
+    for (uint32_t i = 1; i <= 3000; i++)
+        ORR_TRY(graph->add(graph, ORR_COMPUTED(NULL, follow_link, .argument = i), &chain[i]));
+    return ORR_OK;
+}
+
+Test(hosted, a_chain_that_is_too_long_to_nest_is_read_in_stages_again_after_a_swap)
+{
+    extra.build = add_chain;
+    start_game("", NULL);
+    ASSERT_OK(WRITE(set, nodes.score, 4));
+    cr_assert(value_of(chain[1500]) == 4 && value_of(chain[3000]) == 4);
+    ASSERT_OK(RIG_APPLY(r, SWAP_ADAPTIVE));
+    ASSERT_FAILS(runner->graph->get(runner->graph, chain[3000], &(int64_t){0}, 8), ORR_LIMIT,
+                 "from its start");
+    cr_assert(value_of(chain[1500]) == 4 && value_of(chain[3000]) == 4);
+}
+
 static void find_score(void *user, const orr_block_view *view)
 {
     if (strcmp(view->info->name, "score") == 0)
