@@ -64,7 +64,7 @@ typedef struct orr_cell_change {
 
 /* Fired as the Level opens, before its terrain is chosen: the moment for a generator to `build`.
  * A generator must outlive the Level. One with `.lifetime = ORR_SCOPE_LEVEL` has not started yet,
- * and is not called. */
+ * and is not called. It is not fired for a level that was chosen by its NAME. */
 #define ORR_HOOK_LEVEL_LOADING "level.loading"
 
 typedef struct orr_spawn_point {
@@ -77,7 +77,7 @@ typedef struct orr_level_info {
     uint32_t size;    /* set by the caller */
     const char *name; /* NAME, of [level] file.NAME; otherwise "" */
     const char *uuid; /* in lower case; for a level that states none, it is made from the content */
-    const orr_spawn_point *spawn_points;
+    const orr_spawn_point *spawn_points; /* in the file's order */
     uint32_t spawn_point_count;
 } orr_level_info;
 
@@ -93,8 +93,8 @@ typedef struct orr_level_value {
 typedef struct orr_placement {
     uint32_t size;
     const char *type;
-    const char *place; /* of that */
-    orr_cell cell;
+    const char *place;             /* of that */
+    orr_cell cell;                 /* in the level, but perhaps blocked */
     const orr_level_value *values; /* a table */
 } orr_placement;
 
@@ -116,8 +116,8 @@ struct orr_level {
      * one frame. */
     orr_status (*change)(const orr_level *level, const orr_cell_change *changes, uint32_t count);
 
-    /* The cell of [level] landmark.NAME in the open level, or ORR_NOT_FOUND. The landmarks that are
-     * given to `build` have no names. */
+    /* The cell of the open level's landmark.NAME, or ORR_NOT_FOUND. The landmarks that are given to
+     * `build` have no names. */
     orr_status (*landmark)(const orr_level *level, const char *name, orr_cell *cell);
 
     orr_status (*info)(const orr_level *level, orr_level_info *info);
@@ -128,17 +128,19 @@ struct orr_level {
     /* The names of the files, in order, from 0; ORR_NOT_FOUND after the last. */
     orr_status (*name)(const orr_level *level, uint32_t index, const char **name);
 
-    /* Begins to read a level afresh, on another thread. It changes no state, and fails only for a
-     * name that there is not. */
+    /* Begins to read a level afresh, on another thread, in place of any earlier prefetch. It never
+     * waits, changes no state, and fails only for a name that there is not. */
     orr_status (*prefetch)(const orr_level *level, const char *name);
 
-    /* Waits for that, or reads the level now, and fails if it is not sound. Gives the table of its
-     * constructs, in the file's order, which lasts until the callback returns or another level is
-     * read. It changes no state. */
+    /* Waits for that and takes it, or else reads the level now, and fails if it is not sound. Gives
+     * the table of its constructs, in the file's order, unless `placements` is null. The table
+     * lasts until the callback returns, or the next `inspect` or `choose`; closing and opening
+     * scopes, and `prefetch`, leave it be. It changes no state. */
     orr_status (*inspect)(const orr_level *level, const char *name,
                           const orr_placement **placements);
 
-    /* The same, and then has that level be the next to open, as `build` does. */
+    /* Has the level be the next to open, as `build` does. If this callback has just inspected it,
+     * that reading is used up, and the table is the same; otherwise it inspects first. */
     orr_status (*choose)(const orr_level *level, const char *name,
                          const orr_placement **placements);
 };

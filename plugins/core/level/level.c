@@ -1,14 +1,13 @@
 /* The level/1 interface, and the plugin's description. */
-#include "family.h"
 #include "self.h"
 
-/* The interface is served while the Level is closed too, for the sake of `build`. */
+/* The interface is served while the Level is closed too, for the sake of `build` and `choose`. */
 static orr_status open_grid(orr_context *orr, orr_grid *grid)
 {
     const level_self *self = orr->self;
     if (!self->outline || !self->outline->width)
         return orr->fail(orr, ORR_CLOSED, "there is no level until the Level scope has opened");
-    *grid = level_as_grid(self->outline, self->terrain);
+    *grid = outline_as_grid(self->outline, self->terrain->rows);
     return ORR_OK;
 }
 
@@ -29,12 +28,9 @@ static orr_status get_grid(const orr_level *level, orr_grid *grid)
 static orr_status build(const orr_level *level, const orr_grid *grid)
 {
     orr_context *orr = level->slot.provider;
-    const level_self *self = orr->self;
-    ORR_TRY(orr->may_write(orr, ORR_CLASS_WORLD));
+    ORR_TRY(level_may_stage(orr));
     ORR_TRY(check_size(orr, grid));
-    if (!self->staged_outline)
-        return orr->fail(orr, ORR_CLOSED, "a level can be built only from `start` to `stop`");
-    return level_stage(orr, grid);
+    return level_stage_built(orr, grid);
 }
 
 /* Which entries change anything shows only as they are applied, since a cell may be named twice.
@@ -103,26 +99,79 @@ static orr_status find_landmark(const orr_level *level, const char *name, orr_ce
             "there is no landmark \"%.40s\": this level was built without the config's; "
             "take its landmarks from `grid`",
             name);
-    uint32_t number = 0;
-    if (family_find(orr, self->landmark, "landmark", name, &number) != ORR_OK)
+    const orr_cell *found = outline_find_landmark(self->outline, name);
+    if (!found)
         return orr->fail(orr, ORR_NOT_FOUND,
-                         "there is no landmark \"%.40s\"; set [level] landmark.%.40s = x, y", name,
-                         name);
-    *cell = self->outline->landmarks[number];
+                         "there is no landmark \"%.40s\"; set [level] landmark.%.40s = x, y%s%s",
+                         name, name, *self->outline->name.text ? " in a level INI for " : "",
+                         self->outline->name.text);
+    *cell = *found;
+    return ORR_OK;
+}
+
+static orr_status get_info(const orr_level *level, orr_level_info *info)
+{
+    orr_context *orr = level->slot.provider;
+    const level_self *self = orr->self;
+    orr_grid grid = {0};
+    if (!info || info->size < sizeof *info)
+        return orr->fail(orr, ORR_INVALID,
+                         "pass an orr_level_info whose size is set to sizeof(orr_level_info)");
+    ORR_TRY(open_grid(orr, &grid));
+    *info = (orr_level_info){.size = sizeof *info,
+                             .name = self->outline->name.text,
+                             .uuid = self->outline->uuid.text,
+                             .spawn_points = self->outline->spawn_points,
+                             .spawn_point_count = self->outline->spawn_point_count};
+    return ORR_OK;
+}
+
+static orr_status tidy(orr_context *orr, void *payload, uint32_t bytes)
+{
+    (void)payload;
+    (void)bytes;
+    level_tidy(orr->self);
     return ORR_OK;
 }
 
 static orr_status attach(orr_context *orr)
 {
     level_self *self = orr->self;
+    ORR_TRY(level_check_files(orr));
+    ORR_TRY(orr->listen(orr, ORR_HOOK_COMMIT, orr->callback(orr, "tidy"), 0, 0));
     /* Last, since any other listener can still fail the opening. */
     ORR_TRY(
         orr->listen(orr, ORR_HOOK_SCOPE_OPENED, orr->callback(orr, "level_unstage"), INT32_MAX, 0));
     return orr->hook(orr, ORR_HOOK_LEVEL_LOADING, &self->loading);
 }
 
+static orr_status detach(orr_context *orr)
+{
+    level_self *self = orr->self;
+    prefetch_stop(&self->prefetcher);
+    level_tidy(self);
+    return ORR_OK;
+}
+
+static orr_status restored(orr_context *orr)
+{
+    level_self *self = orr->self;
+    prefetch_give_up(&self->prefetcher, NULL);
+    level_tidy(self);
+    return ORR_OK;
+}
+
 static const orr_level functions = {
-    .grid = get_grid, .build = build, .change = change, .landmark = find_landmark};
+    .grid = get_grid,
+    .build = build,
+    .change = change,
+    .landmark = find_landmark,
+    .info = get_info,
+    .name = level_name_at,
+    .prefetch = level_prefetch,
+    .inspect = level_inspect,
+    .choose = level_choose,
+};
 
 typedef struct level_cell {
     orr_terrain terrain;
@@ -132,6 +181,12 @@ ORR_TYPE(cell_type, level_cell, ORR_FIELD(level_cell, terrain, ORR_U8));
 
 ORR_TYPE(change_type, orr_cell_change, ORR_FIELD(orr_cell_change, cell, ORR_U16),
          ORR_FIELD(orr_cell_change, terrain, ORR_U8));
+
+ORR_TYPE(name_type, level_name, ORR_FIELD(level_name, text, ORR_CHAR));
+ORR_TYPE(uuid_type, level_uuid, ORR_FIELD(level_uuid, text, ORR_CHAR));
+
+ORR_TYPE(spawn_point_type, orr_spawn_point, ORR_FIELD(orr_spawn_point, cell, ORR_U16),
+         ORR_FIELD(orr_spawn_point, team, ORR_U32));
 
 /* The open level publishes metrics, and the staged one does not. */
 #define OUTLINE_TYPE(variable, gauge)                                                              \
@@ -145,14 +200,21 @@ ORR_TYPE(change_type, orr_cell_change, ORR_FIELD(orr_cell_change, cell, ORR_U16)
              ORR_FIELD(level_outline, medium_revision, ORR_U64),                                   \
              ORR_FIELD(level_outline, is_still_staged, ORR_BOOL),                                  \
              ORR_FIELD(level_outline, has_names, ORR_BOOL),                                        \
-             ORR_FIELD(level_outline, landmarks, ORR_U16))
+             ORR_FIELD(level_outline, name, ORR_STRUCT, .type = &name_type),                       \
+             ORR_FIELD(level_outline, uuid, ORR_STRUCT, .type = &uuid_type),                       \
+             ORR_FIELD(level_outline, landmarks, ORR_U16),                                         \
+             ORR_FIELD(level_outline, landmark_names, ORR_STRUCT, .type = &name_type),             \
+             ORR_FIELD(level_outline, spawn_point_count, ORR_U32),                                 \
+             ORR_FIELD(level_outline, spawn_points, ORR_STRUCT, .type = &spawn_point_type))
 
 OUTLINE_TYPE(outline_type, ORR_GAUGE);
 OUTLINE_TYPE(staged_outline_type, 0);
 
 static const orr_setting settings[] = {
-    ORR_SETTING(level_self, map, ORR_SETTING_PATH, NULL, "The .map file of the terrain.",
+    ORR_SETTING(level_self, map, ORR_SETTING_PATH, NULL, "The level: a .map file, or a level INI.",
                 .needs_restart = true),
+    ORR_FAMILY(level_self, file, ORR_SETTING_PATH, "A further level, of either kind, by its name.",
+               .needs_restart = true),
     ORR_FAMILY(level_self, landmark, ORR_SETTING_TEXT, "A place that crowds travel to, as x, y.",
                .needs_restart = true),
     {0},
@@ -167,11 +229,12 @@ static const orr_block_info blocks[] = {
 };
 
 ORR_PLUGIN(.name = "level", .version = "1.0",
-           .help = "The terrain and its landmarks, from a .map file or built by a plugin.",
+           .help = "Terrain, landmarks and spawn points, from files or built by a plugin.",
            .scope = ORR_SCOPE_LEVEL, .self_bytes = sizeof(level_self), .settings = settings,
            .blocks = blocks,
            .provides = ORR_TABLE(orr_provide, ORR_PROVIDE(functions, ORR_LEVEL_ID, .always = true)),
            .needs = ORR_TABLE(orr_need, ORR_NEED(level_self, assets, ORR_ASSETS_ID)),
            .events = ORR_TABLE(orr_event_info, ORR_EVENT(level_self, changed, &change_type)),
-           .callbacks = ORR_TABLE(orr_callback_info, ORR_CALLBACK(level_unstage, NULL)),
-           .attach = attach, .on_scope_opened = level_open);
+           .callbacks = ORR_TABLE(orr_callback_info, ORR_CALLBACK(level_unstage, NULL),
+                                  ORR_CALLBACK(tidy, NULL, .always = true)),
+           .attach = attach, .detach = detach, .restored = restored, .on_scope_opened = level_open);

@@ -1,8 +1,5 @@
-/* Where a level comes from: the config, or another plugin. */
-#include "map.h"
+/* How a level becomes state: it is staged, or read from [level] map, and then it opens. */
 #include "self.h"
-
-#include <stdio.h>
 
 orr_status level_check_terrain(orr_context *orr, orr_cell cell, orr_terrain terrain)
 {
@@ -10,15 +7,6 @@ orr_status level_check_terrain(orr_context *orr, orr_cell cell, orr_terrain terr
         return ORR_OK;
     return orr->fail(orr, ORR_INVALID, "there is no terrain %u, for (%u, %u); use an ORR_TERRAIN_*",
                      terrain, cell.x, cell.y);
-}
-
-static orr_status check_landmark(orr_context *orr, const orr_grid *grid, orr_cell cell)
-{
-    ORR_TRY(grid_check_cell(orr, grid, "", cell));
-    if (grid_medium(grid, cell) == ORR_TERRAIN_BLOCKED)
-        return orr->fail(orr, ORR_INVALID, "(%u, %u) is blocked; choose an open cell", cell.x,
-                         cell.y);
-    return ORR_OK;
 }
 
 static orr_status check_built(orr_context *orr, const orr_grid *grid)
@@ -35,127 +23,114 @@ static orr_status check_built(orr_context *orr, const orr_grid *grid)
     for (uint32_t i = 0; i < grid_cell_count(grid); i++)
         ORR_TRY(level_check_terrain(orr, grid_cell_at(grid, i), grid->terrain[i]));
     for (uint32_t i = 0; i < grid->landmark_count; i++)
-        if (check_landmark(orr, grid, grid->landmarks[i]) != ORR_OK)
+        if (outline_check_open(orr, grid, grid->landmarks[i]) != ORR_OK)
             return orr->fail(orr, ORR_INVALID, "landmark %u: %s", i, orr->error(orr));
     return ORR_OK;
 }
 
-static orr_status copy_level(orr_context *orr, const orr_grid *grid, level_outline *outline,
-                             const orr_block *terrain)
+static orr_status copy_terrain(orr_context *orr, const orr_block *block, const orr_terrain *terrain,
+                               uint32_t count)
 {
-    ORR_TRY(orr->resize(orr, terrain, grid_cell_count(grid)));
-    memcpy(terrain->rows, grid->terrain, terrain->count);
-    *outline = (level_outline){
-        .width = grid->width, .height = grid->height, .landmark_count = grid->landmark_count};
-    for (uint32_t i = 0; i < grid->landmark_count; i++)
-        outline->landmarks[i] = grid->landmarks[i];
+    ORR_TRY(orr->resize(orr, block, count));
+    if (count)
+        memcpy(block->rows, terrain, count);
     return ORR_OK;
 }
 
-orr_status level_stage(orr_context *orr, const orr_grid *grid)
+orr_status level_may_stage(orr_context *orr)
+{
+    const level_self *self = orr->self;
+    ORR_TRY(orr->may_write(orr, ORR_CLASS_WORLD));
+    if (!self->staged_outline)
+        return orr->fail(orr, ORR_CLOSED,
+                         "a level can be built or chosen only from `start` to `stop`");
+    return ORR_OK;
+}
+
+static orr_status stage(orr_context *orr, const level_outline *outline, const orr_terrain *terrain)
 {
     level_self *self = orr->self;
-    ORR_TRY(check_built(orr, grid));
-    ORR_TRY(copy_level(orr, grid, self->staged_outline, self->staged_terrain));
+    ORR_TRY(copy_terrain(orr, self->staged_terrain, terrain, outline->width * outline->height));
+    *self->staged_outline = *outline;
     if (self->outline)
         self->outline->is_still_staged = false;
     return ORR_OK;
 }
 
-static orr_status take_staged(orr_context *orr)
+orr_status level_stage_built(orr_context *orr, const orr_grid *grid)
 {
-    level_self *self = orr->self;
-    const orr_grid staged = level_as_grid(self->staged_outline, self->staged_terrain);
-    ORR_TRY(copy_level(orr, &staged, self->outline, self->terrain));
-    self->outline->is_still_staged = true;
-    return ORR_OK;
+    ORR_TRY(check_built(orr, grid));
+    level_outline outline = {
+        .width = grid->width, .height = grid->height, .landmark_count = grid->landmark_count};
+    for (uint32_t i = 0; i < grid->landmark_count; i++)
+        outline.landmarks[i] = grid->landmarks[i];
+    return stage(orr, &outline, grid->terrain);
+}
+
+orr_status level_stage_read(orr_context *orr, const level_reading *reading)
+{
+    return stage(orr, &reading->outline, reading->terrain);
+}
+
+orr_status level_stage_nothing(orr_context *orr)
+{
+    return stage(orr, &(const level_outline){0}, NULL);
 }
 
 orr_status level_unstage(orr_context *orr, void *payload, uint32_t bytes)
 {
     (void)payload; /* it is the Level: no other scope opens while this plugin's is open */
     (void)bytes;
-    level_self *self = orr->self;
-    if (!self->outline->is_still_staged)
-        return ORR_OK;
-    self->outline->is_still_staged = false;
-    *self->staged_outline = (level_outline){0};
-    return orr->resize(orr, self->staged_terrain, 0);
+    const level_self *self = orr->self;
+    return self->outline->is_still_staged ? level_stage_nothing(orr) : ORR_OK;
 }
 
-static orr_status parse_map(orr_context *orr, char *text)
+static orr_status open_copy(orr_context *orr, const level_outline *outline,
+                            const orr_terrain *terrain)
 {
     level_self *self = orr->self;
-    map_reader reader = {.orr = orr, .path = self->map, .lines.rest = text};
-    ORR_TRY(map_read_header(&reader));
-    ORR_TRY(orr->resize(orr, self->terrain, reader.width * reader.height));
-    ORR_TRY(map_read_rows(&reader, self->terrain->rows));
-    *self->outline = (level_outline){.width = reader.width, .height = reader.height};
+    ORR_TRY(copy_terrain(orr, self->terrain, terrain, outline->width * outline->height));
+    *self->outline = *outline;
     return ORR_OK;
 }
 
-static orr_status load_map(orr_context *orr)
-{
-    level_self *self = orr->self;
-    if (!*self->map)
-        return orr->fail(orr, ORR_INVALID,
-                         "there is no level; set [level] map to a .map file, or enable a plugin "
-                         "that builds one. That plugin must outlive the Level: one whose lifetime "
-                         "is the Level starts too late to hear \"" ORR_HOOK_LEVEL_LOADING "\"");
-    char *text = NULL;
-    orr_status status = self->assets->read_text(self->assets, self->map, MAP_MAX_BYTES, &text);
-    if (status != ORR_OK)
-        return status == ORR_INVALID ? orr->reject(orr, "map", "%s", orr->error(orr)) : status;
-    status = parse_map(orr, text);
-    self->assets->release(self->assets, text);
-    return status;
-}
-
-static bool parse_cell(const char *text, orr_cell *cell)
-{
-    char copy[64];
-    if (snprintf(copy, sizeof copy, "%s", text) >= (int)sizeof copy)
-        return false;
-    char *rest = copy;
-    uint64_t x = 0;
-    uint64_t y = 0;
-    const bool has_both = scan_number(scan_word(&rest, "," SCAN_BLANKS), UINT16_MAX, &x) &&
-                          scan_number(scan_word(&rest, "," SCAN_BLANKS), UINT16_MAX, &y);
-    *cell = (orr_cell){(uint16_t)x, (uint16_t)y};
-    return has_both && !scan_word(&rest, SCAN_BLANKS);
-}
-
-static orr_status place_landmarks(orr_context *orr)
+static orr_status open_staged(orr_context *orr)
 {
     level_self *self = orr->self;
     level_outline *outline = self->outline;
-    const orr_grid grid = level_as_grid(outline, self->terrain);
-    ORR_EACH_ENTRY (orr_entry, entry, self->landmark) {
-        orr_cell cell;
-        if (outline->landmark_count == LEVEL_MAX_LANDMARKS)
-            return orr->reject(orr, entry->key, "a level has at most %d landmarks",
-                               LEVEL_MAX_LANDMARKS);
-        if (!parse_cell(entry->text, &cell))
-            return orr->reject(orr, entry->key,
-                               "\"%.40s\" is no cell; write x, y, from 0, 0 to %u, %u", entry->text,
-                               grid.width - 1, grid.height - 1);
-        if (check_landmark(orr, &grid, cell) != ORR_OK)
-            return orr->reject(orr, entry->key, "%s", orr->error(orr));
-        outline->landmarks[outline->landmark_count++] = cell;
-    }
-    outline->has_names = true;
-    return ORR_OK;
+    ORR_TRY(open_copy(orr, self->staged_outline, self->staged_terrain->rows));
+    outline->is_still_staged = true;
+
+    /* Where the config names a map, its landmarks are that map's, and would not fit another. */
+    const bool is_built_bare = !outline->has_names && !outline->landmark_count;
+    return is_built_bare && !*self->map ? level_add_landmarks(orr, outline, self->terrain->rows)
+                                        : ORR_OK;
+}
+
+static orr_status open_map(orr_context *orr)
+{
+    const level_self *self = orr->self;
+    if (!*self->map)
+        return orr->fail(
+            orr, ORR_INVALID,
+            "there is no level; set [level] map to a .map file or a level INI, or enable a plugin "
+            "that builds one. That plugin must outlive the Level: one whose lifetime "
+            "is the Level starts too late to hear \"" ORR_HOOK_LEVEL_LOADING "\"");
+    level_reading *reading = NULL;
+    ORR_TRY(level_read(orr, "", NULL, &reading));
+    const orr_status status = open_copy(orr, &reading->outline, reading->terrain);
+    reading_destroy(reading);
+    return status;
 }
 
 orr_status level_open(orr_context *orr)
 {
     level_self *self = orr->self;
-    ORR_TRY(orr->fire(orr, self->loading, NULL, 0));
-    const bool is_built = self->staged_outline->width != 0;
-    ORR_TRY(is_built ? take_staged(orr) : load_map(orr));
-
-    /* Where the config names a map, its landmarks are that map's, and would not fit another. */
-    if (is_built && (*self->map || self->outline->landmark_count))
-        return ORR_OK;
-    return place_landmarks(orr);
+    /* A generator would take the place of a level that was asked for by name. */
+    if (!*self->staged_outline->name.text)
+        ORR_TRY(orr->fire(orr, self->loading, NULL, 0));
+    ORR_TRY(self->staged_outline->width ? open_staged(orr) : open_map(orr));
+    if (!*self->outline->uuid.text)
+        self->outline->uuid = outline_derive_uuid(self->outline, self->terrain->rows);
+    return ORR_OK;
 }

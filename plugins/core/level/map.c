@@ -1,11 +1,26 @@
 #include "map.h"
 
+#include "scan.h"
+
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <strings.h>
 
+/* The largest level, as UTF-16 with CRLF line ends, is just over half of this. */
+#define MAP_MAX_BYTES ((size_t)4 * GRID_MAX_SIDE * GRID_MAX_SIDE)
+
 #define HEADER_FORM "a map starts with \"type octile\", \"height H\", \"width W\" and \"map\""
+
+typedef struct map_reader {
+    orr_context *orr;
+    const char *path;
+    scan_lines lines;
+    const char *line_start; /* of the line that was taken last, before any indent */
+    uint32_t width;
+    uint32_t height;
+} map_reader;
 
 ORR_PRINTF(2) static orr_status refuse(const map_reader *reader, const char *format, ...)
 {
@@ -63,7 +78,7 @@ static orr_status end_header(const map_reader *reader, const char *value, bool h
                   has_type ? missing_side : "type");
 }
 
-orr_status map_read_header(map_reader *reader)
+static orr_status read_header(map_reader *reader)
 {
     bool has_type = false;
     for (char *rest = next_line(reader); rest; rest = next_line(reader)) {
@@ -77,6 +92,8 @@ orr_status map_read_header(map_reader *reader)
             ORR_TRY(read_side(reader, "height", value, &reader->height));
         else if (strcasecmp(word, "width") == 0)
             ORR_TRY(read_side(reader, "width", value, &reader->width));
+        else if (*word == '[' || *word == ';')
+            return refuse(reader, "this is no map; if it is a level INI, end its name with .ini");
         else
             return refuse(reader, "\"%.40s\" is no header word; " HEADER_FORM, word);
     }
@@ -137,7 +154,7 @@ static orr_status read_row(const map_reader *reader, const char *line, orr_terra
     return ORR_OK;
 }
 
-orr_status map_read_rows(map_reader *reader, orr_terrain *terrain)
+static orr_status read_rows(map_reader *reader, orr_terrain *terrain)
 {
     for (uint32_t y = 0; y < reader->height; y++) {
         const char *line = next_line(reader);
@@ -149,4 +166,27 @@ orr_status map_read_rows(map_reader *reader, orr_terrain *terrain)
     if (next_line(reader))
         return refuse(reader, "too many rows: the height is %u", reader->height);
     return ORR_OK;
+}
+
+static orr_status read_all(map_reader *reader, level_reading *reading)
+{
+    ORR_TRY(read_header(reader));
+    reading->outline.width = reader->width;
+    reading->outline.height = reader->height;
+    reading->terrain = calloc(reader->height, reader->width);
+    if (!reading->terrain)
+        return reader->orr->fail(reader->orr, ORR_NO_MEMORY, "there is no memory for %s",
+                                 reader->path);
+    return read_rows(reader, reading->terrain);
+}
+
+orr_status map_read(level_reading *reading, const char *path)
+{
+    const orr_assets *assets = reading->assets;
+    char *text = NULL;
+    ORR_TRY(assets->read_text(assets, path, MAP_MAX_BYTES, &text));
+    map_reader reader = {.orr = reading->orr, .path = path, .lines.rest = text};
+    const orr_status status = read_all(&reader, reading);
+    assets->release(assets, text);
+    return status;
 }
