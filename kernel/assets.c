@@ -36,6 +36,8 @@ static orr_status read_ini(const orr_assets *assets, const char *path, orr_ini_v
                            void *user)
 {
     (void)assets;
+    if (!path || !visit)
+        return ORR_FAIL(ORR_INVALID, "`read_ini` needs a path and a visitor");
     orr_arena arena = {0};
     orr_config config = {.arena = &arena};
     orr_status status = orr_config_read(&config, path);
@@ -51,10 +53,15 @@ static orr_status parse(const orr_assets *assets, const orr_setting *given, cons
     (void)assets;
     orr_setting setting;
     orr_table_copy_entry(&setting, sizeof setting, given);
-    if (!orr_value_bytes(setting.kind) || !text ||
-        (setting.kind == ORR_SETTING_CHOICE && !setting.choices))
-        return ORR_FAIL(ORR_INVALID, "`parse` needs a text, and a setting with a kind");
-    return orr_value_parse(&setting, text, number);
+    if (!orr_value_bytes(setting.kind) || !text || !number)
+        return ORR_FAIL(ORR_INVALID,
+                        "`parse` needs a text, a setting with a kind, and a place for the number");
+    if (setting.kind == ORR_SETTING_CHOICE && !setting.choices)
+        return ORR_FAIL(ORR_INVALID, "a setting of ORR_SETTING_CHOICE needs `choices`");
+    int64_t parsed = 0;
+    ORR_TRY(orr_value_parse(&setting, text, &parsed));
+    *number = parsed;
+    return ORR_OK;
 }
 
 const orr_assets orr_assets_interface = {
