@@ -33,7 +33,9 @@ typedef struct orr_lobby_verdict {
     uint32_t size;
     uint32_t players;
     uint32_t ready;
-    bool may_start; /* at first: there are [lobby] min_players, and all are ready */
+
+    /* At first: [lobby] min_players are ready, and so are the rest, or `patience` has run out. */
+    bool may_start;
 } orr_lobby_verdict;
 
 typedef struct orr_lobby_options {
@@ -51,6 +53,7 @@ typedef struct orr_lobby orr_lobby;
 struct orr_lobby {
     orr_slot slot;
 
+    /* The counts are those of the last tick, and stand still after the start. */
     orr_status (*status)(const orr_lobby *lobby, orr_lobby_status *status);
 
     /* Goes back to waiting, with nobody ready, as a new level does. */

@@ -13,6 +13,7 @@ enum {
     ORR_SPAWN_NOT_STARTED = 1, /* lobby */
     ORR_SPAWN_TOO_SOON = 2,    /* respawn */
     ORR_SPAWN_SPECTATING = 3,  /* spectator */
+    ORR_SPAWN_NO_ROOM = 4,     /* the level has no open cell */
 };
 
 typedef struct orr_spawn_request {
@@ -30,7 +31,7 @@ typedef struct orr_spawn_options {
     uint32_t size;
     const char *prefab; /* a construct type or a [flow] prefab; null is "body" */
 
-    /* May change the prefab and the place, or refuse. */
+    /* May change the prefab and the place, refuse, or overrule a refusal. */
     orr_status (*validate)(orr_context *orr, orr_spawn_request *request);
 } orr_spawn_options;
 

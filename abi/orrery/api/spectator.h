@@ -10,7 +10,7 @@
 
 /* The message "spectate", from a player; and "spectating", to it, with what then holds. */
 typedef struct orr_spectating {
-    orr_soul followed; /* null: the first player that there is */
+    orr_soul followed; /* anything but a player stands for any player; null while there is none */
     bool is_spectator;
 } orr_spectating;
 
@@ -21,6 +21,10 @@ typedef struct orr_spectator_change {
     bool is_allowed;   /* at first: unless it would be one more than [spectator] max_players */
 } orr_spectator_change;
 
+/* Fired with the orr_spectator_change, to be read only: for other mixins, once a Soul that joins
+ * has been made a player or a spectator, and as it changes. */
+#define ORR_HOOK_SPECTATOR_CHANGED "spectator.changed"
+
 typedef struct orr_spectator_options {
     uint32_t size;
 
@@ -28,17 +32,18 @@ typedef struct orr_spectator_options {
      */
     orr_status (*decide)(orr_context *orr, orr_spectator_change *change);
 
-    /* For one that now plays, the moment to ask for its Body. */
+    /* Not as it joins. For one that now plays, the moment to ask for its Body. */
     orr_status (*on_changed)(orr_context *orr, const orr_spectator_change *change);
 } orr_spectator_options;
 
-/* For a mode's `mixins`, after `teams` and before `lobby`: ORR_WITH_SPECTATOR() */
+/* For a mode's `mixins`: ORR_WITH_SPECTATOR() */
 #define ORR_WITH_SPECTATOR(...) ORR_MIXIN_WITH_OPTIONS(spectator, __VA_ARGS__)
 
 typedef struct orr_spectator orr_spectator;
 struct orr_spectator {
     orr_slot slot;
 
+    /* A Soul that has yet to join is a spectator. */
     orr_status (*get)(const orr_spectator *spectator, orr_soul soul, orr_spectating *spectating);
 
     /* Without asking `decide`. */
