@@ -24,6 +24,7 @@ static bool means_built(const level_self *self, const char *name)
     return !*name && (!*self->map || built_level_waits(self));
 }
 
+/* Memory is let go of before it is freed, so that a fault in between leaves nothing dangling. */
 static void replace_lent(level_self *self, level_reading *reading)
 {
     level_reading *old = self->lent;
@@ -31,7 +32,6 @@ static void replace_lent(level_self *self, level_reading *reading)
     reading_destroy(old);
 }
 
-/* `name` may be a text of the reading that this replaces. */
 static orr_status read_and_lend(orr_context *orr, const char *name)
 {
     level_self *self = orr->self;

@@ -85,8 +85,7 @@ static orr_status refuse(const ini_reader *reader, const reading_line *line, con
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    reader->orr->fail(reader->orr, ORR_INVALID, "%s: %s", line->place, cause);
-    return ORR_INVALID;
+    return reader->orr->fail(reader->orr, ORR_INVALID, "%s: %s", line->place, cause);
 }
 
 /* Passes `status` on, with the line before the message of a failure. */
@@ -186,11 +185,8 @@ static orr_status read_level(ini_reader *reader, const reading_line *heading)
 
 /* [spawn.NAME] and [construct.NAME] */
 
-static orr_status read_at(const ini_reader *reader, const reading_line *heading,
-                          const reading_line *at, orr_cell *cell)
+static orr_status read_at(const ini_reader *reader, const reading_line *at, orr_cell *cell)
 {
-    if (!at)
-        return refuse_missing(reader, heading, "at", "x, y");
     return blame(reader, at, outline_parse_cell(reader->orr, &reader->grid, at->value, cell));
 }
 
@@ -220,7 +216,9 @@ static orr_status read_spawn(const ini_reader *reader, const reading_line *headi
         else
             return refuse_key(reader, line, "at and team");
     }
-    ORR_TRY(read_at(reader, heading, at, &point->cell));
+    if (!at)
+        return refuse_missing(reader, heading, "at", "x, y");
+    ORR_TRY(read_at(reader, at, &point->cell));
     return blame(reader, at, outline_check_open(reader->orr, &reader->grid, point->cell));
 }
 
@@ -239,11 +237,14 @@ static orr_status read_construct(ini_reader *reader, const reading_line *heading
                 (orr_level_value){sizeof(orr_level_value), line->key, line->value, line->place};
     }
     reader->next_value++; /* a zeroed one ends the table */
-    if (!type || !*type->value)
-        return refuse_missing(reader, type ? type : heading, "type",
-                              "NAME, of a construct type or a prefab");
+    if (!type)
+        return refuse_missing(reader, heading, "type", "NAME, of a construct type or a prefab");
+    if (!*type->value)
+        return refuse(reader, type, "the type is empty; name a construct type or a prefab");
+    if (!at)
+        return refuse_missing(reader, heading, "at", "x, y");
     orr_cell cell = {0};
-    ORR_TRY(read_at(reader, heading, at, &cell));
+    ORR_TRY(read_at(reader, at, &cell));
     *reader->next_placement++ =
         (orr_placement){sizeof(orr_placement), type->value, type->place, cell, values};
     return ORR_OK;
@@ -267,12 +268,7 @@ static orr_status find_level(const ini_reader *reader, const reading_line **leve
                           "[construct.NAME]",
                           line->section);
     }
-    if (*level)
-        return ORR_OK;
-    reader->orr->fail(reader->orr, ORR_INVALID,
-                      "%s:1: there is no [level] section; add one, with map = FILE.map",
-                      reader->reading->path);
-    return ORR_INVALID;
+    return ORR_OK;
 }
 
 /* No line makes more than one entry of either, with a heading's as the end of its values. */
@@ -295,6 +291,10 @@ orr_status level_ini_read(level_reading *reading)
     const reading_line *level = NULL;
     ORR_TRY(reading->assets->read_ini(reading->assets, reading->path, copy_line, &reader));
     ORR_TRY(find_level(&reader, &level));
+    if (!level)
+        return reader.orr->fail(reader.orr, ORR_INVALID,
+                                "%s:1: there is no [level] section; add one, with map = FILE.map",
+                                reading->path);
     ORR_TRY(read_level(&reader, level));
     ORR_TRY(make_tables(&reader));
     for (const reading_line *line = reading->lines; line; line = line->next) {

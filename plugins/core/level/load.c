@@ -32,7 +32,7 @@ static orr_status copy_terrain(orr_context *orr, const orr_block *block, const o
                                uint32_t count)
 {
     ORR_TRY(orr->resize(orr, block, count));
-    if (count)
+    if (terrain)
         memcpy(block->rows, terrain, count);
     return ORR_OK;
 }

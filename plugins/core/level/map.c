@@ -173,6 +173,7 @@ static orr_status read_all(map_reader *reader, level_reading *reading)
     ORR_TRY(read_header(reader));
     reading->outline.width = reader->width;
     reading->outline.height = reader->height;
+    /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): a sound header has no side of 0 */
     reading->terrain = calloc(reader->height, reader->width);
     if (!reading->terrain)
         return reader->orr->fail(reader->orr, ORR_NO_MEMORY, "there is no memory for %s",

@@ -177,6 +177,26 @@ Test(level_choice, no_name_is_a_built_level_if_one_waits_and_otherwise_the_map)
     rig_stop(r);
 }
 
+static orr_status choose_no_name(orr_context *orr)
+{
+    const orr_level *level = orr->lookup(orr, ORR_LEVEL_ID, sizeof(orr_level));
+    const orr_placement *placements = NULL;
+    ORR_TRY(level->choose(level, "", &placements));
+    ASSERT_TEXT(describe(placements), "bed(2,0);");
+    return ORR_OK;
+}
+
+Test(level_choice, a_built_level_that_is_opening_waits_no_longer)
+{
+    static const orr_plugin chooser = {ORR_PLUGIN_HEAD, .name = "user", .priority = 1,
+                                       .lifetime = ORR_SCOPE_LEVEL, .start = choose_no_name};
+    rig *r = start(FILES "map = home.ini\n", PLUGINS(&chooser));
+    ASSERT_OK(level_of(r)->build(level_of(r), &speck));
+    cr_assert_eq(next_width(r), 1);
+    cr_assert_eq(next_width(r), 3);
+    rig_stop(r);
+}
+
 static orr_status generate(orr_context *orr, void *payload, uint32_t bytes)
 {
     (void)payload;

@@ -97,7 +97,7 @@ Test(level_ini, a_mistake_names_its_line_its_cause_and_what_to_do)
         {ON_YARD "[spawn.a]\nat = 1,1\n[spawn.a]\nat = 2,1\n",
          "6: \"at\" in [spawn.a] was already"},
         {ON_YARD "[construct.a]\nat = 1, 1\n", "3: [construct.a] has no \"type\"; add type = "},
-        {ON_YARD "[construct.a]\nat = 1, 1\ntype =\n", "5: [construct.a] has no \"type\""},
+        {ON_YARD "[construct.a]\nat = 1, 1\ntype =\n", "5: the type is empty; name a"},
         {ON_YARD "[construct.a]\ntype = door\n", "3: [construct.a] has no \"at\""},
         {ON_YARD "[construct.a]\ntype = b\nat = 0, 2\n",
          "5: \"at\" in [construct.a]: (0, 2) is out"},
