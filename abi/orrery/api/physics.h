@@ -2,6 +2,9 @@
  * it is fixed point, and in cells. A circle is an entity with ORR_POSITION and ORR_COLLIDER, and
  * lasts as long as that; destroy it through `world`. To move one at once, `set` it.
  *
+ * `cast` and `overlap` see at once what `create` and `set` do, and that an entity is destroyed. Any
+ * other change that is made through `world` they see from physics' next turn on.
+ *
  * Every function needs the Level open, and those that change something a phase that may mutate. */
 #ifndef ORRERY_API_PHYSICS_H
 #define ORRERY_API_PHYSICS_H
@@ -16,7 +19,17 @@
 /* The layer of blocked cells, and of all that is outside the level. The other 31 are the game's. */
 #define ORR_WALLS UINT32_C(1)
 
-/* Two circles meet if each is in a layer that is in the other's mask. */
+/* A call that passes one of these gets ORR_LIMIT. Places and speeds are along each axis. */
+#define ORR_PHYSICS_MAX_PLACE (8192 * ORR_FIXED_ONE)
+#define ORR_PHYSICS_MAX_SPEED (1024 * ORR_FIXED_ONE)
+#define ORR_PHYSICS_MIN_RADIUS (ORR_FIXED_ONE / 256)
+#define ORR_PHYSICS_MAX_RADIUS (64 * ORR_FIXED_ONE)
+
+/* A longer frame moves circles only as far as one of this length. */
+#define ORR_PHYSICS_MAX_DELTA ORR_SECOND
+
+/* Two circles meet if each is in a layer that is in the other's mask. Walls stop one whose mask has
+ * ORR_WALLS, be it a trigger or not. */
 typedef struct orr_circle {
     uint32_t size;
     orr_point at;
@@ -34,13 +47,14 @@ typedef struct orr_circle {
 /* The row of three events:
  *   "physics.hit"      the entity was stopped, or turned aside, by the other; null is a wall
  *   "physics.entered"  the other has come into the entity, which is a trigger
- *   "physics.left"     it has gone out again, or either has been destroyed */
+ *   "physics.left"     it has gone out again, or either has been destroyed
+ * What goes right through a trigger enters and leaves in one frame, so read "entered" first. */
 typedef struct orr_contact {
     orr_entity entity;
     orr_entity other;
 } orr_contact;
 
-/* It passes through triggers. */
+/* It passes through triggers. One that starts inside something hits it there. */
 typedef struct orr_ray {
     uint32_t size;
     orr_point from;
@@ -67,14 +81,15 @@ typedef struct orr_nearby {
  */
 static inline orr_fixed orr_physics_distance(orr_fixed velocity, int64_t delta_ns)
 {
-    return (orr_fixed)(velocity * delta_ns / ORR_SECOND);
+    const int64_t moving_ns = delta_ns < ORR_PHYSICS_MAX_DELTA ? delta_ns : ORR_PHYSICS_MAX_DELTA;
+    return (orr_fixed)(velocity * moving_ns / ORR_SECOND);
 }
 
 typedef struct orr_physics orr_physics;
 struct orr_physics {
     orr_slot slot;
 
-    /* Makes an entity that is this circle. */
+    /* Makes an entity that is this circle. `entity` may be null. */
     orr_status (*create)(const orr_physics *physics, const orr_circle *circle, orr_entity *entity);
 
     /* Makes any entity this circle, with the components that it lacks. */
