@@ -15,7 +15,8 @@
 typedef uint64_t orr_construct;
 typedef uint64_t orr_soul;
 
-/* It lasts until the callback returns, and `state` only until another of its type is created. */
+/* It lasts until the callback returns, and `state` only until another of its type is created. From
+ * `get`, `views` lasts only until any is. */
 typedef struct orr_construct_info {
     uint32_t size; /* set by the caller */
     orr_construct handle;

@@ -1,0 +1,120 @@
+/* Callbacks create and destroy as they please, so each walk is over a list that was made before it.
+ */
+#include "census.h"
+
+#include "grid.h"
+#include "message.h"
+#include "prefab.h"
+
+/* Null if it has gone, or its type has. */
+static const kind *kind_of(const flow_self *self, orr_construct handle)
+{
+    const slot *s = construct_at(self, handle);
+    return s ? construct_kind(self, s) : NULL;
+}
+
+static orr_status tick(const flow_self *self, orr_construct handle, const kind *k)
+{
+    const orr_soul driver = construct_at(self, handle)->soul;
+    const void *input = NULL;
+    ORR_TRY(driver && k->info.on_input && !self->now->is_paused
+                ? message_input_of(self, driver, &input)
+                : ORR_OK);
+    if (input)
+        ORR_TRY(construct_tell(self, handle, "on_input",
+                               (errand){.about_input = k->info.on_input, .data = input}));
+    return construct_tell(self, handle, "on_tick", (errand){.about_construct = k->info.on_tick});
+}
+
+orr_status census_tick(const flow_self *self)
+{
+    orr_construct_list all;
+    ORR_TRY(construct_list(self, NULL, &all));
+    for (uint32_t i = 0; i < all.count; i++) {
+        const kind *k = kind_of(self, all.constructs[i]);
+        if (!k)
+            ORR_TRY(construct_destroy(self, all.constructs[i], false));
+        else if (!self->now->is_paused || k->info.lifetime < ORR_SCOPE_WORLD)
+            ORR_TRY(tick(self, all.constructs[i], k));
+    }
+    return ORR_OK;
+}
+
+orr_status census_sweep(const flow_self *self, orr_scope doomed, orr_scope closing)
+{
+    orr_construct_list all;
+    ORR_TRY(construct_list(self, NULL, &all));
+    for (uint32_t i = all.count; i-- > 0;) {
+        const kind *k = kind_of(self, all.constructs[i]);
+        if (!k || k->info.lifetime >= doomed || k->head.member->orr->lifetime >= closing)
+            ORR_TRY(construct_destroy(self, all.constructs[i], true));
+    }
+    return ORR_OK;
+}
+
+orr_status census_tear_down(const flow_self *self)
+{
+    orr_construct_list all;
+    ORR_TRY(construct_list(self, NULL, &all));
+    for (uint32_t i = all.count; i-- > 0;) {
+        const kind *k = kind_of(self, all.constructs[i]);
+        ORR_TRY(construct_tell(self, all.constructs[i], "on_world_teardown",
+                               (errand){.about_construct = k ? k->info.on_world_teardown : NULL}));
+    }
+    return ORR_OK;
+}
+
+orr_status census_initialize(const flow_self *self, orr_construct_list survivors)
+{
+    for (uint32_t i = 0; i < survivors.count; i++) {
+        const kind *k = kind_of(self, survivors.constructs[i]);
+        ORR_TRY(
+            construct_tell(self, survivors.constructs[i], "on_world_initialized",
+                           (errand){.about_construct = k ? k->info.on_world_initialized : NULL}));
+    }
+    return ORR_OK;
+}
+
+void census_drop_views(const flow_self *self)
+{
+    for (uint32_t index = 0; index < self->slots->count; index++) {
+        slot *s = construct_slot(self, index);
+        s->view_count = 0;
+        memset(s->views, 0, sizeof s->views);
+    }
+}
+
+orr_status census_check_placements(const flow_self *self, const orr_placement *placements)
+{
+    ORR_EACH_ENTRY (orr_placement, placed, placements) {
+        prefab p;
+        TRY_WITHIN(self, prefab_find(self, placed->type, &p), "%s", placed->place);
+        ORR_TRY(prefab_fill(self, &p, placed->values, NULL));
+    }
+    return ORR_OK;
+}
+
+orr_status census_place(const flow_self *self, const orr_placement *placements)
+{
+    ORR_EACH_ENTRY (orr_placement, placed, placements) {
+        const orr_point at = {grid_middle(placed->cell.x), grid_middle(placed->cell.y)};
+        TRY_WITHIN(self, construct_create(self, placed->type, at, placed->values, NULL), "%s",
+                   placed->place);
+    }
+    return ORR_OK;
+}
+
+orr_status forget_plugin(orr_context *orr, void *payload, uint32_t bytes)
+{
+    (void)bytes;
+    const flow_self *self = orr->self;
+    const orr_context *stopped = *(orr_context **)payload;
+    orr_construct_list all;
+    ORR_TRY(construct_list(self, NULL, &all));
+    for (uint32_t i = all.count; i-- > 0;) {
+        const kind *k = kind_of(self, all.constructs[i]);
+        if (k && k->head.member->orr == stopped)
+            ORR_TRY(construct_destroy(self, all.constructs[i], false));
+    }
+    return ORR_OK;
+}

@@ -1,0 +1,341 @@
+#include "construct.h"
+
+#include "entity_rows.h"
+#include "prefab.h"
+#include "soul.h"
+
+ORR_TYPE(spare_type, slot_number, ORR_FIELD(slot_number, number, ORR_U32));
+
+slot *construct_at(const flow_self *self, orr_construct handle)
+{
+    const uint32_t index = construct_index(handle);
+    return index && index < self->slots->count && construct_slot(self, index)->handle == handle
+               ? construct_slot(self, index)
+               : NULL;
+}
+
+orr_status construct_find(const flow_self *self, orr_construct handle, slot **found)
+{
+    ORR_TRY(self_may_read(self));
+    *found = construct_at(self, handle);
+    return *found ? ORR_OK : FAIL(self, ORR_GONE, "the construct is null, or has been destroyed");
+}
+
+const kind *construct_kind(const flow_self *self, const slot *s)
+{
+    const kind *k = registry_find_id(self, KINDS, s->kind);
+    return k && (!k->rows || s->row < k->rows->count) ? k : NULL;
+}
+
+static void *row_of(const kind *k, uint32_t row)
+{
+    return k->rows ? (char *)k->rows->rows + (size_t)row * k->info.state->row_bytes : NULL;
+}
+
+static orr_construct_info describe(const slot *s, const kind *k, const orr_context *reader)
+{
+    return (orr_construct_info){.size = sizeof(orr_construct_info),
+                                .handle = s->handle,
+                                .type = k ? k->head.name : "",
+                                .state =
+                                    k && k->head.member->orr == reader ? row_of(k, s->row) : NULL,
+                                .at = s->at,
+                                .soul = s->soul,
+                                .view = s->views[0],
+                                .views = s->views,
+                                .view_count = s->view_count};
+}
+
+orr_status construct_tell(const flow_self *self, orr_construct handle, const char *what, errand e)
+{
+    const slot *s = e.about_construct || e.about_input ? construct_at(self, handle) : NULL;
+    const kind *k = s ? construct_kind(self, s) : NULL;
+    if (!k)
+        return ORR_OK;
+    const slot copy = *s; /* so that its views stay where they are */
+    const orr_construct_info it = describe(&copy, k, k->head.member->orr);
+    e.it = &it;
+    TRY_WITHIN(self, registry_call(k->head.member, &e), "%s of a \"%s\"", what, k->head.name);
+    return ORR_OK;
+}
+
+orr_status construct_list(const flow_self *self, const kind *k, orr_construct_list *list)
+{
+    orr_construct *found =
+        self->orr->scratch(self->orr, (self->now ? self->now->constructs : 0) * sizeof *found);
+    if (!found)
+        return ORR_NO_MEMORY;
+    *list = (orr_construct_list){found, 0};
+    for (uint32_t at = self->now ? construct_slot(self, 0)->newer : 0; at;
+         at = construct_slot(self, at)->newer)
+        if (!k || construct_slot(self, at)->kind == k->head.id)
+            found[list->count++] = construct_slot(self, at)->handle;
+    return ORR_OK;
+}
+
+/* Rows stay where they are, so destroying one construct moves no other's state. */
+static orr_status take_row(const kind *k, uint32_t *row)
+{
+    const member *m = k->head.member;
+    if (!k->rows)
+        return ORR_OK;
+    const uint32_t spare = k->spare->count;
+    *row = spare ? ((const slot_number *)k->spare->rows)[spare - 1].number : k->rows->count;
+    ORR_TRY(registry_reset_row(m, k->rows, k->info.state->row_bytes, *row));
+    return spare ? m->orr->resize(m->orr, k->spare, spare - 1) : ORR_OK;
+}
+
+static orr_status give_back_row(const kind *k, uint32_t row)
+{
+    if (!k || !k->rows)
+        return ORR_OK;
+    orr_context *owner = k->head.member->orr;
+    const uint32_t spare = k->spare->count + 1;
+    if (spare == k->rows->count) {
+        ORR_TRY(owner->resize(owner, k->rows, 0));
+        return owner->resize(owner, k->spare, 0);
+    }
+    ORR_TRY(owner->resize(owner, k->spare, spare));
+    ((slot_number *)k->spare->rows)[spare - 1].number = row;
+    memset(row_of(k, row), 0, k->info.state->row_bytes);
+    return ORR_OK;
+}
+
+static orr_status take_slot(const flow_self *self, const kind *k, orr_point at,
+                            orr_construct *handle)
+{
+    flow_now *now = self->now;
+    uint32_t row = 0;
+    if (now->constructs == MAX_CONSTRUCTS)
+        return FAIL(self, ORR_LIMIT, "there are %d constructs already", MAX_CONSTRUCTS);
+    if (!now->free_slot) {
+        ORR_TRY(self->orr->resize(self->orr, self->slots, self->slots->count + 1));
+        now->free_slot = self->slots->count - 1;
+    }
+    ORR_TRY(take_row(k, &row));
+    const uint32_t index = now->free_slot;
+    slot *s = construct_slot(self, index);
+    slot *ring = construct_slot(self, 0);
+    now->free_slot = s->newer;
+    *handle = ++now->serial << 24 | index;
+    *s = (slot){.handle = *handle, .kind = k->head.id, .at = at, .row = row, .older = ring->older};
+    construct_slot(self, ring->older)->newer = index;
+    ring->older = index;
+    now->constructs++;
+    return ORR_OK;
+}
+
+static orr_status free_slot(const flow_self *self, uint32_t index)
+{
+    slot *s = construct_slot(self, index);
+    const slot old = *s;
+    ORR_TRY(old.view_count ? self->world->destroy(self->world, old.views, old.view_count) : ORR_OK);
+    s = construct_slot(self, index);
+    construct_slot(self, s->older)->newer = s->newer;
+    construct_slot(self, s->newer)->older = s->older;
+    *s = (slot){.newer = self->now->free_slot};
+    self->now->free_slot = index;
+    self->now->constructs--;
+    return give_back_row(construct_kind(self, &old), old.row);
+}
+
+static orr_status say_farewell(const flow_self *self, const slot *s, bool is_told)
+{
+    const orr_construct handle = s->handle;
+    const kind *k = is_told ? construct_kind(self, s) : NULL;
+    ORR_TRY(s->soul ? soul_release_body(self, soul_at(self, s->soul)) : ORR_OK);
+    return construct_tell(self, handle, "on_destroy",
+                          (errand){.about_construct = k ? k->info.on_destroy : NULL});
+}
+
+/* It goes whether or not its callbacks succeed. */
+orr_status construct_destroy(const flow_self *self, orr_construct handle, bool is_told)
+{
+    slot *s = construct_at(self, handle);
+    if (!s || s->is_dying)
+        return ORR_OK;
+    s->is_dying = true;
+    const orr_status farewell = say_farewell(self, s, is_told);
+    const orr_status status = free_slot(self, construct_index(handle));
+    if (status != ORR_OK && (s = construct_at(self, handle)))
+        s->is_dying = false;
+    return status != ORR_OK ? status : farewell;
+}
+
+static orr_status check_may_create(const flow_self *self, const kind *k)
+{
+    const member *m = k->head.member;
+    const orr_scope lifetime =
+        k->info.lifetime > m->orr->lifetime ? k->info.lifetime : m->orr->lifetime;
+    if (!self_is_open(self, lifetime) || (self->now->doomed && lifetime + 1 >= self->now->doomed))
+        return FAIL(self, ORR_CLOSED,
+                    "the scope of a \"%s\" is closed, or its constructs are being destroyed",
+                    k->head.name);
+    TRY_WITHIN(self, m->orr->check_callback(m->orr, m->door), "no \"%s\" can be created now",
+               k->head.name);
+    return ORR_OK;
+}
+
+orr_status construct_create(const flow_self *self, const char *type, orr_point at,
+                            const orr_level_value *values, orr_construct *made)
+{
+    prefab p;
+    orr_construct handle = 0;
+    ORR_TRY(self_may_write(self));
+    ORR_TRY(prefab_find(self, type, &p));
+    ORR_TRY(check_may_create(self, p.kind));
+    ORR_TRY(take_slot(self, p.kind, at, &handle));
+    orr_status status =
+        prefab_fill(self, &p, values, row_of(p.kind, construct_at(self, handle)->row));
+    if (status == ORR_OK)
+        status = construct_tell(self, handle, "on_create",
+                                (errand){.about_construct = p.kind->info.on_create});
+    if (status != ORR_OK)
+        construct_destroy(self, handle, false);
+    else if (made)
+        *made = handle;
+    return status;
+}
+
+/* Views. */
+
+static slot *viewer_of(const flow_self *self, orr_entity entity, uint32_t *place)
+{
+    const slot_number *viewers = self->viewers->rows;
+    if (!entity_rows_has(self->viewers, entity))
+        return NULL;
+    slot *s = construct_slot(self, viewers[orr_entity_index(entity)].number);
+    for (*place = 0; *place < s->view_count; ++*place)
+        if (s->views[*place] == entity)
+            return s;
+    return NULL;
+}
+
+orr_status forget_views(orr_context *orr, void *payload, uint32_t bytes)
+{
+    const flow_self *self = orr->self;
+    const orr_entity *dying = payload;
+    for (size_t i = 0; self->viewers->count && i < bytes / sizeof *dying; i++) {
+        uint32_t place = 0;
+        slot *s = viewer_of(self, dying[i], &place);
+        if (s) {
+            memmove(&s->views[place], &s->views[place + 1],
+                    (--s->view_count - place) * sizeof *s->views);
+            s->views[s->view_count] = 0;
+        }
+    }
+    return ORR_OK;
+}
+
+static orr_status add_view(const orr_constructs *constructs, orr_construct handle,
+                           orr_entity entity)
+{
+    const flow_self *self = self_of(&constructs->slot);
+    slot *s = NULL;
+    ORR_TRY(self_may_write(self));
+    ORR_TRY(construct_find(self, handle, &s));
+    ORR_TRY(self->world->check(self->world, entity));
+    if (viewer_of(self, entity, &(uint32_t){0}))
+        return FAIL(self, ORR_REFUSED, "the entity is a construct's view already");
+    if (s->view_count == MAX_VIEWS)
+        return FAIL(self, ORR_LIMIT, "a construct has at most %d views", MAX_VIEWS);
+    ORR_TRY(entity_rows_reach(self->orr, self->viewers, entity));
+    ((slot_number *)self->viewers->rows)[orr_entity_index(entity)].number = construct_index(handle);
+    s->views[s->view_count++] = entity;
+    return ORR_OK;
+}
+
+static orr_status find_viewer(const orr_constructs *constructs, orr_entity entity,
+                              orr_construct *handle)
+{
+    const flow_self *self = self_of(&constructs->slot);
+    ORR_TRY(self_may_read(self));
+    const slot *s = viewer_of(self, entity, &(uint32_t){0});
+    *handle = s ? s->handle : 0;
+    return ORR_OK;
+}
+
+/* The rest of the interface. */
+
+static orr_status add_type(const orr_constructs *constructs, const orr_construct_type *given)
+{
+    const flow_self *self = self_of(&constructs->slot);
+    orr_construct_type info;
+    entry *made = NULL;
+    provider_copy_sized(&info, sizeof info, given);
+    ORR_TRY(registry_make(&constructs->slot, KINDS, info.name, sizeof(kind), &made));
+    if (info.lifetime > ORR_SCOPE_LEVEL)
+        return FAIL(self, ORR_INVALID,
+                    "the lifetime of \"%s\" is none of the four ORR_SCOPE values", info.name);
+    kind *k = (kind *)made;
+    k->info = info;
+    if (info.state) {
+        ORR_TRY(registry_make_block(made->member, info.name, "", info.state, &k->rows));
+        ORR_TRY(registry_make_block(made->member, info.name, "/spare", &spare_type, &k->spare));
+    }
+    registry_shelve(KINDS, made);
+    return ORR_OK;
+}
+
+static orr_status create(const orr_constructs *constructs, const char *type, orr_point at,
+                         orr_construct *made)
+{
+    return construct_create(self_of(&constructs->slot), type, at, NULL, made);
+}
+
+static orr_status destroy(const orr_constructs *constructs, orr_construct handle)
+{
+    const flow_self *self = self_of(&constructs->slot);
+    ORR_TRY(self_may_write(self));
+    ORR_TRY(construct_find(self, handle, &(slot *){0}));
+    return construct_destroy(self, handle, true);
+}
+
+static orr_status get(const orr_constructs *constructs, orr_construct handle,
+                      orr_construct_info *info)
+{
+    const flow_self *self = self_of(&constructs->slot);
+    slot *s = NULL;
+    ORR_TRY(construct_find(self, handle, &s));
+    const orr_construct_info known = describe(s, construct_kind(self, s), constructs->slot.caller);
+    return provider_answer(self->orr, info, &known, sizeof known);
+}
+
+static orr_status find_field(const orr_constructs *constructs, orr_construct handle,
+                             const char *name, orr_kind wanted, void *value)
+{
+    const flow_self *self = self_of(&constructs->slot);
+    const orr_field *field = NULL;
+    slot *s = NULL;
+    ORR_TRY(construct_find(self, handle, &s));
+    const kind *k = construct_kind(self, s);
+    if (!k)
+        return FAIL(self, ORR_GONE, "the construct's type has gone");
+    ORR_TRY(prefab_find_field(self, k, name, &field));
+    if (field->kind != wanted)
+        return FAIL(self, ORR_INVALID, "the field \"%s\" of a \"%s\" is of another kind", name,
+                    k->head.name);
+    const void *address = (char *)row_of(k, s->row) + field->offset;
+    memcpy(value, &address, sizeof address);
+    return ORR_OK;
+}
+
+static orr_status list_constructs(const orr_constructs *constructs, const char *type,
+                                  orr_construct_list *list)
+{
+    const flow_self *self = self_of(&constructs->slot);
+    ORR_TRY(self_may_read(self));
+    const kind *k = registry_find(self, KINDS, type);
+    return type && !k ? registry_refuse(self, KINDS, type) : construct_list(self, k, list);
+}
+
+const orr_constructs construct_interface = {
+    .add_type = add_type,
+    .create = create,
+    .destroy = destroy,
+    .get = get,
+    .field = find_field,
+    .list = list_constructs,
+    .add_view = add_view,
+    .of = find_viewer,
+};

@@ -1,0 +1,196 @@
+#include "prefab.h"
+
+#include "scan.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+enum {
+    MAX_TEXT = 1024
+};
+
+static const struct {
+    uint32_t bytes;
+    const char *min;
+    const char *max;
+} numbers[] = {
+    [ORR_I8] = {1, "-128", "127"},
+    [ORR_I16] = {2, "-32768", "32767"},
+    [ORR_I32] = {4, "-2147483648", "2147483647"},
+    [ORR_I64] = {8},
+    [ORR_U8] = {1, "0", "255"},
+    [ORR_U16] = {2, "0", "65535"},
+    [ORR_U32] = {4, "0", "4294967295"},
+    [ORR_U64] = {8, "0"},
+    [ORR_F32] = {4},
+    [ORR_F64] = {8},
+    [ORR_BOOL] = {1},
+    [ORR_FIXED] = {4},
+};
+
+/* As INI keys are, a field's name is taken in any case. */
+orr_status prefab_find_field(const flow_self *self, const kind *k, const char *name,
+                             const orr_field **field)
+{
+    char known[400] = "none";
+    size_t used = 0;
+    ORR_EACH_ENTRY (orr_field, own, name && k->rows ? k->info.state->fields : NULL)
+        if (strcasecmp((*field = own)->name, name) == 0)
+            return ORR_OK;
+    ORR_EACH_ENTRY (orr_field, own, k->rows ? k->info.state->fields : NULL)
+        if (used < sizeof known)
+            used += (size_t)snprintf(known + used, sizeof known - used, "%s%s", used ? ", " : "",
+                                     own->name);
+    return FAIL(self, ORR_NOT_FOUND, "a \"%s\" has no field \"%.80s\"; it has: %s", k->head.name,
+                name ? name : "", known);
+}
+
+static orr_status read_real(const flow_self *self, orr_kind which, const char *text, void *value)
+{
+    char *end = NULL;
+    const double real = strtod(text, &end);
+    const float single = strtof(text, NULL);
+    if (end == text || *end || !(which == ORR_F32 ? isfinite(single) : isfinite(real)))
+        return FAIL(self, ORR_INVALID, "\"%.60s\" is no number that fits; write one like 1.5",
+                    text);
+    memcpy(value, which == ORR_F32 ? (const void *)&single : (const void *)&real,
+           numbers[which].bytes);
+    return ORR_OK;
+}
+
+static bool is_duration(const orr_field *field)
+{
+    const size_t length = strlen(field->name);
+    return field->kind == ORR_I64 && length > 3 && strcmp(field->name + length - 3, "_ns") == 0;
+}
+
+/* `value` has room for any number. */
+static orr_status read_number(const flow_self *self, const orr_field *field, const char *text,
+                              int64_t *value)
+{
+    orr_setting as = {.size = sizeof as,
+                      .kind = ORR_SETTING_INT,
+                      .min = numbers[field->kind].min,
+                      .max = numbers[field->kind].max};
+    if (field->kind == ORR_F32 || field->kind == ORR_F64)
+        return read_real(self, field->kind, text, value);
+    if (field->kind == ORR_BOOL || field->kind == ORR_FIXED)
+        as.kind = field->kind == ORR_BOOL ? ORR_SETTING_BOOL : ORR_SETTING_FIXED;
+    else if (is_duration(field))
+        as.kind = ORR_SETTING_DURATION;
+    return self->assets->parse(self->assets, &as, text, value);
+}
+
+static orr_status set_numbers(const flow_self *self, const orr_field *field, char *text,
+                              char *place)
+{
+    const uint32_t bytes = numbers[field->kind].bytes;
+    const uint32_t count = field->bytes / bytes;
+    for (uint32_t i = 0; i < count; i++) {
+        const char *word = count == 1 ? text : scan_word(&text, "," SCAN_BLANKS);
+        int64_t value = 0;
+        if (!word || (count > 1 && i == count - 1 && scan_word(&text, "," SCAN_BLANKS)))
+            return FAIL(self, ORR_INVALID, "it takes %u values, with blanks between them", count);
+        ORR_TRY(read_number(self, field, word, &value));
+        if (place)
+            memcpy(place + i * bytes, &value, bytes); /* its low bytes, which come first */
+    }
+    return ORR_OK;
+}
+
+static orr_status set_value(const flow_self *self, const orr_field *field, const char *text,
+                            char *place)
+{
+    char copy[MAX_TEXT];
+    const size_t length = strlen(text);
+    const size_t room = field->kind == ORR_CHAR ? field->bytes : sizeof copy;
+    if (field->kind > ORR_FIXED && field->kind != ORR_CHAR)
+        return FAIL(self, ORR_INVALID,
+                    "only numbers, switches and arrays of char can be set from text");
+    if (length >= room)
+        return FAIL(self, ORR_INVALID, "its text has %zu bytes, and may have %zu", length,
+                    room - 1);
+    if (field->kind != ORR_CHAR)
+        return set_numbers(self, field, memcpy(copy, text, length + 1), place);
+    if (place)
+        memcpy(place, text, length + 1);
+    return ORR_OK;
+}
+
+static orr_status set_field(const flow_self *self, const kind *k, const char *key, const char *text,
+                            char *row)
+{
+    const orr_field *field = NULL;
+    ORR_TRY(prefab_find_field(self, k, key, &field));
+    TRY_WITHIN(self, set_value(self, field, text, row ? row + field->offset : NULL), "\"%s\"", key);
+    return ORR_OK;
+}
+
+/* Cuts the next part off "type, field = value, field = value", without its blanks. */
+static char *cut(char **rest, const char *separator)
+{
+    char *part = strsep(rest, separator);
+    char *trimmed = part ? scan_line(&(scan_lines){.rest = part}) : NULL;
+    return trimmed ? trimmed : part;
+}
+
+static orr_status set_prefab_fields(const flow_self *self, const prefab *p, char *row)
+{
+    char copy[MAX_TEXT];
+    char *rest = copy;
+    if (snprintf(copy, sizeof copy, "%s", p->entry->text) >= (int)sizeof copy)
+        return FAIL(self, ORR_INVALID, "it has more than %d bytes", MAX_TEXT - 1);
+    cut(&rest, ",");
+    for (char *pair; (pair = cut(&rest, ","));) {
+        const char *key = cut(&pair, "=");
+        if (!pair && *key)
+            return FAIL(
+                self, ORR_INVALID,
+                "expected field = value, not \"%.60s\"; an array's values have blanks between them",
+                key);
+        ORR_TRY(pair ? set_field(self, p->kind, key, cut(&pair, ""), row) : ORR_OK);
+    }
+    return ORR_OK;
+}
+
+orr_status prefab_fill(const flow_self *self, const prefab *p, const orr_level_value *values,
+                       void *row)
+{
+    orr_context *orr = self->orr;
+    if (p->entry && set_prefab_fields(self, p, row) != ORR_OK)
+        return orr->reject(orr, p->entry->key, "%s", orr->error(orr)), ORR_INVALID;
+    ORR_EACH_ENTRY (orr_level_value, value, values)
+        TRY_WITHIN(self, set_field(self, p->kind, value->key, value->text, row), "%s",
+                   value->place);
+    return ORR_OK;
+}
+
+/* Names in a file may be in any case. */
+static void fold(char *copy, size_t room, const char *text, size_t length)
+{
+    size_t at = 0;
+    for (; at < length && at < room - 1; at++)
+        copy[at] = (char)tolower((unsigned char)text[at]);
+    copy[at] = '\0';
+}
+
+orr_status prefab_find(const flow_self *self, const char *name, prefab *found)
+{
+    orr_context *orr = self->orr;
+    char type[2 * NAME_BYTES];
+    *found = (prefab){0};
+    fold(type, sizeof type, name, name ? strlen(name) : 0);
+    ORR_EACH_ENTRY (orr_entry, line, self->prefab)
+        found->entry = strcmp(line->name, type) == 0 ? line : found->entry;
+    if (found->entry)
+        fold(type, sizeof type, found->entry->text, strcspn(found->entry->text, "," SCAN_BLANKS));
+    if ((found->kind = registry_find(self, KINDS, type)))
+        return ORR_OK;
+    registry_refuse(self, KINDS, type);
+    if (found->entry)
+        orr->reject(orr, found->entry->key, "%s", orr->error(orr));
+    return found->entry ? ORR_INVALID : ORR_NOT_FOUND;
+}

@@ -1,0 +1,194 @@
+#include "presence.h"
+
+#include "agenda.h"
+#include "message.h"
+#include "stack.h"
+
+static orr_status tell(const flow_self *self, const soul *s, uint32_t change, moment what)
+{
+    ORR_TRY(soul_announce(self, s, change, 0));
+    return s->has_joined ? rules_tell(self, what, (errand){.soul = s->handle}) : ORR_OK;
+}
+
+static bool can_go_on(const flow_self *self, const soul *s)
+{
+    return self->now->mode[0] && !s->is_dropped && !s->has_joined && (!s->has_arrived || !s->holds);
+}
+
+static orr_status admit(const flow_self *self, soul *s)
+{
+    if (can_go_on(self, s) && !s->has_arrived) {
+        s->has_arrived = true;
+        ORR_TRY(rules_tell(self, ON_ARRIVING, (errand){.soul = s->handle}));
+    }
+    if (!can_go_on(self, s))
+        return ORR_OK;
+    ORR_TRY(message_reset_input(self, s->handle));
+    s->has_joined = true;
+    return tell(self, s, ORR_SOUL_JOINED, ON_JOINED);
+}
+
+/* Gives the reason to turn a new player away, or ORR_OK. */
+static orr_status find_obstacle(const flow_self *self, const soul *namesake)
+{
+    if (namesake)
+        return ORR_REFUSED;
+    if (stack_needs(self) & FORBIDS_SOULS)
+        return ORR_CLOSED;
+    return self->now->souls < (uint64_t)self->max_souls ? ORR_OK : ORR_LIMIT;
+}
+
+static orr_status join(const flow_self *self, const visit *v)
+{
+    soul *s = soul_of_account(self, v->account);
+    if (s && s->is_dropped) {
+        s->is_dropped = false;
+        s->leaves_at_ns = 0;
+        s->is_local = v->is_local;
+        ORR_TRY(tell(self, s, ORR_SOUL_RESUMED, ON_RESUMED));
+        return admit(self, s);
+    }
+    const orr_status obstacle = find_obstacle(self, s);
+    if (obstacle != ORR_OK)
+        return soul_announce(self, &(soul){.account = v->account}, ORR_SOUL_TURNED_AWAY,
+                             (uint32_t)obstacle);
+
+    uint32_t owner = 1;
+    while (owner < self->roster->count && ((const soul *)self->roster->rows)[owner].handle)
+        owner++;
+    ORR_TRY(owner < self->roster->count ? ORR_OK
+                                        : self->orr->resize(self->orr, self->roster, owner + 1));
+    s = (soul *)self->roster->rows + owner;
+    *s = (soul){.handle = ++self->now->serial << 16 | owner,
+                .account = v->account,
+                .is_local = v->is_local};
+    memcpy(s->name, v->name, strnlen(v->name, NAME_BYTES - 1));
+    self->now->souls++;
+    ORR_TRY(soul_reset_records(self, s));
+    ORR_TRY(soul_announce(self, s, ORR_SOUL_CREATED, 0));
+    return admit(self, s);
+}
+
+void presence_set_grace(const flow_self *self, soul *s, int64_t grace_ns)
+{
+    s->leaves_at_ns = agenda_later(self->orr->frame->time_ns, grace_ns);
+}
+
+static orr_status drop(const flow_self *self, soul *s)
+{
+    if (s->is_dropped)
+        return ORR_OK;
+    s->is_dropped = true;
+    presence_set_grace(self, s, self->grace);
+    ORR_TRY(message_reset_input(self, s->handle));
+    ORR_TRY(tell(self, s, ORR_SOUL_DROPPED, ON_DROPPED));
+    return soul_release_body(self, s);
+}
+
+static orr_status leave(const flow_self *self, soul *s, orr_farewell farewell)
+{
+    const bool had_joined = s->has_joined;
+    s->has_joined = false;
+    s->farewell = farewell;
+    ORR_TRY(soul_release_body(self, s));
+    ORR_TRY(had_joined ? rules_tell(self, ON_LEFT, (errand){.soul = s->handle}) : ORR_OK);
+    if (had_joined || farewell != ORR_FAREWELL_MODE_ENDED)
+        ORR_TRY(soul_announce(self, s, ORR_SOUL_LEFT, farewell));
+    s->has_arrived = false;
+    s->team = s->holds = s->farewell = 0;
+    if (farewell != ORR_FAREWELL_MODE_ENDED) {
+        *s = (soul){0};
+        self->now->souls--;
+    }
+    return ORR_OK;
+}
+
+static bool has_timed_out(const flow_self *self, const soul *s)
+{
+    return s->is_dropped && s->leaves_at_ns <= self->orr->frame->time_ns;
+}
+
+bool presence_is_unsettled(const flow_self *self)
+{
+    EACH_SOUL (s, self)
+        if (has_timed_out(self, s) || can_go_on(self, s))
+            return true;
+    return false;
+}
+
+orr_status presence_settle(const flow_self *self)
+{
+    EACH_SOUL (s, self)
+        ORR_TRY(has_timed_out(self, s) ? leave(self, s, ORR_FAREWELL_TIMED_OUT) : admit(self, s));
+    return ORR_OK;
+}
+
+orr_status presence_end_all(const flow_self *self, orr_farewell farewell)
+{
+    soul *all = self->roster->rows;
+    for (uint32_t owner = self->roster->count; owner-- > 0;)
+        ORR_TRY(all[owner].handle ? leave(self, &all[owner], farewell) : ORR_OK);
+    return ORR_OK;
+}
+
+/* Visits. */
+
+static orr_status queue(const flow_self *self, visit v)
+{
+    return self_queue(self, "take_visit", &v, sizeof v, &v.is_from_outside);
+}
+
+/* While the rules are paused after a fault, visits wait, so that they miss no callback. */
+orr_status take_visit(orr_context *orr, void *payload, uint32_t bytes)
+{
+    const flow_self *self = orr->self;
+    for (const visit *v = payload; v < (const visit *)payload + bytes / sizeof *v; v++) {
+        soul *s = soul_at(self, v->soul);
+        if (v->is_from_outside || rules_are_paused(self))
+            ORR_TRY(queue(self, *v));
+        else if (!v->soul)
+            ORR_TRY(join(self, v));
+        else if (s)
+            ORR_TRY(v->farewell ? leave(self, s, v->farewell) : drop(self, s));
+    }
+    return ORR_OK;
+}
+
+orr_status presence_join(const orr_souls *souls, const orr_player *given)
+{
+    const flow_self *self = self_of(&souls->slot);
+    orr_player player;
+    provider_copy_sized(&player, sizeof player, given);
+    const size_t length = player.name ? strnlen(player.name, NAME_BYTES) : 0;
+    if (!player.account)
+        return FAIL(self, ORR_INVALID, "a player needs an account id other than 0");
+    if (length == NAME_BYTES)
+        return FAIL(self, ORR_LIMIT, "a player's name has at most %d bytes", NAME_BYTES - 1);
+    visit v = {.account = player.account, .is_local = player.is_local};
+    if (length)
+        memcpy(v.name, player.name, length);
+    return queue(self, v);
+}
+
+orr_status presence_drop(const orr_souls *souls, orr_soul handle)
+{
+    const flow_self *self = self_of(&souls->slot);
+    return handle ? queue(self, (visit){.soul = handle}) : FAIL(self, ORR_GONE, "the Soul is null");
+}
+
+orr_status presence_leave(const orr_souls *souls, orr_soul handle, orr_farewell farewell)
+{
+    const flow_self *self = self_of(&souls->slot);
+    if (!handle)
+        return FAIL(self, ORR_GONE, "the Soul is null");
+    if (farewell != ORR_FAREWELL_QUIT && farewell != ORR_FAREWELL_KICKED)
+        return FAIL(self, ORR_INVALID,
+                    "a Soul is made to leave with ORR_FAREWELL_QUIT or ORR_FAREWELL_KICKED");
+    ORR_TRY(queue(self, (visit){.soul = handle, .farewell = farewell}));
+
+    /* One that is turned away as it arrives is not to join in the meantime. */
+    soul *s = self_may_write(self) == ORR_OK ? soul_at(self, handle) : NULL;
+    if (s && !s->has_joined)
+        s->holds++;
+    return ORR_OK;
+}

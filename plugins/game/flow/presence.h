@@ -1,0 +1,37 @@
+/* A Soul's way from its making to its end, all of which is taken in Idle:
+ *
+ *     made -> arrived -> joined <-> dropped -> left the mode -> gone
+ *
+ * It arrives once a mode is running, and joins once nothing holds it. When a mode ends, it goes
+ * back to the beginning. */
+#ifndef FLOW_PRESENCE_H
+#define FLOW_PRESENCE_H
+
+#include "soul.h"
+
+/* What a player's side has asked for. */
+typedef struct visit {
+    orr_soul soul; /* null to join */
+    uint64_t account;
+    char name[NAME_BYTES];
+    orr_farewell farewell; /* 0 to drop */
+    bool is_local;
+    bool is_from_outside;
+} visit;
+
+/* Those of orr_souls, and the callback to which they send their visits. */
+orr_status presence_join(const orr_souls *souls, const orr_player *player);
+orr_status presence_drop(const orr_souls *souls, orr_soul handle);
+orr_status presence_leave(const orr_souls *souls, orr_soul handle, orr_farewell farewell);
+orr_status take_visit(orr_context *orr, void *payload, uint32_t bytes);
+
+void presence_set_grace(const flow_self *self, soul *s, int64_t grace_ns);
+
+/* Whether `presence_settle` has work: a Soul that can go on, or a grace period that is over. */
+bool presence_is_unsettled(const flow_self *self);
+orr_status presence_settle(const flow_self *self);
+
+/* Each Soul leaves, the highest owner id first. */
+orr_status presence_end_all(const flow_self *self, orr_farewell farewell);
+
+#endif

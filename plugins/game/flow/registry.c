@@ -1,0 +1,201 @@
+#include "registry.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char *const nouns[SHELF_COUNT] = {[STATES] = "state",
+                                               [MODES] = "mode",
+                                               [MIXINS] = "mixin",
+                                               [MESSAGES] = "message",
+                                               [KINDS] = "construct type"};
+
+static orr_status run_errand(void *data, void *payload, uint32_t bytes)
+{
+    (void)payload;
+    (void)bytes;
+    member *m = data;
+    const errand *e = m->errand;
+    m->errand = NULL;
+    if (!e)
+        return m->orr->fail(m->orr, ORR_INVALID, "only flow calls this");
+    if (e->about_soul)
+        return e->about_soul(m->orr, e->soul);
+    if (e->about_body)
+        return e->about_body(m->orr, e->soul, e->body);
+    if (e->about_refusal)
+        return e->about_refusal(m->orr, e->data);
+    if (e->about_construct)
+        return e->about_construct(m->orr, e->it);
+    if (e->about_input)
+        return e->about_input(m->orr, e->it, e->data);
+    return e->question ? e->question(m->orr, (void *)e->data) : e->plain(m->orr);
+}
+
+orr_status registry_call(member *m, const errand *e)
+{
+    const bool has_function = e->plain || e->about_soul || e->about_body || e->about_refusal ||
+                              e->about_construct || e->about_input || e->question;
+    if (!has_function || m->orr->check_callback(m->orr, m->door) != ORR_OK)
+        return ORR_OK;
+    m->errand = e;
+    const orr_status status = m->orr->call(m->orr, m->door, NULL, 0);
+    m->errand = NULL;
+    return status;
+}
+
+bool registry_is_paused(const member *m)
+{
+    return m->orr->check_callback(m->orr, m->door) == ORR_FAULTED;
+}
+
+static void remove_entry(void *data)
+{
+    entry *gone = data;
+    for (shelf where = 0; where < SHELF_COUNT; where++)
+        for (entry **link = &gone->member->flow->shelves[where]; *link; link = &(*link)->next)
+            if (*link == gone && !(*link = gone->next))
+                break;
+    free(gone);
+}
+
+static void remove_member(void *data)
+{
+    member *gone = data;
+    member **link = &gone->flow->members;
+    while (*link && *link != gone)
+        link = &(*link)->next;
+    if (*link)
+        *link = gone->next;
+    free(gone);
+}
+
+/* Memory that lasts until the plugin detaches, and is then handed to `release`. */
+static orr_status lend(const flow_self *self, orr_context *orr, size_t bytes,
+                       void (*release)(void *data), void **lent)
+{
+    if (!(*lent = calloc(1, bytes)))
+        return FAIL(self, ORR_NO_MEMORY, "out of memory");
+    const orr_status status = orr->after_detach(orr, release, *lent);
+    if (status == ORR_OK)
+        return ORR_OK;
+    free(*lent);
+    return FAIL(self, status, "a plugin adds to flow in its `attach`, so that each new build does");
+}
+
+orr_status registry_enrol(const orr_slot *interface, member **found)
+{
+    flow_self *self = self_of(interface);
+    orr_context *orr = interface->caller;
+    ORR_TRY(self_may_read(self));
+    for (*found = self->members; *found; *found = (*found)->next)
+        if ((*found)->orr == orr)
+            return ORR_OK;
+
+    void *lent = NULL;
+    ORR_TRY(provider_meet_borrower(interface, ORR_FLOW_ID, &(orr_plugin){0}));
+    ORR_TRY(lend(self, orr, sizeof(member), remove_member, &lent));
+    member *m = *found = lent;
+    *m = (member){.flow = self, .orr = orr, .door = orr->callback(orr, "flow")};
+    ORR_TRY(orr->add_callback(orr, "flow", NULL, run_errand, m));
+    m->next = self->members;
+    self->members = m;
+    return ORR_OK;
+}
+
+orr_status registry_take_name(const flow_self *self, const char *noun, const char *name, char *copy)
+{
+    const size_t length = name ? strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_") : 0;
+    if (length == 0 || length >= NAME_BYTES || name[length])
+        return FAIL(
+            self, ORR_INVALID,
+            "\"%.80s\" cannot name a %s: use 1 to %d lower-case letters, digits and underscores",
+            name ? name : "", noun, NAME_BYTES - 1);
+    memcpy(copy, name, length + 1);
+    return ORR_OK;
+}
+
+orr_status registry_make(const orr_slot *interface, shelf where, const char *name, size_t bytes,
+                         entry **made)
+{
+    const flow_self *self = self_of(interface);
+    member *m = NULL;
+    uint32_t count = 0;
+    ORR_TRY(registry_enrol(interface, &m));
+    ORR_TRY(registry_take_name(self, nouns[where], name, (char[NAME_BYTES]){0}));
+    const entry *namesake = where == MESSAGES ? NULL : registry_find(self, where, name);
+    if (namesake)
+        return FAIL(self, ORR_INVALID,
+                    "plugin \"%s\" has added a %s \"%s\" already; choose another name",
+                    namesake->member->orr->name, nouns[where], name);
+    for (const entry *e = self->shelves[where]; e; e = e->next)
+        count++;
+    if (count == MAX_ENTRIES)
+        return FAIL(self, ORR_LIMIT, "there are more than %d %ss", MAX_ENTRIES, nouns[where]);
+
+    void *lent = NULL;
+    ORR_TRY(lend(self, m->orr, bytes, remove_entry, &lent));
+    *made = lent;
+    **made = (entry){.member = m, .name = name, .id = self->orr->callback(self->orr, name)};
+    return ORR_OK;
+}
+
+/* In the order of names, so that the order of attaching shows nowhere. */
+void registry_shelve(shelf where, entry *made)
+{
+    entry **link = &made->member->flow->shelves[where];
+    while (*link && strcmp((*link)->name, made->name) < 0)
+        link = &(*link)->next;
+    made->next = *link;
+    *link = made;
+}
+
+void *registry_find(const flow_self *self, shelf where, const char *name)
+{
+    entry *e = name ? self->shelves[where] : NULL;
+    while (e && strcmp(e->name, name) != 0)
+        e = e->next;
+    return e;
+}
+
+void *registry_find_id(const flow_self *self, shelf where, uint64_t id)
+{
+    entry *e = self->shelves[where];
+    while (e && e->id != id)
+        e = e->next;
+    return e;
+}
+
+orr_status registry_refuse(const flow_self *self, shelf where, const char *name)
+{
+    char known[400] = "none";
+    size_t used = 0;
+    for (const entry *e = self->shelves[where]; e && used < sizeof known; e = e->next)
+        used +=
+            (size_t)snprintf(known + used, sizeof known - used, "%s%s", used ? ", " : "", e->name);
+    return FAIL(self, ORR_NOT_FOUND,
+                "no enabled plugin has added the %s \"%.80s\"; there are: %s%s", nouns[where],
+                name ? name : "", known, used < sizeof known ? "" : "...");
+}
+
+orr_status registry_make_block(const member *m, const char *name, const char *suffix,
+                               const orr_type *type, const orr_block **block)
+{
+    char whole[2 * NAME_BYTES];
+    snprintf(whole, sizeof whole, "%s%s", name, suffix);
+    const orr_block_info info = {.size = sizeof info, .name = whole, .type = type};
+    return m->orr->make_block(m->orr, &info, block);
+}
+
+/* Only the kernel knows the initial values, so it is asked for a new row, which is then given back.
+ */
+orr_status registry_reset_row(const member *m, const orr_block *block, uint32_t row_bytes,
+                              uint32_t row)
+{
+    const uint32_t count = block->count;
+    if (row >= count)
+        return m->orr->resize(m->orr, block, row + 1);
+    ORR_TRY(m->orr->resize(m->orr, block, count + 1));
+    char *rows = block->rows;
+    memcpy(rows + (size_t)row * row_bytes, rows + (size_t)count * row_bytes, row_bytes);
+    return m->orr->resize(m->orr, block, count);
+}

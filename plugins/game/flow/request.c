@@ -1,0 +1,208 @@
+#include "request.h"
+
+#include "census.h"
+#include "passage.h"
+#include "prefab.h"
+#include "rules.h"
+
+#include <stdio.h>
+
+/* Asking. */
+
+static orr_status queue(const flow_self *self, request r)
+{
+    return self_queue(self, "take_request", &r, sizeof r, &r.is_from_outside);
+}
+
+static orr_status ask(const flow_self *self, request r, const char *level, const char *mode)
+{
+    r.has_level = level;
+    r.has_mode = mode;
+    ORR_TRY(level && *level ? registry_take_name(self, "level", level, r.level) : ORR_OK);
+    ORR_TRY(mode && *mode ? registry_take_name(self, "mode", mode, r.mode) : ORR_OK);
+    ORR_TRY(self_may_read(self) == ORR_OK ? plan_check_names(self, &r) : ORR_OK);
+    return queue(self, r);
+}
+
+static orr_status ask_for_state(const flow_self *self, uint32_t verb, const orr_destination *given)
+{
+    orr_destination to;
+    provider_copy_sized(&to, sizeof to, given);
+    request r = {.verb = verb, .ends_session = to.ends_session};
+    ORR_TRY(registry_take_name(self, "state", to.state, r.state));
+    return ask(self, r, to.level, to.mode);
+}
+
+orr_status request_transition(const orr_flow *flow, const orr_destination *destination)
+{
+    return ask_for_state(self_of(&flow->slot), TRANSITION, destination);
+}
+
+orr_status request_push(const orr_flow *flow, const orr_destination *destination)
+{
+    return ask_for_state(self_of(&flow->slot), PUSH, destination);
+}
+
+orr_status request_pop(const orr_flow *flow)
+{
+    return queue(self_of(&flow->slot), (request){.verb = POP});
+}
+
+orr_status request_travel(const orr_flow *flow, const orr_travel *given)
+{
+    const flow_self *self = self_of(&flow->slot);
+    orr_travel to;
+    provider_copy_sized(&to, sizeof to, given);
+    if (!to.size || to.kind > ORR_KEEP_SOULS || to.survivors > ORR_SURVIVE_ALL)
+        return FAIL(self, ORR_INVALID,
+                    "the travel is null, or there is no such .kind or .survivors");
+    const request r = {
+        .verb = TRAVEL, .kind = to.kind, .survivors = to.survivors, .swaps_net = to.swaps_net};
+    return ask(self, r, to.level, to.mode);
+}
+
+/* Carrying out. */
+
+static orr_status refuse(const flow_self *self, const request *r)
+{
+    static const char *const verbs[] = {[TRANSITION] = "the transition to",
+                                        [PUSH] = "the push of",
+                                        [POP] = "the pop",
+                                        [TRAVEL] = "the travel"};
+    orr_context *orr = self->orr;
+    const char *name = r->verb == TRAVEL ? r->level : r->state;
+    char why[1024];
+    snprintf(why, sizeof why, "%s%s%s%s%s is refused: %s", verbs[r->verb],
+             r->verb == TRAVEL && *name ? " to" : "", *name ? " \"" : "", name, *name ? "\"" : "",
+             orr->error(orr));
+    orr->log(orr, ORR_LOG_WARNING, "%s", why);
+    self->now->refused++;
+    ORR_TRY(stack_tell_refused(self, why));
+    return rules_tell(self, ON_REFUSED, (errand){.data = why});
+}
+
+static orr_status check_level(const flow_self *self, const char *name)
+{
+    const orr_placement *placements = NULL;
+    ORR_TRY(self->levels->inspect(self->levels, name, &placements));
+    return census_check_placements(self, placements);
+}
+
+/* Nothing runs before the first state, so its level is not waited for. */
+static bool waits_for_level(const flow_self *self, const plan *p)
+{
+    flow_now *now = self->now;
+    const uint64_t frame = self->orr->frame->id;
+    if (!now->is_loading && p->opens_level && self->stack->count &&
+        self->levels->prefetch(self->levels, p->level) == ORR_OK) {
+        now->is_loading = true;
+        now->loaded_frame = frame + (uint64_t)self->load_frames;
+    }
+    return now->is_loading && frame < now->loaded_frame;
+}
+
+static orr_status take_first(const flow_self *self)
+{
+    request *all = self->requests->rows;
+    const uint32_t rest = self->requests->count - 1;
+    memmove(all, all + 1, rest * sizeof *all);
+    self->now->is_loading = false;
+    return self->orr->resize(self->orr, self->requests, rest);
+}
+
+/* While a state or the rules are paused after a fault, requests wait, so that they miss no
+ * callback.
+ */
+orr_status request_advance(const flow_self *self)
+{
+    while (self->requests->count && !stack_is_paused(self) && !rules_are_paused(self)) {
+        const request r = *(const request *)self->requests->rows;
+        const orr_placement *placements = NULL;
+        plan p;
+        orr_status status = plan_draw(self, &r, &p);
+        if (status == ORR_OK && waits_for_level(self, &p))
+            break;
+        if (status == ORR_OK && p.opens_level && (status = check_level(self, p.level)) == ORR_OK)
+            status = self->levels->choose(self->levels, p.level, &placements);
+        ORR_TRY(take_first(self));
+        ORR_TRY(status == ORR_OK ? passage_make(self, &p, placements) : refuse(self, &r));
+    }
+    return ORR_OK;
+}
+
+static bool is_sound(const request *r)
+{
+    return r->verb >= TRANSITION && r->verb <= TRAVEL && r->kind <= ORR_KEEP_SOULS &&
+           r->survivors <= ORR_SURVIVE_ALL && !r->state[NAME_BYTES - 1] &&
+           !r->level[NAME_BYTES - 1] && !r->mode[NAME_BYTES - 1];
+}
+
+orr_status take_request(orr_context *orr, void *payload, uint32_t bytes)
+{
+    const flow_self *self = orr->self;
+    const request *r = payload;
+    const uint32_t count = self->requests->count;
+    if (bytes != sizeof *r || !is_sound(r))
+        return FAIL(self, ORR_INVALID, "only flow sends this");
+    if (r->is_from_outside)
+        return queue(self, *r);
+    if (count == MAX_REQUESTS) {
+        orr->fail(orr, ORR_LIMIT, "%d requests are waiting already", MAX_REQUESTS);
+        return refuse(self, r);
+    }
+    ORR_TRY(orr->resize(orr, self->requests, count + 1));
+    ((request *)self->requests->rows)[count] = *r;
+    return count ? ORR_OK : request_advance(self);
+}
+
+/* The config. */
+
+static orr_status check_setting(const flow_self *self, const char *key, const char *text,
+                                size_t offset)
+{
+    orr_context *orr = self->orr;
+    request r = {0};
+    if (*text && (registry_take_name(self, key, text, (char *)&r + offset) != ORR_OK ||
+                  plan_check_names(self, &r) != ORR_OK))
+        return orr->reject(orr, key, "%s", orr->error(orr));
+    return ORR_OK;
+}
+
+static orr_status check_files(const flow_self *self)
+{
+    const char *name = "";
+    ORR_EACH_ENTRY (orr_entry, line, self->prefab) {
+        prefab p;
+        ORR_TRY(prefab_find(self, line->name, &p));
+        ORR_TRY(prefab_fill(self, &p, NULL, NULL));
+    }
+    uint32_t next = 0;
+    do {
+        if (check_level(self, name) != ORR_OK)
+            return FAIL(self, ORR_INVALID, "%s", self->orr->error(self->orr));
+    } while (self->levels->name(self->levels, next++, &name) == ORR_OK);
+    return ORR_OK;
+}
+
+orr_status request_first_state(const flow_self *self)
+{
+    orr_context *orr = self->orr;
+    request first = {.verb = TRANSITION};
+    plan p;
+    ORR_TRY(check_setting(self, "state", self->state, offsetof(request, state)));
+    ORR_TRY(check_setting(self, "mode", self->mode, offsetof(request, mode)));
+    ORR_TRY(check_setting(self, "level", self->level, offsetof(request, level)));
+    ORR_TRY(check_files(self));
+    if (!*self->state) {
+        if (self->shelves[STATES])
+            orr->log(
+                orr, ORR_LOG_WARNING,
+                "no state is entered until one is asked for; set [flow] state = %s, or another",
+                self->shelves[STATES]->name);
+        return ORR_OK;
+    }
+    snprintf(first.state, NAME_BYTES, "%s", self->state);
+    if (plan_draw(self, &first, &p) != ORR_OK)
+        return orr->reject(orr, "state", "%s", orr->error(orr));
+    return queue(self, first);
+}

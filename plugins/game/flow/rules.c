@@ -1,0 +1,209 @@
+#include "rules.h"
+
+#include "message.h"
+
+enum {
+    MAX_MIXINS = 32
+};
+
+/* A mode's mixins, as far as they have been added, and then the mode. */
+typedef struct lineup {
+    const rules *all[MAX_MIXINS + 1];
+    uint32_t count;
+} lineup;
+
+static lineup line_up(const flow_self *self, const rules *mode)
+{
+    lineup line = {.count = 0};
+    if (!mode)
+        return line;
+    ORR_EACH_ENTRY (orr_mixin, use, mode->info.mixins)
+        line.count += (line.all[line.count] = registry_find(self, MIXINS, use->name)) != NULL;
+    line.all[line.count++] = mode;
+    return line;
+}
+
+const rules *rules_running(const flow_self *self)
+{
+    return self->now ? registry_find(self, MODES, self->now->mode) : NULL;
+}
+
+static const orr_mixin *find_use(const rules *mode, const char *mixin)
+{
+    ORR_EACH_ENTRY (orr_mixin, use, mode && mixin ? mode->info.mixins : NULL)
+        if (strcmp(use->name, mixin) == 0)
+            return use;
+    return NULL;
+}
+
+bool rules_are_in_force(const flow_self *self, const rules *r)
+{
+    const rules *mode = rules_running(self);
+    return r == mode ||
+           (find_use(mode, r->head.name) && r == registry_find(self, MIXINS, r->head.name));
+}
+
+bool rules_are_paused(const flow_self *self)
+{
+    const lineup line = line_up(self, rules_running(self));
+    for (uint32_t i = 0; i < line.count; i++)
+        if (registry_is_paused(line.all[i]->head.member))
+            return true;
+    return false;
+}
+
+orr_status rules_check_mode(const flow_self *self, const char *name)
+{
+    const rules *mode = registry_find(self, MODES, name);
+    if (!mode)
+        return registry_refuse(self, MODES, name);
+    ORR_EACH_ENTRY (orr_mixin, use, mode->info.mixins)
+        if (!registry_find(self, MIXINS, use->name))
+            return FAIL(
+                self, ORR_NOT_FOUND,
+                "mode \"%s\" uses the mixin \"%s\", which no enabled plugin has added; give "
+                "the mode's plugin an ORR_NEED of it, or set it on",
+                name, use->name);
+    return ORR_OK;
+}
+
+/* Gives the name of the callback. */
+static const char *address(errand *e, const orr_rules *r, moment what)
+{
+#define CALLBACK(which, member, name)                                                              \
+    case which:                                                                                    \
+        e->member = r->name;                                                                       \
+        return #name
+    switch (what) {
+        CALLBACK(ON_BEGIN, plain, on_begin);
+        CALLBACK(ON_LEVEL_OPENED, plain, on_level_opened);
+        CALLBACK(ON_TICK, plain, on_tick);
+        CALLBACK(ON_ARRIVING, about_soul, on_arriving);
+        CALLBACK(ON_JOINED, about_soul, on_joined);
+        CALLBACK(ON_DROPPED, about_soul, on_dropped);
+        CALLBACK(ON_RESUMED, about_soul, on_resumed);
+        CALLBACK(ON_BODY_CONFIRMED, about_body, on_body_confirmed);
+        CALLBACK(ON_REFUSED, about_refusal, on_refused);
+        CALLBACK(ON_BODY_LOST, about_body, on_body_lost);
+        CALLBACK(ON_LEFT, about_soul, on_left);
+        CALLBACK(ON_LEVEL_CLOSING, plain, on_level_closing);
+        CALLBACK(ON_END, plain, on_end);
+    }
+#undef CALLBACK
+    return "";
+}
+
+orr_status rules_tell(const flow_self *self, moment what, errand e)
+{
+    const lineup line = line_up(self, rules_running(self));
+    for (uint32_t i = 0; i < line.count; i++) {
+        const rules *r = line.all[what >= ON_BODY_LOST ? line.count - 1 - i : i];
+        const char *callback = address(&e, &r->info, what);
+        TRY_WITHIN(self, registry_call(r->head.member, &e), "%s of \"%s\"", callback, r->head.name);
+    }
+    return ORR_OK;
+}
+
+orr_status rules_options(const orr_flow *flow, const char *mixin, void *options, uint32_t bytes)
+{
+    const flow_self *self = self_of(&flow->slot);
+    ORR_TRY(self_may_read(self));
+    const orr_mixin *use = find_use(rules_running(self), mixin);
+    if (bytes)
+        provider_copy_sized(options, bytes, use ? use->options : NULL);
+    return use ? ORR_OK
+               : FAIL(self, ORR_CLOSED, "no mode that has \"%.80s\" among its .mixins is running",
+                      mixin ? mixin : "");
+}
+
+orr_status rules_ask(const orr_flow *flow, orr_question *function, void *argument)
+{
+    const flow_self *self = self_of(&flow->slot);
+    ORR_TRY(self_may_read(self));
+    const rules *mode = rules_running(self);
+    if (!mode)
+        return FAIL(self, ORR_CLOSED, "no mode is running");
+    return registry_call(mode->head.member, &(errand){.question = function, .data = argument});
+}
+
+/* Adding. */
+
+/* Compares a message with each that comes before it in the line-up. */
+static orr_status check_clash(const flow_self *self, const lineup *line, const rules *owner,
+                              const orr_message_info *message)
+{
+    for (const rules *const *r = line->all;; r++) {
+        ORR_EACH_ENTRY (orr_message_info, other, (*r)->info.messages) {
+            if (*r == owner && other == message)
+                return ORR_OK;
+            if (other->number == message->number || strcmp(other->name, message->name) == 0)
+                return FAIL(self, ORR_INVALID,
+                            "message \"%s\" (%u) of \"%s\" clashes with \"%s\" (%u) of \"%s\"; "
+                            "each needs a name and a number of its own",
+                            message->name, message->number, owner->head.name, other->name,
+                            other->number, (*r)->head.name);
+        }
+    }
+}
+
+static orr_status check_clashes(const flow_self *self)
+{
+    for (const entry *mode = self->shelves[MODES]; mode; mode = mode->next) {
+        const lineup line = line_up(self, (const rules *)mode);
+        for (uint32_t i = 0; i < line.count; i++)
+            ORR_EACH_ENTRY (orr_message_info, message, line.all[i]->info.messages)
+                TRY_WITHIN(self, check_clash(self, &line, line.all[i], message), "mode \"%s\"",
+                           mode->name);
+    }
+    return ORR_OK;
+}
+
+static orr_status check_mixins(const flow_self *self, const rules *mode)
+{
+    uint32_t count = 0;
+    ORR_EACH_ENTRY (orr_mixin, use, mode->info.mixins) {
+        ORR_TRY(registry_take_name(self, "mixin", use->name, (char[NAME_BYTES]){0}));
+        if (find_use(mode, use->name) != use)
+            return FAIL(self, ORR_INVALID, "it lists the mixin \"%s\" twice", use->name);
+        if (++count > MAX_MIXINS)
+            return FAIL(self, ORR_LIMIT, "it has more than %d mixins", MAX_MIXINS);
+    }
+    return ORR_OK;
+}
+
+static orr_status fill_in(const orr_flow *flow, shelf where, rules *r)
+{
+    const flow_self *self = self_of(&flow->slot);
+    if (where == MIXINS && (r->info.mixins || r->info.input))
+        return FAIL(self, ORR_INVALID, "only a mode has .mixins, or an .input");
+    ORR_TRY(check_mixins(self, r));
+    ORR_TRY(r->info.input ? message_add_input(r) : ORR_OK);
+    ORR_EACH_ENTRY (orr_message_info, message, r->info.messages)
+        TRY_WITHIN(self, message_add(&flow->slot, r, where, message), "message \"%.80s\"",
+                   message->name ? message->name : "");
+    return ORR_OK;
+}
+
+static orr_status add(const orr_flow *flow, shelf where, const orr_rules *given)
+{
+    const flow_self *self = self_of(&flow->slot);
+    orr_rules info;
+    entry *made = NULL;
+    provider_copy_sized(&info, sizeof info, given);
+    ORR_TRY(registry_make(&flow->slot, where, info.name, sizeof(rules), &made));
+    ((rules *)made)->info = info;
+    TRY_WITHIN(self, fill_in(flow, where, (rules *)made), "%s \"%s\"",
+               where == MODES ? "mode" : "mixin", info.name);
+    registry_shelve(where, made);
+    return check_clashes(self);
+}
+
+orr_status rules_add_mode(const orr_flow *flow, const orr_rules *mode)
+{
+    return add(flow, MODES, mode);
+}
+
+orr_status rules_add_mixin(const orr_flow *flow, const orr_rules *mixin)
+{
+    return add(flow, MIXINS, mixin);
+}

@@ -1,0 +1,53 @@
+/* Modes and mixins: adding them, and telling the running ones what happens. */
+#ifndef FLOW_RULES_H
+#define FLOW_RULES_H
+
+#include "registry.h"
+
+typedef struct rules {
+    entry head;
+    orr_rules info;
+    const orr_block *inputs; /* of a mode that has an input: by owner id */
+} rules;
+
+/* The callbacks of orr_rules. */
+typedef enum moment {
+    ON_BEGIN,
+    ON_LEVEL_OPENED,
+    ON_TICK,
+    ON_ARRIVING,
+    ON_JOINED,
+    ON_DROPPED,
+    ON_RESUMED,
+    ON_BODY_CONFIRMED,
+    ON_REFUSED,
+
+    /* The mode hears of these before its mixins. */
+    ON_BODY_LOST,
+    ON_LEFT,
+    ON_LEVEL_CLOSING,
+    ON_END,
+} moment;
+
+/* Those of orr_flow. */
+orr_status rules_add_mode(const orr_flow *flow, const orr_rules *mode);
+orr_status rules_add_mixin(const orr_flow *flow, const orr_rules *mixin);
+orr_status rules_options(const orr_flow *flow, const char *mixin, void *options, uint32_t bytes);
+orr_status rules_ask(const orr_flow *flow, orr_question *function, void *argument);
+
+/* Or null. */
+const rules *rules_running(const flow_self *self);
+
+/* Whether it is the running mode, or one of its mixins. */
+bool rules_are_in_force(const flow_self *self, const rules *r);
+
+/* Whether the plugin of any of those is paused after a fault. */
+bool rules_are_paused(const flow_self *self);
+
+/* Fails unless there is such a mode, with all of its mixins. */
+orr_status rules_check_mode(const flow_self *self, const char *name);
+
+/* `e` has the arguments, and no function. */
+orr_status rules_tell(const flow_self *self, moment what, errand e);
+
+#endif

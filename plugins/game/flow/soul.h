@@ -1,0 +1,51 @@
+/* The Souls that there are, and what the mode does with them. presence.h has their comings and
+ * goings. */
+#ifndef FLOW_SOUL_H
+#define FLOW_SOUL_H
+
+#include "self.h"
+
+/* The roster grows only as a Soul is made, so a pointer to one lasts through any call to a mode. */
+typedef struct soul {
+    orr_soul handle; /* null for an owner id that is free */
+    uint64_t account;
+    char name[NAME_BYTES];
+    orr_construct body;
+    int64_t leaves_at_ns; /* while it is dropped */
+    uint32_t team;
+    uint32_t holds;
+    orr_farewell farewell;
+    bool is_local;
+    bool is_dropped;
+    bool has_arrived; /* at the running mode */
+    bool has_joined;
+} soul;
+
+#define EACH_SOUL(s, self) for (soul *s = NULL; ((s) = soul_after(self, s));)
+
+/* The one with the next owner id; the first, for null. */
+soul *soul_after(const flow_self *self, const soul *s);
+
+/* Or null. */
+soul *soul_at(const flow_self *self, orr_soul handle);
+soul *soul_of_account(const flow_self *self, uint64_t account);
+
+orr_status soul_find_to_write(const flow_self *self, orr_soul handle, soul **found);
+
+static inline bool soul_is_playing(const soul *s)
+{
+    return s->has_joined && !s->is_dropped;
+}
+
+orr_status soul_gather(const flow_self *self, orr_audience audience, bool with_dropped,
+                       orr_soul_list *list);
+
+/* Emits "flow.soul". */
+orr_status soul_announce(const flow_self *self, const soul *s, uint32_t change, uint32_t reason);
+
+orr_status soul_reset_records(const flow_self *self, const soul *s);
+orr_status soul_release_body(const flow_self *self, soul *s);
+
+extern const orr_souls soul_interface;
+
+#endif
