@@ -29,9 +29,11 @@ static inline orr_status mixin_listen(orr_context *orr, const char *hook, const 
     return orr->listen(orr, hook, orr->callback(orr, callback), 0, 0);
 }
 
+/* A mixin that was enabled in mid-match has had no `on_begin`. */
 static inline orr_status mixin_unlisten(orr_context *orr, const char *hook, const char *callback)
 {
-    return orr->unlisten(orr, hook, orr->callback(orr, callback));
+    const orr_status status = orr->unlisten(orr, hook, orr->callback(orr, callback));
+    return status == ORR_GONE ? ORR_OK : status;
 }
 
 static inline orr_status mixin_get_soul(const orr_souls *souls, orr_soul soul, orr_soul_info *info)

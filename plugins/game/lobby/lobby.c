@@ -161,7 +161,7 @@ static orr_status on_tick(orr_context *orr)
     return now.phase == ORR_LOBBY_STARTED ? ORR_ASK(self->flow, options.on_start, &now) : ORR_OK;
 }
 
-static orr_status open_lobby(orr_context *orr)
+static orr_status reset(orr_context *orr)
 {
     const lobby_self *self = orr->self;
     self->state->phase = ORR_LOBBY_WAITING;
@@ -204,14 +204,14 @@ static orr_status refuse_early(orr_context *orr, void *payload, uint32_t bytes)
 static orr_status on_begin(orr_context *orr)
 {
     ORR_TRY(mixin_listen(orr, ORR_HOOK_SPAWNING, "refuse_early"));
-    ORR_TRY(mixin_listen(orr, ORR_HOOK_SPECTATOR_CHANGED, "note_spectator"));
-    return open_lobby(orr);
+    return mixin_listen(orr, ORR_HOOK_SPECTATOR_CHANGED, "note_spectator");
 }
 
 static orr_status on_end(orr_context *orr)
 {
     ORR_TRY(mixin_unlisten(orr, ORR_HOOK_SPAWNING, "refuse_early"));
-    return mixin_unlisten(orr, ORR_HOOK_SPECTATOR_CHANGED, "note_spectator");
+    ORR_TRY(mixin_unlisten(orr, ORR_HOOK_SPECTATOR_CHANGED, "note_spectator"));
+    return reset(orr);
 }
 
 static orr_status get_status(const orr_lobby *lobby, orr_lobby_status *status)
@@ -227,7 +227,7 @@ static orr_status reopen(const orr_lobby *lobby)
     orr_context *orr = lobby->slot.provider;
     const lobby_self *self = orr->self;
     ORR_TRY(mixin_may_write(self->flow));
-    return open_lobby(orr);
+    return reset(orr);
 }
 
 static const orr_message_info messages[] = {
@@ -237,9 +237,8 @@ static const orr_message_info messages[] = {
 };
 
 ORR_RULES(rules, .name = "lobby", .messages = messages, .on_begin = on_begin,
-          .on_level_opened = open_lobby, .on_end = on_end, .on_tick = on_tick,
-          .on_joined = tell_status, .on_dropped = make_unready, .on_resumed = tell_status,
-          .on_left = on_left);
+          .on_level_opened = reset, .on_end = on_end, .on_tick = on_tick, .on_joined = tell_status,
+          .on_dropped = make_unready, .on_resumed = tell_status, .on_left = on_left);
 
 static orr_status attach(orr_context *orr)
 {

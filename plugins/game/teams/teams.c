@@ -2,7 +2,7 @@
 #include "mixin.h"
 #include "roster.h"
 
-ORR_TYPE(record_type, teams_record, ORR_FIELD(teams_record, team, ORR_U32, .flags = ORR_REPLICATED),
+ORR_TYPE(record_type, teams_record, ORR_FIELD(teams_record, team, ORR_U32),
          ORR_FIELD(teams_record, announced, ORR_U32),
          ORR_FIELD(teams_record, wish, ORR_U32, .flags = ORR_REPLICATED | ORR_OWNER_ONLY));
 
