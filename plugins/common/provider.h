@@ -52,7 +52,7 @@ static inline orr_status provider_answer(orr_context *orr, void *to, const void 
 {
     const uint32_t size = to ? *(const uint32_t *)to : 0;
     if (size < sizeof size)
-        return orr->fail(orr, ORR_INVALID, "set the .size of the struct that is to be filled in");
+        return orr->fail(orr, ORR_INVALID, "set the size of the struct that is to be filled in");
     memcpy((char *)to + sizeof size, (const char *)from + sizeof size,
            (size < bytes ? size : bytes) - sizeof size);
     return ORR_OK;

@@ -125,9 +125,7 @@ typedef struct orr_program {
 } orr_program;
 
 /* Defines `variable`: ORR_PROGRAM(program, .model_bytes = sizeof(model), .build = build); */
-#define ORR_PROGRAM(variable, ...)                                                                 \
-    ORR_SPARSE(static const orr_program variable = {.size = sizeof(orr_program), __VA_ARGS__};)    \
-    struct variable##_ends_here
+#define ORR_PROGRAM(variable, ...) ORR_DEFINE(orr_program, variable, __VA_ARGS__)
 
 /* Is shown a step's frame, which lasts for the call. It may read the graph, and post. */
 typedef orr_status orr_observer(void *user, const orr_game_time *time, const void *frame);

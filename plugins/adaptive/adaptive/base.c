@@ -32,14 +32,6 @@ orr_status base_check_interval(orr_context *orr, const char *what, int64_t inter
     return FAIL(orr, ORR_INVALID, "%s is from 10us to 1h, not %" PRId64 "ns", what, interval_ns);
 }
 
-void base_copy_sized(void *to, size_t bytes, const void *from)
-{
-    const uint32_t size = from ? *(const uint32_t *)from : 0;
-    memset(to, 0, bytes);
-    if (size)
-        memcpy(to, from, size < bytes ? size : bytes);
-}
-
 /* A large collection is touched at random, so with small pages each change would miss the TLB. */
 static char *allocate(size_t bytes)
 {

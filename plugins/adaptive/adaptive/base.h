@@ -2,6 +2,8 @@
 #ifndef ADAPTIVE_BASE_H
 #define ADAPTIVE_BASE_H
 
+#include "provider.h"
+
 #include <orrery/api/adaptive.h>
 
 #include <stdatomic.h>
@@ -76,9 +78,6 @@ static inline const char *or_empty(const char *text)
 /* Both fail with a message. `what` is for that: "a run's interval". */
 orr_status base_check_name(orr_context *orr, const char *name);
 orr_status base_check_interval(orr_context *orr, const char *what, int64_t interval_ns);
-
-/* Copies a struct that starts with its size, from any release, or gives zeroes for null. */
-void base_copy_sized(void *to, size_t bytes, const void *from);
 
 /* Lengthens `*memory`, which is from here or null, and clears what it adds. `memory` is the address
  * of a pointer of any type. */

@@ -74,11 +74,8 @@ static orr_status tell_totals(orr_graph *view, orr_graph_totals *totals)
 {
     graph *g = graph_of(view);
     ORR_TRY(graph_check_thread(g));
-    if (totals->size == 0)
-        return FAIL(view->orr, ORR_INVALID, "set the size of the orr_graph_totals before the call");
-    const orr_graph_totals now = {totals->size, g->node_count, g->edge_count};
-    memcpy(totals, &now, now.size < sizeof now ? now.size : sizeof now);
-    return ORR_OK;
+    const orr_graph_totals now = {.nodes = g->node_count, .edges = g->edge_count};
+    return provider_answer(view->orr, totals, &now, sizeof now);
 }
 
 static orr_status dispose(orr_graph *view)

@@ -157,13 +157,11 @@ static orr_status hand_over(const hosting *h, const letter *head, const void *pa
 /* What the simulation posts is state from that moment. All else has to be admitted first. */
 static bool is_from_outside(const hosting *h, const letter *head)
 {
-    orr_context *orr = h->runner.view.orr;
     if (runner_is_here(&h->runner))
         return false;
     if (head->route == ROUTE_PRE_STEP || head->route == ROUTE_OUTCOME)
         return true;
-    const orr_status status = orr->may_write(orr, ORR_CLASS_WORLD);
-    return status == ORR_WRONG_THREAD || status == ORR_INVALID; /* the second: an observer plugin */
+    return provider_is_called_from_outside(h->runner.view.orr);
 }
 
 orr_status mail_post(hosting *h, letter head, const void *payload)

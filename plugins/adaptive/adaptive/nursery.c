@@ -134,7 +134,7 @@ orr_status nursery_add(orr_graph *view, const orr_node_info *given, orr_node *ha
 {
     graph *g = graph_of(view);
     orr_node_info info;
-    base_copy_sized(&info, sizeof info, given);
+    provider_copy_sized(&info, sizeof info, given);
     ORR_TRY(graph_is_open(g) ? ORR_OK : graph_check_thread(g));
     if (!handle)
         return FAIL(view->orr, ORR_INVALID,

@@ -3,48 +3,25 @@
 #include "hosting.h"
 #include "mail.h"
 
-#include <orrery/reflect.h>
-
 #include <stdlib.h>
 
 ORR_OPAQUE_TYPE(canary_type, char);
 
-typedef struct enquiry {
-    hosting *hosting;
-    bool has_need;
-} enquiry;
-
-static void look_at_plugin(void *user, const orr_plugin_view *view)
-{
-    enquiry *e = user;
-    if (strcmp(view->plugin->name, e->hosting->runner.view.orr->name) != 0)
-        return;
-    e->hosting->scope = view->plugin->scope;
-    e->hosting->declared = view->plugin->blocks;
-    ORR_EACH_ENTRY (orr_need, need, view->plugin->needs)
-        e->has_need |= strcmp(need->id, ORR_ADAPTIVE_ID) == 0;
-}
-
-static orr_status meet_plugin(hosting *h)
+static orr_status meet_plugin(hosting *h, const orr_adaptive *adaptive)
 {
     orr_context *orr = h->runner.view.orr;
-    const orr_reflect *reflect = orr->lookup(orr, ORR_REFLECT_ID, sizeof *reflect);
-    enquiry e = {.hosting = h};
-    if (!reflect || !(h->clock = orr->lookup(orr, ORR_CLOCK_ID, sizeof *h->clock)))
-        return ORR_NO_MEMORY;
-    ORR_TRY(reflect->plugins(reflect, look_at_plugin, &e));
-    if (!e.has_need)
-        return FAIL(orr, ORR_INVALID,
-                    "a plugin with a program needs an ORR_NEED of " ORR_ADAPTIVE_ID
-                    ", so that it follows a swap of that");
-    return ORR_OK;
+    orr_plugin plugin;
+    ORR_TRY(provider_meet_borrower(&adaptive->slot, ORR_ADAPTIVE_ID, &plugin));
+    h->scope = plugin.scope;
+    h->declared = plugin.blocks;
+    h->clock = orr->lookup(orr, ORR_CLOCK_ID, sizeof *h->clock);
+    return h->clock ? ORR_OK : ORR_NO_MEMORY;
 }
 
 static orr_status build(hosting *h)
 {
     orr_context *orr = h->runner.view.orr;
     store canary = {0};
-    ORR_TRY(meet_plugin(h));
     ORR_TRY(hosting_keep(
         h, &canary,
         (orr_block_info){.name = "graph", .type = &canary_type, .state_class = ORR_CLASS_CACHE}));
@@ -103,6 +80,7 @@ orr_status program_attach(const orr_adaptive *adaptive, const orr_program *progr
         return FAIL(orr, ORR_REFUSED, "plugin \"%s\" has a program already, and can have one",
                     orr->name);
 
+    ORR_TRY(meet_plugin(h, adaptive));
     h->is_building = true;
     status = build(h);
     h->is_building = false;

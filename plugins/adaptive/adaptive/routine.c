@@ -72,7 +72,7 @@ orr_status routine_take_intents(orr_context *orr, const orr_intent_info *table, 
     *made = (routine_table){.noun = "intent"};
     ORR_EACH_ENTRY (orr_intent_info, given, table) {
         orr_intent_info info;
-        base_copy_sized(&info, sizeof info, given);
+        provider_copy_sized(&info, sizeof info, given);
         TRY_WITHIN(orr, add_intent(orr, made, &info), "intent \"%.64s\"", or_empty(info.name));
     }
     return ORR_OK;
@@ -83,7 +83,7 @@ orr_status routine_take_tasks(orr_context *orr, const orr_task_info *table, rout
     *made = (routine_table){.noun = "task"};
     ORR_EACH_ENTRY (orr_task_info, given, table) {
         orr_task_info info;
-        base_copy_sized(&info, sizeof info, given);
+        provider_copy_sized(&info, sizeof info, given);
         TRY_WITHIN(orr, add_task(orr, made, &info), "task \"%.64s\"", or_empty(info.name));
     }
     return ORR_OK;

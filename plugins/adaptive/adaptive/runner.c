@@ -166,7 +166,7 @@ static orr_status take_program(runner *r, const orr_program *given)
     orr_program *program = &r->program;
     if (!given || !given->size)
         return FAIL(orr, ORR_INVALID, "it is null, or has no size; define it with ORR_PROGRAM");
-    base_copy_sized(program, sizeof *program, given);
+    provider_copy_sized(program, sizeof *program, given);
     if (program->model_bytes > MAX_MODEL_BYTES)
         return FAIL(orr, ORR_LIMIT, "its model has more than %d MiB", MAX_MODEL_BYTES >> 20);
     if (program->frame_type && !program->frame)
@@ -184,7 +184,7 @@ orr_status runner_init(runner *r, const orr_adaptive *adaptive, const orr_progra
 {
     orr_context *orr = adaptive->slot.caller;
     orr_runner_options options;
-    base_copy_sized(&options, sizeof options, given);
+    provider_copy_sized(&options, sizeof options, given);
     r->view = functions;
     r->view.orr = orr;
     r->view.width = options.width ? options.width : 800;

@@ -75,7 +75,7 @@ orr_status subscription_want(orr_runner *view, const orr_subscription *subscript
 {
     runner *r = runner_of(view);
     orr_subscription info;
-    base_copy_sized(&info, sizeof info, subscription);
+    provider_copy_sized(&info, sizeof info, subscription);
     ORR_TRY(runner_check_thread(r));
     const node *computed = r->graph ? r->graph->running->node : NULL;
     if (!computed || computed->compute != project)
