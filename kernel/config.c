@@ -114,8 +114,7 @@ static orr_status take_line(parser *p, const char *section, const char *key)
     } else if (!key[0]) {
         return ORR_FAIL(ORR_INVALID, "the key is missing before \"%.40s\"", p->line);
     } else if (!section[0]) {
-        return ORR_FAIL(ORR_INVALID, "\"%s\" is in no section; put a line like [kernel] above it",
-                        key);
+        return ORR_FAIL(ORR_INVALID, "\"%s\" is in no section; put a [section] line above it", key);
     } else {
         ORR_TRY(unwrap_value(strpbrk(p->line, "=:") + 1, &value));
     }
