@@ -57,6 +57,17 @@ Test(command_new, the_adaptive_kind_builds_passes_its_test_and_has_turns_in_the_
                         "after -15 goals");
 }
 
+Test(command_new, the_mode_kind_builds_passes_its_test_and_plays_race_after_race)
+{
+    const char *out = shell_output("\"$BUILT/orrery\" new dash --kind mode\n"
+                                   "make -C dash test CFLAGS=-Werror\n"
+                                   "\"$BUILT/orrery\" run dash/dash.ini --fast --frames 450");
+    ASSERT_CONTAINS(out, "The test passed.\n");
+    ASSERT_CONTAINS(out, "races 3\n");
+    assert_script_fails("sed -i 's|ONE / 32|ONE / 64|' dash/dash.c && make -C dash test",
+                        "0 races in 3 s");
+}
+
 Test(command_new, names_that_mean_something_to_c_or_to_make_work)
 {
     static const char *const names[] = {"2d", "int", "test", "clock",

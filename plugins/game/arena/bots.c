@@ -1,0 +1,198 @@
+/* Local Souls that play. They see everything, but act only as a player can: by messages and input.
+ */
+#include "grid.h"
+#include "self.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define THINKING_NS (300 * ORR_MILLISECOND)
+
+enum {
+    ITEM_SIGHT = 5, /* cells */
+    ENEMY_SIGHT = 7,
+    AIM_ERROR = 14, /* of ARENA_STICK */
+};
+
+/* They count down from the top, out of the way of real players'. */
+static uint64_t account_of(uint32_t bot)
+{
+    return UINT64_MAX - bot;
+}
+
+orr_status bots_join(orr_context *orr)
+{
+    const arena *self = orr->self;
+    ORR_TRY(orr->resize(orr, self->minds, (uint32_t)self->bots));
+    for (uint32_t bot = 0; bot < self->minds->count; bot++) {
+        char name[32];
+        snprintf(name, sizeof name, "bot %u", bot + 1);
+        ORR_TRY(self->souls->join(self->souls, ORR_LOCAL_PLAYER(account_of(bot), name)));
+    }
+    return ORR_OK;
+}
+
+orr_status bots_hear(orr_context *orr, void *message, uint32_t bytes)
+{
+    (void)bytes;
+    const arena *self = orr->self;
+    const orr_message *heard = message;
+    for (uint32_t i = 0; strcmp(heard->info->name, "manifest") == 0 && i < heard->to.count; i++) {
+        orr_soul_info soul = {.size = sizeof soul};
+        ORR_TRY(self->souls->get(self->souls, heard->to.souls[i], &soul));
+        const uint64_t bot = UINT64_MAX - soul.account;
+        const arena_outfit outfit = {(uint32_t)(bot % ARENA_COLOURS)};
+        if (soul.is_local && bot < self->minds->count)
+            ORR_TRY(self->souls->say(self->souls, heard->to.souls[i], "outfit", &outfit,
+                                     sizeof outfit));
+    }
+    return ORR_OK;
+}
+
+orr_status bots_attach(orr_context *orr)
+{
+    return orr->listen(orr, ORR_HOOK_MESSAGE, orr->callback(orr, "bots_hear"), 0, 0);
+}
+
+static int32_t wobble(orr_context *orr, int32_t most)
+{
+    return (int32_t)orr->random(orr, 2 * (uint64_t)most + 1) - most;
+}
+
+/* Leaves `goal` as it is if there is none. */
+static orr_status find_item(const arena *self, orr_cell here, orr_cell *goal)
+{
+    orr_grid grid = {.size = sizeof grid};
+    int nearest = INT32_MAX;
+    ORR_TRY(self->level->grid(self->level, &grid));
+    for (int dy = -ITEM_SIGHT; dy <= ITEM_SIGHT; dy++) {
+        for (int dx = -ITEM_SIGHT; dx <= ITEM_SIGHT; dx++) {
+            const orr_cell cell = {(uint16_t)(here.x + dx), (uint16_t)(here.y + dy)};
+            orr_items items = {0};
+            if (dx * dx + dy * dy < nearest && orr_grid_contains(&grid, cell))
+                ORR_TRY(self->inventory->lying(self->inventory, cell, &items));
+            if (items.count) {
+                nearest = dx * dx + dy * dy;
+                *goal = cell;
+            }
+        }
+    }
+    return ORR_OK;
+}
+
+/* The same. */
+static orr_status find_enemy(const arena *self, const orr_circle *own, orr_cell *goal)
+{
+    orr_construct_list bodies;
+    int64_t nearest = INT64_MAX;
+    ORR_TRY(self->constructs->list(self->constructs, "body", &bodies));
+    for (uint32_t i = 0; i < bodies.count; i++) {
+        orr_construct_info it = {.size = sizeof it};
+        orr_circle other = {.size = sizeof other};
+        ORR_TRY(self->constructs->get(self->constructs, bodies.constructs[i], &it));
+        ORR_TRY(it.view ? self->physics->get(self->physics, it.view, &other) : ORR_OK);
+        const int64_t distance = llabs(other.at.x - own->at.x) + llabs(other.at.y - own->at.y);
+        if (other.layers & own->mask && distance < nearest) {
+            nearest = distance;
+            *goal = arena_cell(other.at);
+        }
+    }
+    return ORR_OK;
+}
+
+/* It keeps to a goal until it is there, or for a while, so that it does not dither between two. */
+static orr_status choose_goal(orr_context *orr, mind *m, orr_entity view, const orr_circle *own)
+{
+    const arena *self = orr->self;
+    const orr_cell here = arena_cell(own->at);
+    uint32_t room = 0;
+    if (m->patience_ns && !grid_same_cell(m->goal, here))
+        return ORR_OK;
+    m->goal = here;
+    ORR_TRY(self->inventory->room(self->inventory, view, &room));
+    ORR_TRY(room && orr->random(orr, 4) ? find_item(self, here, &m->goal) : ORR_OK);
+    m->patience_ns = (grid_same_cell(m->goal, here) ? 1 : 3) * ORR_SECOND;
+    return grid_same_cell(m->goal, here) ? find_enemy(self, own, &m->goal) : ORR_OK;
+}
+
+/* It heads for somewhere near the middle of the next cell, and so slides off what is in its way. */
+static orr_status choose_step(orr_context *orr, mind *m, orr_cell here)
+{
+    const arena *self = orr->self;
+    orr_route route = {0};
+    const orr_status status = self->nav->route(self->nav, here, m->goal, ORR_BY_LENGTH, &route);
+    ORR_TRY(status == ORR_REFUSED ? ORR_OK : status);
+    const orr_cell next = route.count ? grid_neighbour(here, route.steps[0]) : here;
+    m->from = here;
+    m->heading.x = grid_middle(next.x) + wobble(orr, ORR_FIXED_ONE / 8);
+    m->heading.y = grid_middle(next.y) + wobble(orr, ORR_FIXED_ONE / 8);
+    return ORR_OK;
+}
+
+static orr_status steer(orr_context *orr, mind *m, orr_entity view, bool is_thinking,
+                        arena_input *input)
+{
+    const arena *self = orr->self;
+    orr_circle own = {.size = sizeof own};
+    orr_point target;
+    ORR_TRY(self->physics->get(self->physics, view, &own));
+    arena_wait(orr, &m->patience_ns);
+    if (is_thinking || !grid_same_cell(m->from, arena_cell(own.at))) {
+        ORR_TRY(choose_goal(orr, m, view, &own));
+        ORR_TRY(choose_step(orr, m, arena_cell(own.at)));
+    }
+    const orr_point move =
+        arena_scale(m->heading.x - own.at.x, m->heading.y - own.at.y, ARENA_STICK);
+    *input = (arena_input){.move = {(int8_t)move.x, (int8_t)move.y}};
+
+    ORR_TRY(body_sight(self, view,
+                       (weapon){.reach = ENEMY_SIGHT * ORR_FIXED_ONE, .targets = BODIES & own.mask},
+                       &target));
+    if (!target.x && !target.y)
+        return ORR_OK;
+    const orr_point aim = arena_scale(target.x, target.y, ARENA_STICK - AIM_ERROR);
+    input->aim[0] = (int8_t)(aim.x + wobble(orr, AIM_ERROR));
+    input->aim[1] = (int8_t)(aim.y + wobble(orr, AIM_ERROR));
+    input->is_firing = true;
+    return ORR_OK;
+}
+
+static orr_status play(orr_context *orr, mind *m, orr_soul soul, bool is_in_lobby)
+{
+    const arena *self = orr->self;
+    orr_soul_info info = {.size = sizeof info};
+    orr_construct_info it = {.size = sizeof it};
+    arena_input input;
+    const bool is_thinking = arena_wait(orr, &m->thinking_ns);
+    if (is_thinking)
+        m->thinking_ns = THINKING_NS;
+    if (is_in_lobby && is_thinking)
+        ORR_TRY(self->souls->say(self->souls, soul, "ready", &(orr_readiness){true},
+                                 sizeof(orr_readiness)));
+    ORR_TRY(self->souls->get(self->souls, soul, &info));
+    ORR_TRY(info.body ? self->constructs->get(self->constructs, info.body, &it) : ORR_OK);
+    if (!it.view) {
+        m->patience_ns = 0; /* its goal was another Body's, perhaps on another level */
+        return ORR_OK;
+    }
+    ORR_TRY(steer(orr, m, it.view, is_thinking, &input));
+    return self->souls->set_input(self->souls, soul, &input, sizeof input);
+}
+
+orr_status bots_play(orr_context *orr)
+{
+    const arena *self = orr->self;
+    orr_flow_status flow = {.size = sizeof flow};
+    orr_lobby_status lobby;
+    ORR_TRY(self->flow->status(self->flow, &flow));
+    if (!flow.level || flow.is_paused || !flow.mode || strcmp(flow.mode, "arena") != 0)
+        return ORR_OK;
+    ORR_TRY(self->lobby->status(self->lobby, &lobby));
+    for (uint32_t bot = 0; bot < self->minds->count; bot++) {
+        orr_soul soul = 0;
+        if (self->souls->find(self->souls, account_of(bot), &soul) == ORR_OK)
+            ORR_TRY(
+                play(orr, (mind *)self->minds->rows + bot, soul, lobby.phase == ORR_LOBBY_WAITING));
+    }
+    return ORR_OK;
+}

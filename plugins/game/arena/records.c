@@ -1,0 +1,68 @@
+/* The two constructs that outlast a World, and the metrics that are made from them. */
+#include "self.h"
+
+ORR_TYPE(statistics_type, statistics, ORR_FIELD(statistics, shots, ORR_I64),
+         ORR_FIELD(statistics, pick_ups, ORR_I64), ORR_FIELD(statistics, kills, ORR_I64));
+
+ORR_TYPE(campaign_type, campaign, ORR_FIELD(campaign, wins, ORR_I64, .flags = ORR_REPLICATED),
+         ORR_FIELD(campaign, dust, ORR_I64), ORR_FIELD(campaign, levels_tried, ORR_U32));
+
+ORR_CONSTRUCT(the_statistics, .name = "statistics", .state = &statistics_type,
+              .lifetime = ORR_SCOPE_SESSION);
+ORR_CONSTRUCT(the_campaign, .name = "campaign", .state = &campaign_type,
+              .lifetime = ORR_SCOPE_PERSISTENT);
+
+orr_status records_attach(orr_context *orr)
+{
+    const arena *self = orr->self;
+    ORR_TRY(self->constructs->add_type(self->constructs, &the_statistics));
+    return self->constructs->add_type(self->constructs, &the_campaign);
+}
+
+/* Gives the state of the one construct of that type; null if there is none, and it is not to be
+ * made.
+ */
+static orr_status find_sole(const arena *self, const char *type, bool is_to_be_made, void *state)
+{
+    orr_construct_info it = {.size = sizeof it};
+    orr_construct_list all;
+    ORR_TRY(self->constructs->list(self->constructs, type, &all));
+    if (all.count)
+        it.handle = all.constructs[0];
+    else if (is_to_be_made)
+        ORR_TRY(self->constructs->create(self->constructs, type, (orr_point){0, 0}, &it.handle));
+    ORR_TRY(it.handle ? self->constructs->get(self->constructs, it.handle, &it) : ORR_OK);
+    memcpy(state, &it.state, sizeof it.state);
+    return ORR_OK;
+}
+
+orr_status records_statistics(const arena *self, statistics **found)
+{
+    return find_sole(self, "statistics", true, found);
+}
+
+orr_status records_campaign(const arena *self, campaign **found)
+{
+    return find_sole(self, "campaign", true, found);
+}
+
+orr_status records_measure(orr_context *orr)
+{
+    const arena *self = orr->self;
+    const statistics *s = NULL;
+    const campaign *c = NULL;
+    ORR_TRY(find_sole(self, "statistics", false, &s));
+    ORR_TRY(find_sole(self, "campaign", false, &c));
+    const statistics session = s ? *s : (statistics){0};
+    const campaign ever = c ? *c : (campaign){0};
+    *self->summary = (summary){.matches = ever.wins[0] + ever.wins[1],
+                               .red_wins = ever.wins[0],
+                               .blue_wins = ever.wins[1],
+                               .dust = ever.dust,
+                               .shots = session.shots,
+                               .red_kills = session.kills[0],
+                               .blue_kills = session.kills[1],
+                               .red_pick_ups = session.pick_ups[0],
+                               .blue_pick_ups = session.pick_ups[1]};
+    return ORR_OK;
+}

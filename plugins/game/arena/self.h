@@ -1,0 +1,156 @@
+/* What the files of `arena` share. */
+#ifndef ARENA_SELF_H
+#define ARENA_SELF_H
+
+#include "protocol.h"
+
+#include <orrery/api/adaptive.h>
+#include <orrery/api/deform.h>
+#include <orrery/api/dust.h>
+#include <orrery/api/inventory.h>
+#include <orrery/api/lobby.h>
+#include <orrery/api/nav.h>
+#include <orrery/api/physics.h>
+#include <orrery/api/respawn.h>
+#include <orrery/api/spectator.h>
+#include <orrery/api/teams.h>
+
+/* Layers. Team mates pass through each other, and so do their shots. */
+#define FIXTURES UINT32_C(2)
+#define TEAM_LAYER(team) (UINT32_C(2) << (team))
+#define BODIES (TEAM_LAYER(1) | TEAM_LAYER(2))
+
+typedef struct match {
+    uint32_t winner;
+    int64_t intermission_ns; /* what is left of it */
+} match;
+
+/* What a bot is up to. */
+typedef struct mind {
+    int64_t thinking_ns; /* until it next does */
+    int64_t patience_ns; /* with its goal */
+    orr_cell goal;
+    orr_cell from;
+    orr_point heading;
+} mind;
+
+/* The metrics. */
+typedef struct summary {
+    int64_t matches;
+    int64_t red_wins;
+    int64_t blue_wins;
+    int64_t dust;
+    int64_t shots;
+    int64_t red_kills;
+    int64_t blue_kills;
+    int64_t red_pick_ups;
+    int64_t blue_pick_ups;
+} summary;
+
+typedef struct arena {
+    int64_t winning_score;
+    int64_t intermission;
+    int64_t bounty;
+    int64_t prize;
+    int64_t bots;
+
+    const orr_flow *flow;
+    const orr_souls *souls;
+    const orr_constructs *constructs;
+    const orr_spawn *spawn;
+    const orr_teams *teams;
+    const orr_lobby *lobby;
+    const orr_respawn *respawn;
+    const orr_spectator *spectator;
+    const orr_world *world;
+    const orr_level *level;
+    const orr_physics *physics;
+    const orr_nav *nav;
+    const orr_deform *deform;
+    const orr_inventory *inventory;
+    const orr_dust *dust;
+    const orr_adaptive *adaptive;
+
+    orr_runner *scoreboard;
+    match *match;
+    const orr_block *minds;
+    summary *summary;
+} arena;
+
+static inline orr_cell arena_cell(orr_point at)
+{
+    return (orr_cell){(uint16_t)(at.x / ORR_FIXED_ONE), (uint16_t)(at.y / ORR_FIXED_ONE)};
+}
+
+/* Counts a wait down by this frame's time. True once it is over. */
+static inline bool arena_wait(const orr_context *orr, int64_t *left_ns)
+{
+    *left_ns = *left_ns > orr->frame->delta_ns ? *left_ns - orr->frame->delta_ns : 0;
+    return *left_ns == 0;
+}
+
+/* mode.c */
+orr_status mode_attach(orr_context *orr);
+orr_status mode_note_kill(orr_context *orr, arena_kill kill);
+
+/* states.c */
+orr_status states_attach(orr_context *orr);
+
+/* body.c */
+
+typedef struct weapon {
+    int32_t damage;
+    orr_fixed reach;
+    uint32_t targets; /* layers */
+    orr_soul owner;
+} weapon;
+
+orr_status body_attach(orr_context *orr);
+orr_status body_join_team(orr_context *orr, orr_soul soul, orr_construct handle);
+
+/* Fires from the middle of a circle. */
+orr_status body_shoot(orr_context *orr, orr_entity shooter, orr_point direction, weapon w);
+
+/* Finds the nearest target that a circle could hit. `offset` leads there; it is zero for none. */
+orr_status body_sight(const arena *self, orr_entity shooter, weapon w, orr_point *offset);
+
+/* fixtures.c */
+orr_status fixtures_attach(orr_context *orr);
+
+/* scoreboard.c */
+orr_status scoreboard_attach(orr_context *orr);
+orr_status scoreboard_clear(const arena *self);
+orr_status scoreboard_credit(const arena *self, orr_soul soul, uint32_t team);
+orr_status scoreboard_read(const arena *self, arena_result *result);
+
+/* records.c */
+
+/* A construct of the Session. */
+typedef struct statistics {
+    int64_t shots;
+    int64_t pick_ups[ARENA_TEAMS];
+    int64_t kills[ARENA_TEAMS];
+} statistics;
+
+/* A Persistent one. */
+typedef struct campaign {
+    int64_t wins[ARENA_TEAMS];
+    int64_t dust;
+    uint32_t levels_tried;
+} campaign;
+
+orr_status records_attach(orr_context *orr);
+
+/* Each makes its construct, if there is none. */
+orr_status records_statistics(const arena *self, statistics **found);
+orr_status records_campaign(const arena *self, campaign **found);
+
+orr_status records_measure(orr_context *orr);
+
+/* bots.c */
+orr_status bots_attach(orr_context *orr);
+orr_status bots_join(orr_context *orr);
+orr_status bots_play(orr_context *orr);
+orr_status bots_hear(orr_context *orr, void *message, uint32_t bytes);
+
+#endif
