@@ -121,3 +121,51 @@ Test(mixin_respawn, a_mode_without_spawn_does_not_begin)
     prepare_game("", (orr_rules){MIXINS(ORR_WITH_RESPAWN())}, NULL);
     ASSERT_FAILS(orr_kernel_run(game.r->kernel, 2, ORR_RUN_FAST), ORR_INVALID, "ORR_WITH_SPAWN");
 }
+
+static orr_status replace_at_once(orr_context *orr, orr_soul soul, orr_construct body)
+{
+    (void)body;
+    return ask_for_body(orr, soul);
+}
+
+Test(mixin_respawn, a_body_that_the_mode_replaces_as_it_is_lost_is_no_death)
+{
+    START("", MIXINS(ORR_WITH_SPAWN(), ORR_WITH_RESPAWN()), .on_joined = ask_for_body,
+          .on_body_lost = replace_at_once);
+    const orr_soul ada = join(1);
+    kill_body(ada);
+    cr_assert(body_of(ada) && metric("respawn", "deaths") == 0);
+}
+
+static orr_status spring_trap(orr_context *orr, orr_soul soul, orr_construct body)
+{
+    (void)orr;
+    (void)soul;
+    return game.constructs->destroy(game.constructs, body);
+}
+
+static orr_status attach_trap(orr_context *orr)
+{
+    ORR_RULES(trap, .name = "trap", .on_body_confirmed = spring_trap);
+    const game_self *self = orr->self;
+    return self->flow->add_mixin(self->flow, &trap);
+}
+
+static const orr_plugin trap_plugin = {
+    ORR_PLUGIN_HEAD,
+    .name = "trap",
+    .self_bytes = sizeof(game_self),
+    .needs = ORR_TABLE(orr_need, ORR_NEED(game_self, flow, ORR_FLOW_ID)),
+    .attach = attach_trap,
+};
+
+Test(mixin_respawn, a_body_that_dies_as_it_is_confirmed_comes_back_too)
+{
+    start_game("",
+               (orr_rules){MIXINS(ORR_MIXIN("trap", NULL), ORR_WITH_SPAWN(), ORR_WITH_RESPAWN()),
+                           .on_joined = ask_for_body},
+               &trap_plugin);
+    join(1);
+    frames(20);
+    cr_assert(metric("respawn", "deaths") == 2);
+}

@@ -190,3 +190,32 @@ Test(mixin_spawn, with_no_level_a_request_does_nothing)
     request(ada);
     cr_assert(info_of(ada).has_joined && !body_of(ada) && !refusal_of(ada));
 }
+
+static orr_status hand_to_the_heir(orr_context *orr, orr_soul soul, orr_construct body)
+{
+    (void)orr;
+    return info_of(soul).is_dropped ? game.souls->claim_body(game.souls, soul_of(2), body) : ORR_OK;
+}
+
+Test(mixin_spawn, a_released_body_that_the_mode_hands_on_is_spared)
+{
+    START("", MIXINS(ORR_WITH_SPAWN()), .on_body_lost = hand_to_the_heir);
+    const orr_soul ada = spawn_in_team(1, 0), heir = join(2);
+    const orr_construct body = body_of(ada);
+    drop(ada);
+    cr_assert(body_of(heir) == body);
+}
+
+static orr_status make_its_own(orr_context *orr, orr_spawn_request *asked)
+{
+    (void)orr;
+    orr_construct own = 0;
+    ORR_TRY(game.constructs->create(game.constructs, "ghost", asked->at, &own));
+    return game.souls->claim_body(game.souls, asked->soul, own);
+}
+
+Test(mixin_spawn, no_second_body_is_made_if_the_override_claims_one)
+{
+    START("", MIXINS(ORR_WITH_SPAWN(.validate = make_its_own)));
+    cr_assert(body_of(spawn_in_team(1, 0)) && metric("flow", "constructs") == 1);
+}

@@ -255,6 +255,57 @@ Test(mixin_together, under_a_mode_that_lists_none_they_do_nothing_and_answer_clo
     stop_game();
 }
 
+Test(mixin_together, a_spectator_that_says_it_is_ready_changes_nothing)
+{
+    start_wired("", wired);
+    const orr_soul eye = join(1);
+    spectate(eye, true, 0);
+    const uint64_t before = hash_of_mixins();
+    ready(eye, true);
+    cr_assert_eq(hash_of_mixins(), before);
+    stop_game();
+}
+
+Test(mixin_together, a_mode_that_begins_again_tells_the_teams_and_has_nobody_ready)
+{
+    START("[lobby]\nmin_players = 3\n", MIXINS(ORR_WITH_TEAMS(), ORR_WITH_LOBBY()));
+    const orr_soul ada = join(1), bob = join(2);
+    ready(ada, true);
+    *told(ada) = (inbox){0};
+    travel(ORR_TRAVEL("fort", .kind = ORR_KEEP_SOULS));
+    cr_assert(told(ada)->teams[orr_owner_id(bob)] == 2);
+    cr_assert(told(ada)->lobby.players == 2 && told(ada)->lobby.ready == 0);
+    stop_game();
+}
+
+static orr_status meddle(orr_context *orr)
+{
+    (void)orr;
+    const orr_soul ada = soul_of(1);
+    const orr_status answers[] = {
+        game.spawn->request(game.spawn, ada),
+        game.teams->assign(game.teams, ada, 2),
+        game.teams->place(game.teams, ada),
+        game.teams->balance(game.teams),
+        game.lobby->reopen(game.lobby),
+        game.spectator->set(game.spectator, ada, (orr_spectating){.is_spectator = true}),
+    };
+    for (size_t i = 0; i < sizeof answers / sizeof *answers; i++)
+        cr_assert_eq(answers[i], ORR_WRONG_PHASE, "answer %zu", i);
+    cr_assert(lobby_status().players == 1 && wait_of(ada) == 0 && !seat_of(ada).is_spectator);
+    return ORR_REFUSED; /* to show that it was here */
+}
+
+Test(mixin_together, in_a_read_only_phase_they_answer_but_change_nothing)
+{
+    static const orr_plugin meddler = {ORR_PLUGIN_HEAD, .name = "meddler",
+                                       .on_frame_cleanup = meddle};
+    prepare_game("", (orr_rules){MIXINS(WITH_ALL)}, &meddler);
+    ASSERT_OK(game.souls->join(game.souls, ORR_LOCAL_PLAYER(1, "Ada")));
+    cr_assert_eq(orr_kernel_run(game.r->kernel, 1, ORR_RUN_FAST), ORR_REFUSED);
+    stop_game();
+}
+
 static const orr_hook *hook_of(const char *key)
 {
     const orr_hook *hook = NULL;
