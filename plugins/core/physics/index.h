@@ -46,55 +46,17 @@ static inline index_node *index_node_of(const physics_self *self, uint32_t row)
     return (index_node *)self->nodes->rows + row;
 }
 
-/* The first grid's squares are two cells wide. */
-static inline uint32_t index_square(uint32_t grid, orr_fixed coordinate)
-{
-    return ((uint32_t)coordinate + (UINT32_C(1) << 31)) >> (17 + 2 * grid);
-}
-
-static inline index_bucket *index_bucket_at(const physics_self *self, uint32_t grid, uint32_t x,
-                                            uint32_t y)
-{
-    const uint32_t bits = self->index->column_bits;
-    const uint32_t place = (y << bits | (x & ((1U << bits) - 1))) + grid * 7919;
-    return (index_bucket *)self->buckets->rows + (place & (self->buckets->count - 1));
-}
+typedef struct index_query {
+    box area;
+    uint32_t mask;
+    uint32_t except; /* a row to leave out, or NO_ROW */
+} index_query;
 
 /* Returns false to end the search. It may not change the index. */
 typedef bool index_visitor(void *data, uint32_t row);
 
-static inline bool index_search_grid(const physics_self *self, uint32_t grid, box area,
-                                     uint32_t mask, index_visitor *visit, void *data)
-{
-    const index_head *head = self->index;
-    const index_node *nodes = self->nodes->rows;
-    const uint32_t left = index_square(grid, area.low.x - head->widest[grid]);
-    const uint32_t top = index_square(grid, area.low.y - head->widest[grid]);
-    const int64_t right =
-        least(index_square(grid, area.high.x), left + (1U << head->column_bits) - 1);
-    const int64_t bottom = least(index_square(grid, area.high.y), top + (1U << head->row_bits) - 1);
-    for (uint32_t y = top; y <= bottom; y++) {
-        for (uint32_t x = left; x <= right; x++) {
-            const index_bucket *bucket = index_bucket_at(self, grid, x, y);
-            if (!(mask & ~bucket->lacks))
-                continue;
-            for (uint32_t row = bucket->first; row != NO_ROW; row = nodes[row].next)
-                if (box_meets(nodes[row].bounds, area) && nodes[row].grid == grid &&
-                    (nodes[row].layers & mask) && !visit(data, row))
-                    return false;
-        }
-    }
-    return true;
-}
-
 /* Visits, once, each row that meets the area and is in a layer of the mask. False if ended. */
-static inline bool index_search(const physics_self *self, box area, uint32_t mask,
-                                index_visitor *visit, void *data)
-{
-    for (uint32_t grids = self->index->grids_used; grids; grids &= grids - 1)
-        if (!index_search_grid(self, (uint32_t)__builtin_ctz(grids), area, mask, visit, data))
-            return false;
-    return true;
-}
+bool index_search(const physics_self *self, const index_query *query, index_visitor *visit,
+                  void *data);
 
 #endif

@@ -16,13 +16,14 @@ typedef struct forecast {
 typedef struct motion {
     scene *frame;
     share now;
+    uint32_t started; /* rows from this one on have yet to make their first forecast */
     forecast *forecasts;
-    heap queue; /* by time and then row, with the row's turns so far */
+    heap queue; /* by time and then row */
 } motion;
 
 typedef struct lookout {
     const body *bodies;
-    const body *mover;
+    body *mover;
     share now;
     orr_point at;
     orr_point rest;
@@ -49,6 +50,8 @@ static bool look_at(void *data, uint32_t row)
     const orr_fixed reach = look->mover->radius + other->radius;
     if (!passes_within(offset, look->rest, reach + 2 * extent(rest)))
         return true;
+    if (look->now > 0 && dot(offset, offset) < square(reach))
+        look->mover->is_doubtful = true;
     if (closes_in(offset, step, reach)) {
         const share when = time_after(look->now, geometry_entry(offset, step, reach + SKIN));
         if (when < look->first.when ||
@@ -72,10 +75,11 @@ static forecast foresee_wall(const motion *run, const body *mover)
     return first;
 }
 
-/* Queues a row's next contact. Gives up, with false, if it has too many neighbours. */
+/* Finds a row's next contact; a wall wins a tie. Gives up, with false, if it has too many
+ * neighbours. */
 static bool foresee(motion *run, uint32_t row, int64_t max_neighbours)
 {
-    const body *mover = &run->frame->bodies[row];
+    body *mover = &run->frame->bodies[row];
     const orr_point at = body_at(mover, run->now);
     lookout look = {.bodies = run->frame->bodies,
                     .mover = mover,
@@ -84,62 +88,35 @@ static bool foresee(motion *run, uint32_t row, int64_t max_neighbours)
                     .rest = minus(mover->to, at),
                     .neighbours_left = max_neighbours,
                     .first = foresee_wall(run, mover)};
-    if (!mover->is_trigger &&
-        !index_search(run->frame->self, box_around(at, mover->to, mover->radius), mover->mask,
-                      look_at, &look))
-        return false;
-    if (look.first.when != NEVER) {
-        run->forecasts[row] = look.first;
-        heap_push(&run->queue, (ranked){look.first.when, row, mover->turns});
-    }
-    return true;
+    const index_query ahead = {box_around(at, mover->to, mover->radius), mover->mask, row};
+    const bool is_whole = mover->is_trigger || look.first.when == run->now ||
+                          index_search(run->frame->self, &ahead, look_at, &look);
+    run->forecasts[row] = look.first;
+    return is_whole;
 }
 
-/* Makes the first forecasts. False if it had to hold a circle still, which spoils the others. */
-static bool set_out(motion *run)
+static void enqueue(motion *run, uint32_t row)
 {
-    const physics_self *self = run->frame->self;
-    bool is_sound = true;
-    run->queue.count = 0;
-    for (uint32_t row = 0; row < run->frame->count; row++) {
-        body *mover = &run->frame->bodies[row];
-        if (is_same(mover->from, mover->to) || foresee(run, row, self->max_neighbours))
-            continue;
-        mover->to = mover->from;
-        self->totals->crowded++;
-        is_sound = false;
-    }
-    return is_sound;
-}
-
-/* Once in a frame, however often it meets the same thing. */
-static void report_hit(scene *frame, uint32_t row, uint32_t blocker)
-{
-    for (uint32_t i = 0; i < frame->bodies[row].turns; i++)
-        if (frame->trails[row].legs[i].blocker == blocker)
-            return;
-    frame->hits[frame->hit_count++] =
-        (orr_contact){shape_at(frame->self, row)->entity,
-                      blocker == NO_ROW ? 0 : shape_at(frame->self, blocker)->entity};
+    if (run->forecasts[row].when != NEVER)
+        heap_push(&run->queue, (ranked){.major = run->forecasts[row].when, .minor = row});
 }
 
 /* Starts a row on a new leg. A slide that would lead backwards is a stop, or a circle would rattle
  * in every corner. */
 static void turn(motion *run, uint32_t row, uint32_t blocker, orr_point rest)
 {
-    body *mover = &run->frame->bodies[row];
-    trail *past = &run->frame->trails[row];
-    report_hit(run->frame, row, blocker);
-    if (mover->turns == 0)
-        past->wish = minus(mover->to, mover->from);
-    past->legs[mover->turns++] = (leg){mover->from, mover->since, blocker};
+    scene *frame = run->frame;
+    body *mover = &frame->bodies[row];
+    scene_report_hit(frame, row, blocker);
+    frame->legs[frame->leg_count] = (leg){mover->from, mover->since, blocker, mover->last_leg};
+    mover->last_leg = frame->leg_count++;
+    mover->turns++;
 
-    const bool stops = mover->turns == MAX_TURNS || mover->is_buried || dot(rest, past->wish) <= 0;
+    const bool stops = mover->turns == MAX_TURNS || mover->is_buried || dot(rest, mover->wish) <= 0;
     mover->from = body_at(mover, run->now);
     mover->since = run->now;
     mover->to = stops ? mover->from : point_within(plus(mover->from, rest), ORR_PHYSICS_MAX_PLACE);
-    mover->is_doubtful = true;
-    index_widen(run->frame->self, row, body_box(mover));
+    index_widen(frame->self, row, body_box(mover));
 }
 
 static void meet_wall(motion *run, uint32_t row, orr_point normal)
@@ -164,27 +141,53 @@ static void meet_circle(motion *run, uint32_t row, uint32_t other)
         return;
     if (a_away < 0)
         turn(run, row, other, geometry_slide(a_rest, minus(a_at, b_at), least(0, -b_away)));
-    if (b_away < 0) {
+    if (b_away < 0)
         turn(run, other, row, geometry_slide(b_rest, minus(b_at, a_at), least(0, -a_away)));
+    if (b_away < 0 && other < run->started) {
         foresee(run, other, INT64_MAX);
+        enqueue(run, other);
     }
 }
 
-static void take_next(motion *run)
+static void meet(motion *run, uint32_t row)
 {
-    const ranked next = heap_pop(&run->queue);
-    const uint32_t row = (uint32_t)next.minor;
-    body *bodies = run->frame->bodies;
-    if (next.value != bodies[row].turns)
-        return;
     const forecast due = run->forecasts[row];
-    run->now = due.when;
-    bodies[row].is_doubtful = true;
     if (due.other == NO_ROW)
         meet_wall(run, row, due.wall_normal);
-    else if (due.other_turns == bodies[due.other].turns)
+    else if (due.other_turns == run->frame->bodies[due.other].turns)
         meet_circle(run, row, due.other);
-    foresee(run, row, INT64_MAX);
+}
+
+/* Takes a row's contacts that are due now, and queues the next. Most are due as the frame begins,
+ * left over from the last, and never reach the queue. */
+static bool advance(motion *run, uint32_t row, int64_t max_neighbours)
+{
+    while (foresee(run, row, max_neighbours)) {
+        if (run->forecasts[row].when != run->now) {
+            enqueue(run, row);
+            return true;
+        }
+        meet(run, row);
+    }
+    return false;
+}
+
+/* Makes the first forecasts. False if it had to hold a circle still, which spoils the others. */
+static bool set_out(motion *run, int64_t max_neighbours)
+{
+    bool is_sound = true;
+    run->queue.count = 0;
+    for (run->started = 0; run->started < run->frame->count; run->started++) {
+        body *mover = &run->frame->bodies[run->started];
+        const bool stands = is_same(mover->from, mover->to) && (!mover->turns || mover->is_held);
+        if (stands || advance(run, run->started, max_neighbours))
+            continue;
+        mover->to = mover->from;
+        mover->is_held = true;
+        run->frame->self->totals->crowded++;
+        is_sound = false;
+    }
+    return is_sound;
 }
 
 orr_status motion_run(orr_context *orr, scene *frame)
@@ -196,9 +199,16 @@ orr_status motion_run(orr_context *orr, scene *frame)
     };
     if (!run.forecasts || !run.queue.items)
         return ORR_NO_MEMORY;
-    if (!set_out(&run))
-        set_out(&run);
-    while (run.queue.count)
-        take_next(&run);
+    if (!set_out(&run, frame->self->max_neighbours))
+        set_out(&run, INT64_MAX);
+    while (run.queue.count) {
+        const ranked next = heap_pop(&run.queue);
+        const uint32_t row = (uint32_t)next.minor;
+        if (run.forecasts[row].when != next.major)
+            continue;
+        run.now = run.forecasts[row].when;
+        meet(&run, row);
+        advance(&run, row, INT64_MAX);
+    }
     return ORR_OK;
 }

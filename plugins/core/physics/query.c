@@ -56,7 +56,8 @@ orr_status query_cast(const orr_physics *physics, const orr_ray *ray, orr_ray_hi
         ORR_TRY(cast_at_walls(&first));
     const pieces way = pieces_of(ray->from, ray->to, 0);
     for (int64_t piece = 0; pieces_go_on(&way, piece, first.when); piece++)
-        index_search(first.self, pieces_box(&way, piece), ray->mask, cast_at, &first);
+        index_search(first.self, &(index_query){pieces_box(&way, piece), ray->mask, NO_ROW},
+                     cast_at, &first);
     *hit = (orr_ray_hit){.is_hit = first.when != NEVER,
                          .entity = first.entity,
                          .at = point_along(ray->from, ray->to, least(first.when, WHOLE), WHOLE)};
@@ -96,7 +97,7 @@ orr_status query_overlap(const orr_physics *physics, orr_point at, orr_fixed rad
     ORR_TRY(make_room(orr, self->sorting, self->shapes->count));
 
     area around = {self, at, radius, mask, {.items = self->sorting->rows}};
-    index_search(self, box_around(at, at, radius), mask, collect, &around);
+    index_search(self, &(index_query){box_around(at, at, radius), mask, NO_ROW}, collect, &around);
     orr_entity *entities = orr->scratch(orr, around.nearest.count * sizeof *entities);
     if (!entities)
         return ORR_NO_MEMORY;

@@ -9,18 +9,24 @@
 /* A circle slides at each turn but the last, at which it stops for the rest of the frame. */
 #define MAX_TURNS 4
 
+/* One at each turn, one for a nudge, and one for being put back. */
+#define MAX_HITS (MAX_TURNS + 2)
+
 /* A circle on its present leg: at `from` at the time `since`, and at `to` as the frame ends. */
 typedef struct body {
     orr_point from;
     orr_point to;
+    orr_point wish; /* the step that its velocity asks for */
     share since;
     orr_fixed radius;
     uint32_t layers;
     uint32_t mask;
-    uint8_t turns;
+    uint32_t last_leg;
+    uint8_t turns; /* each has ended a leg */
     bool is_trigger;
     bool is_buried;   /* its centre began in a wall */
-    bool is_doubtful; /* a rounded position has decided something for it */
+    bool is_held;     /* for having too many neighbours */
+    bool is_doubtful; /* it has been found in another circle, perhaps by rounding */
 } body;
 
 /* A leg that has ended. */
@@ -28,27 +34,23 @@ typedef struct leg {
     orr_point from;
     share since;
     uint32_t blocker; /* NO_ROW is a wall */
+    uint32_t earlier; /* the same body's leg before it, if it has one */
 } leg;
-
-/* It is set at a body's first turn, so most are never touched. */
-typedef struct trail {
-    orr_point wish; /* the step that it set out on */
-    leg legs[MAX_TURNS];
-} trail;
 
 typedef struct scene {
     const physics_self *self;
     walls level;
     uint32_t count;
     body *bodies;
-    trail *trails;
-    orr_contact *hits; /* with room for one at each turn */
+    leg *legs; /* with room for MAX_TURNS for each body */
+    uint32_t leg_count;
+    orr_contact *hits; /* with room for MAX_HITS for each body */
     uint32_t hit_count;
 } scene;
 
 static inline bool bodies_meet(const body *a, const body *b)
 {
-    return a != b && (a->layers & b->mask) && (b->layers & a->mask);
+    return (a->layers & b->mask) && (b->layers & a->mask);
 }
 
 static inline bool bodies_collide(const body *a, const body *b)
@@ -72,44 +74,17 @@ static inline box body_box(const body *mover)
     return box_around(mover->from, mover->to, mover->radius + SKIN);
 }
 
-/* For any time in the frame. `next` is lowered to the time of its next turn. */
-static inline orr_point scene_position(const scene *frame, uint32_t row, share time, share *next)
-{
-    const body *mover = &frame->bodies[row];
-    if (time >= mover->since)
-        return body_at(mover, time);
-    const leg *past = &frame->trails[row].legs[mover->turns - 1];
-    leg end = {.from = mover->from, .since = mover->since};
-    while (past->since > time)
-        end = *past--;
-    *next = (share)least(*next, end.since);
-    return point_along(past->from, end.from, time - past->since, end.since - past->since);
-}
+typedef bool stretch_test(orr_point offset, orr_point step, orr_fixed reach);
 
 /* Whether `test` holds for two bodies in any stretch of the frame in which neither turns. */
-static inline bool scene_ever(const scene *frame, uint32_t a, uint32_t b,
-                              bool (*test)(orr_point offset, orr_point step, orr_fixed reach))
-{
-    const orr_fixed reach = frame->bodies[a].radius + frame->bodies[b].radius;
-    share time = WHOLE;
-    orr_point offset =
-        minus(scene_position(frame, a, 0, &time), scene_position(frame, b, 0, &time));
-    for (;;) {
-        share next = WHOLE;
-        const orr_point later =
-            minus(scene_position(frame, a, time, &next), scene_position(frame, b, time, &next));
-        if (test(offset, minus(later, offset), reach))
-            return true;
-        if (time == WHOLE)
-            return false;
-        offset = later;
-        time = next;
-    }
-}
+bool scene_ever(const scene *frame, uint32_t a, uint32_t b, stretch_test *test);
+
+/* Leaves out a blocker that has turned the row before. */
+void scene_report_hit(scene *frame, uint32_t row, uint32_t blocker);
 
 /* The three stages of a turn, in order. */
 orr_status motion_run(orr_context *orr, scene *frame);
-orr_status settle_run(orr_context *orr, const scene *frame);
+orr_status settle_run(orr_context *orr, scene *frame);
 orr_status triggers_run(orr_context *orr, const scene *frame);
 
 #endif

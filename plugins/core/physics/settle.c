@@ -10,32 +10,43 @@ typedef struct probe {
     const scene *frame;
     uint32_t row;
     orr_point at;
+    uint32_t blocker;
 } probe;
 
-static bool keeps_apart(void *data, uint32_t row)
+static bool find_blocker(void *data, uint32_t row)
 {
-    const probe *tried = data;
+    probe *tried = data;
+    const physics_self *self = tried->frame->self;
     const body *mover = &tried->frame->bodies[tried->row];
     const body *other = &tried->frame->bodies[row];
     const int64_t apart = distance_squared(tried->at, other->to);
-    return apart >= square(mover->radius + other->radius) || !bodies_collide(mover, other) ||
-           apart >= distance_squared(shape_at(tried->frame->self, tried->row)->at,
-                                     shape_at(tried->frame->self, row)->at);
+    if (bodies_collide(mover, other) && apart < square(mover->radius + other->radius) &&
+        apart < distance_squared(shape_at(self, tried->row)->at, shape_at(self, row)->at))
+        tried->blocker = (uint32_t)least(tried->blocker, row);
+    return true;
 }
 
-/* Whether a row could end there, and be no deeper in anything than it began. */
-static bool fits(const scene *frame, uint32_t row, orr_point at)
+/* The first circle that a row would be deeper in than it began, if it ended there; or NO_ROW. */
+static uint32_t blocker_at(const scene *frame, uint32_t row, orr_point at)
 {
     const body *mover = &frame->bodies[row];
-    if (body_heeds_walls(mover)) {
-        const int64_t clearance = walls_clearance(&frame->level, at, mover->radius);
-        if (clearance < square(mover->radius) &&
-            clearance <
-                walls_clearance(&frame->level, shape_at(frame->self, row)->at, mover->radius))
-            return false;
-    }
-    return mover->is_trigger || index_search(frame->self, box_around(at, at, mover->radius),
-                                             mover->mask, keeps_apart, &(probe){frame, row, at});
+    probe tried = {frame, row, at, NO_ROW};
+    const index_query there = {box_around(at, at, mover->radius), mover->mask, row};
+    index_search(frame->self, &there, find_blocker, &tried);
+    return tried.blocker;
+}
+
+static bool is_deeper_in_walls(const scene *frame, uint32_t row, orr_point at)
+{
+    const body *mover = &frame->bodies[row];
+    if (!body_heeds_walls(mover))
+        return false;
+    if (walls_contain(&frame->level, at))
+        return true;
+    const int64_t clearance = walls_clearance(&frame->level, at, mover->radius);
+    return clearance < square(mover->radius) &&
+           clearance <
+               walls_clearance(&frame->level, shape_at(frame->self, row)->at, mover->radius);
 }
 
 static bool nudge(const scene *frame, uint32_t row)
@@ -45,7 +56,8 @@ static bool nudge(const scene *frame, uint32_t row)
         for (orr_point by = {-ring, -ring}; by.y <= ring; by.y++) {
             for (by.x = -ring; by.x <= ring; by.x++) {
                 const orr_point at = point_within(plus(mover->to, by), ORR_PHYSICS_MAX_PLACE);
-                if (extent(by) == ring && fits(frame, row, at)) {
+                if (extent(by) == ring && !is_deeper_in_walls(frame, row, at) &&
+                    blocker_at(frame, row, at) == NO_ROW) {
                     mover->to = at;
                     return true;
                 }
@@ -57,7 +69,7 @@ static bool nudge(const scene *frame, uint32_t row)
 
 /* Those that have been put back, and may now be in the way of others. */
 typedef struct retreat {
-    const scene *frame;
+    scene *frame;
     uint32_t *rows;
     uint32_t count;
     uint32_t current;
@@ -83,31 +95,42 @@ static void put_back(retreat *undone, uint32_t row)
 static bool put_back_if_in_the_way(void *data, uint32_t row)
 {
     retreat *undone = data;
-    const scene *frame = undone->frame;
+    scene *frame = undone->frame;
     if (has_moved(frame, row) &&
         bodies_collide(&frame->bodies[row], &frame->bodies[undone->current]) &&
-        scene_ever(frame, row, undone->current, closes_in))
+        scene_ever(frame, row, undone->current, closes_in)) {
+        scene_report_hit(frame, row, undone->current);
         put_back(undone, row);
+    }
     return true;
 }
 
-orr_status settle_run(orr_context *orr, const scene *frame)
+static void settle(retreat *undone, uint32_t row)
+{
+    scene *frame = undone->frame;
+    const body *mover = &frame->bodies[row];
+    const uint32_t blocker = mover->is_doubtful ? blocker_at(frame, row, mover->to) : NO_ROW;
+    if (blocker == NO_ROW && !(mover->since > 0 && is_deeper_in_walls(frame, row, mover->to)))
+        return;
+    scene_report_hit(frame, row, blocker);
+    if (nudge(frame, row))
+        return;
+    put_back(undone, row);
+    while (undone->count) {
+        undone->current = undone->rows[--undone->count];
+        const body *standing = &frame->bodies[undone->current];
+        const index_query there = {body_box(standing), standing->mask, undone->current};
+        index_search(frame->self, &there, put_back_if_in_the_way, undone);
+    }
+}
+
+orr_status settle_run(orr_context *orr, scene *frame)
 {
     retreat undone = {.frame = frame, .rows = orr->scratch(orr, frame->count * sizeof(uint32_t))};
     if (!undone.rows)
         return ORR_NO_MEMORY;
-    for (uint32_t row = 0; row < frame->count; row++) {
-        const body *mover = &frame->bodies[row];
-        if (!mover->is_doubtful || !has_moved(frame, row) || fits(frame, row, mover->to) ||
-            nudge(frame, row))
-            continue;
-        put_back(&undone, row);
-        while (undone.count) {
-            undone.current = undone.rows[--undone.count];
-            const body *standing = &frame->bodies[undone.current];
-            index_search(frame->self, body_box(standing), standing->mask, put_back_if_in_the_way,
-                         &undone);
-        }
-    }
+    for (uint32_t row = 0; row < frame->count; row++)
+        if (has_moved(frame, row))
+            settle(&undone, row);
     return ORR_OK;
 }

@@ -105,9 +105,11 @@ orr_status triggers_run(orr_context *orr, const scene *frame)
     watch seen = {.orr = orr, .frame = frame};
     for (; seen.trigger < frame->count; seen.trigger++) {
         const body *trigger = &frame->bodies[seen.trigger];
-        if (trigger->is_trigger &&
-            !index_search(frame->self, index_node_of(frame->self, seen.trigger)->bounds,
-                          trigger->mask, look_at, &seen))
+        if (!trigger->is_trigger)
+            continue;
+        const index_query path = {index_node_of(frame->self, seen.trigger)->bounds, trigger->mask,
+                                  seen.trigger};
+        if (!index_search(frame->self, &path, look_at, &seen))
             return seen.status;
     }
     return tell(orr, seen.touches);

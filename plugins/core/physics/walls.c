@@ -28,7 +28,7 @@ static box cell_box(int32_t x, int32_t y)
                  {(x + 1) * ORR_FIXED_ONE, (y + 1) * ORR_FIXED_ONE}};
 }
 
-static bool is_wall(const walls *level, int32_t x, int32_t y)
+static inline bool is_wall(const walls *level, int32_t x, int32_t y)
 {
     const orr_grid *grid = &level->grid;
     return (uint32_t)x >= grid->width || (uint32_t)y >= grid->height ||
@@ -47,6 +47,7 @@ typedef struct sweep {
     orr_point from;
     orr_point step;
     orr_fixed radius;
+    box bounds;
     wall_contact first;
 } sweep;
 
@@ -56,7 +57,7 @@ static void meet_face(sweep *moving, orr_point end, orr_point normal)
     const orr_point offset = minus(moving->from, end);
     const int64_t speed = -dot(moving->step, normal);
     const int64_t gap = most(0, dot(offset, normal) - moving->radius);
-    if (dot(offset, normal) < 0 || gap >= speed)
+    if ((dot(offset, normal) < 0) | (gap >= speed))
         return;
     const orr_point along = {normal.y != 0, normal.x != 0};
     const int64_t place = dot(offset, along) * speed + dot(moving->step, along) * gap;
@@ -78,34 +79,30 @@ static void meet_corner(sweep *moving, orr_point corner)
             (wall_contact){when, point_along(offset, plus(offset, moving->step), when, WHOLE)};
 }
 
+/* Of each pair of faces, only the one that is against the step can be met. */
 static void meet_cell(const walls *level, sweep *moving, int32_t x, int32_t y)
 {
     const box cell = cell_box(x, y);
-    const bool west = !is_wall(level, x - 1, y);
-    const bool east = !is_wall(level, x + 1, y);
-    const bool north = !is_wall(level, x, y - 1);
-    const bool south = !is_wall(level, x, y + 1);
-    if (west)
-        meet_face(moving, cell.low, (orr_point){-1, 0});
-    if (east)
-        meet_face(moving, (orr_point){cell.high.x, cell.low.y}, (orr_point){1, 0});
-    if (north)
-        meet_face(moving, cell.low, (orr_point){0, -1});
-    if (south)
-        meet_face(moving, (orr_point){cell.low.x, cell.high.y}, (orr_point){0, 1});
-    if (north && west)
-        meet_corner(moving, cell.low);
-    if (north && east)
-        meet_corner(moving, (orr_point){cell.high.x, cell.low.y});
-    if (south && west)
-        meet_corner(moving, (orr_point){cell.low.x, cell.high.y});
-    if (south && east)
-        meet_corner(moving, cell.high);
+    const bool open_x[] = {!is_wall(level, x - 1, y), !is_wall(level, x + 1, y)};
+    const bool open_y[] = {!is_wall(level, x, y - 1), !is_wall(level, x, y + 1)};
+    const orr_fixed edge_x[] = {cell.low.x, cell.high.x};
+    const orr_fixed edge_y[] = {cell.low.y, cell.high.y};
+    const int side_x = moving->step.x < 0;
+    const int side_y = moving->step.y < 0;
+    if (open_x[side_x])
+        meet_face(moving, (orr_point){edge_x[side_x], cell.low.y}, (orr_point){2 * side_x - 1, 0});
+    if (open_y[side_y])
+        meet_face(moving, (orr_point){cell.low.x, edge_y[side_y]}, (orr_point){0, 2 * side_y - 1});
+    for (int i = 0; i < 4; i++) {
+        const orr_point corner = {edge_x[i % 2], edge_y[i / 2]};
+        if (box_meets(moving->bounds, (box){corner, corner}) && open_x[i % 2] && open_y[i / 2])
+            meet_corner(moving, corner);
+    }
 }
 
 wall_contact walls_sweep(const walls *level, orr_point from, orr_point to, orr_fixed radius)
 {
-    sweep moving = {from, minus(to, from), radius, {.when = NEVER}};
+    sweep moving = {from, minus(to, from), radius, box_around(from, to, radius), {.when = NEVER}};
     const pieces way = pieces_of(from, to, radius);
     for (int64_t piece = 0; pieces_go_on(&way, piece, moving.first.when); piece++) {
         const box cells = cells_under(pieces_box(&way, piece));
