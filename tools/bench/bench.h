@@ -21,6 +21,7 @@ orr_status bench_migrate(const bench_paths *paths);
 orr_status bench_recover(const bench_paths *paths);
 orr_status bench_graph(const bench_paths *paths);
 orr_status bench_sizes(const bench_paths *paths);
+orr_status bench_physics(const bench_paths *paths);
 
 int64_t bench_now_ns(void);
 

@@ -1,5 +1,5 @@
 # `make bench`. ROWS=frame picks some of: frame, columns, tick, crowd, swap, migrate, recover, graph,
-# sizes.
+# sizes, physics.
 
 BENCH_MAP ?= ../shared/maps/Berlin_0_1024.map
 BENCH_PEERS := $(JS)/tools/bench/peers.mjs

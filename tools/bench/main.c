@@ -107,6 +107,7 @@ int main(int argc, char **argv)
         {"frame", bench_frame},     {"columns", bench_columns}, {"tick", bench_tick},
         {"crowd", bench_crowd},     {"swap", bench_swap},       {"migrate", bench_migrate},
         {"recover", bench_recover}, {"graph", bench_graph},     {"sizes", bench_sizes},
+        {"physics", bench_physics},
     };
     if (argc < 5) {
         fputs("usage: bench PLUGINS CONFIG MAP PEERS [ROW]...\n", stderr);
@@ -126,8 +127,8 @@ int main(int argc, char **argv)
         ran++;
     }
     if (ran < argc - 5) {
-        fputs("bench: the rows are frame, columns, tick, crowd, swap, migrate, recover, graph and "
-              "sizes\n",
+        fputs("bench: the rows are frame, columns, tick, crowd, swap, migrate, recover, graph, "
+              "sizes and physics\n",
               stderr);
         return 2;
     }
