@@ -48,6 +48,7 @@ static bool look_at(void *data, uint32_t row)
     const orr_point offset = minus(look->at, at);
     const orr_point step = minus(look->rest, rest);
     const orr_fixed reach = look->mover->radius + other->radius;
+    /* It is no neighbour if it cannot get to the mover's way. */
     if (!passes_within(offset, look->rest, reach + 2 * extent(rest)))
         return true;
     if (look->now > 0 && dot(offset, offset) < square(reach))

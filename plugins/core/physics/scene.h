@@ -9,7 +9,8 @@
 /* A circle slides at each turn but the last, at which it stops for the rest of the frame. */
 #define MAX_TURNS 4
 
-/* One at each turn, one for a nudge, and one for being put back. */
+/* One at each turn, one for a nudge, and one for being put back. A buried circle has one for the
+ * wall too, but turns only once. */
 #define MAX_HITS (MAX_TURNS + 2)
 
 /* A circle on its present leg: at `from` at the time `since`, and at `to` as the frame ends. */

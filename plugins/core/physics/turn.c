@@ -76,15 +76,23 @@ static void read_circles(const scene *frame, orr_selection tables, const uint32_
     }
 }
 
-static void place_bodies(const scene *frame)
+static void bury(scene *frame, uint32_t row)
+{
+    body *mover = &frame->bodies[row];
+    const orr_point end = walls_escape(&frame->level, mover->from, mover->to);
+    if (!is_same(end, mover->to))
+        scene_report_hit(frame, row, NO_ROW);
+    mover->to = end;
+    mover->is_buried = true;
+}
+
+static void place_bodies(scene *frame)
 {
     for (uint32_t row = 0; row < frame->count; row++) {
         body *mover = &frame->bodies[row];
         if (body_heeds_walls(mover) && !is_same(mover->from, mover->to) &&
-            walls_contain(&frame->level, mover->from)) {
-            mover->is_buried = true;
-            mover->to = walls_escape(&frame->level, mover->from, mover->to);
-        }
+            walls_contain(&frame->level, mover->from))
+            bury(frame, row);
         index_add(frame->self, row, body_box(mover), mover->layers);
     }
 }

@@ -166,9 +166,9 @@ static bool check_circle(const crowd *before, const crowd *after, int i, int64_t
     CHECK(depth_in_walls(after, &after->circles[i]) <= depth_in_walls(before, was), "%d", i);
     CHECK(apart(at, was->at) <= apart(wish, was->at) * 1.001 + 8, "%d", i);
     CHECK(apart(wish, was->at) > 0 || apart(at, was->at) == 0, "%d was pushed", i);
-    if (is_wall(before, was->at.x / ORR_FIXED_ONE, was->at.y / ORR_FIXED_ONE))
-        return false;
-    CHECK((at.x > at.y) == (was->at.x > was->at.y), "%d crossed the diagonal", i);
+    CHECK(is_wall(before, was->at.x / ORR_FIXED_ONE, was->at.y / ORR_FIXED_ONE) ||
+              (at.x > at.y) == (was->at.x > was->at.y),
+          "%d crossed the diagonal", i);
     const bool is_straight = !was_hit(before->entities[i]);
     CHECK(!is_straight || apart(at, wish) == 0, "%d met nothing", i);
     return is_straight;
@@ -219,9 +219,10 @@ static void check_frame(crowd *all, bool holds[COUNT][COUNT])
             check_pair(&before, all, i, j, is_straight[i] && is_straight[j], &holds[i][j]);
 }
 
+/* In seed 110, a centre that lies on the level's edge has to be nudged. */
 Test(physics_property, nothing_tunnels_or_gets_deeper_and_triggers_agree)
 {
-    for (uint64_t seed = 1; seed <= ROUNDS; seed++) {
+    for (uint64_t seed = 110; seed < 110 + ROUNDS; seed++) {
         crowd all;
         bool holds[COUNT][COUNT] = {0};
         gather(&all, seed);

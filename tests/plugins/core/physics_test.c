@@ -137,6 +137,7 @@ Test(physics, a_circle_in_a_wall_or_a_circle_can_only_get_out)
     assert_near(buried, AT(2.75, 0.5), 0);
     assert_near(outside, AT(100, 0.5), 0);
     assert_near(wedged, AT(6, 2.5), 0);
+    cr_assert(has_contact(the.hit, buried, 0) && has_contact(the.hit, outside, 0));
     steer(buried, AT(-5, 0));
     steer(outside, AT(-500, 0));
     steer(wedged, AT(5, 0));
@@ -197,6 +198,19 @@ Test(physics, a_position_written_through_world_is_seen_from_the_next_turn_warm_o
     ASSERT_OK(snapshots->release(snapshots, snapshot));
 }
 
+Test(physics, a_ray_that_meets_several_at_once_names_the_lowest_handle)
+{
+    open_field(10, 4, "");
+    orr_entity twins[3];
+    for (int i = 0; i < 3; i++)
+        twins[i] = make(BALL(.at = AT(5, 2)));
+    for (int i = 0; i < 3; i++) {
+        ASSERT_OK(the.physics->set(the.physics, twins[i], BALL(.at = AT(5, 2))));
+        const orr_ray_hit hit = cast(ORR_RAY(.from = AT(1, 2), .to = AT(9, 2), .mask = EVERY));
+        cr_assert(hit.entity == twins[0] && hit.at.x == CELLS(4.5));
+    }
+}
+
 Test(physics, circles_outlive_the_level_and_end_with_the_world)
 {
     open_field(10, 4, "");
@@ -240,6 +254,18 @@ Test(physics, a_pile_past_max_neighbours_stands_still)
     ASSERT_OK(the.world->destroy(the.world, pile, 1));
     run_frame(ORR_SECOND / 2);
     assert_near(pile[9], AT(15, 10), 0);
+}
+
+Test(physics, a_circle_that_is_held_still_stops_its_follower)
+{
+    open_field(20, 1, "max_neighbours = 2\n");
+    const orr_entity follower = make(BALL(.at = AT(1, 0.5), .velocity = AT(4, 0)));
+    const orr_entity leader = make(BALL(.at = AT(5, 0.5), .velocity = AT(4, 0)));
+    for (int i = 0; i < 3; i++)
+        make(BALL(.at = AT(9, 0.5)));
+    run_frame(ORR_SECOND);
+    assert_near(leader, AT(5, 0.5), 0);
+    assert_near(follower, AT(4, 0.5), 8);
 }
 
 Test(physics, too_many_touches_fail_the_frame)
