@@ -34,10 +34,10 @@ typedef orr_status orr_construct_function(orr_context *orr, const orr_construct_
 typedef struct orr_construct_type {
     uint32_t size;
     const char *name;
-    const orr_type *state; /* the rows of its plugin's block of that name; may be null */
+    const orr_type *state; /* may be null; either way, its plugin gets a block of that name */
 
-    /* It is destroyed as that scope closes, unless travel spares it; and before its plugin stops.
-     */
+    /* It is destroyed as that scope closes, unless travel spares it, and before its plugin's does.
+     * If the plugin is turned off, or a swap takes the type away, it goes with no `on_destroy`. */
     orr_scope lifetime;
 
     orr_construct_function

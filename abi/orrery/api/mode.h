@@ -1,7 +1,10 @@
 /* Modes and mixins: the rules of a match. Both are one table of callbacks, which `flow/1` takes.
  *
  * A mode runs while a World is open, and goes on through travel. Each callback goes to its mixins
- * in the order of its table, and then to the mode. Those that end something go the other way. */
+ * in the order of its table, and then to the mode. Those that end something go the other way.
+ *
+ * It ends if its plugin or a mixin's stops, or if a swap takes it away or changes which mixins it
+ * has. It begins again as soon as it is whole. */
 #ifndef ORRERY_API_MODE_H
 #define ORRERY_API_MODE_H
 
@@ -23,7 +26,7 @@ typedef struct orr_message_info {
     bool is_unreliable;   /* over a network it may be lost, and holds nothing up */
 
     /* With this, a Soul that has joined can `say` it. It runs in Idle. The payload is a player's,
-     * so check it: ORR_INVALID and ORR_REFUSED only drop the message. */
+     * so check it: ORR_INVALID, ORR_REFUSED and ORR_GONE only drop the message. */
     orr_status (*receive)(orr_context *orr, orr_soul soul, const void *payload);
 } orr_message_info;
 

@@ -112,7 +112,8 @@ struct orr_souls {
                       const void *payload, uint32_t bytes);
 
     /* The mode's input struct, which steers the Body in each frame until the next is set. From
-     * another thread it is set in the next Idle. */
+     * another thread it waits as those four do. It does nothing unless the Soul is joined and not
+     * dropped. */
     orr_status (*set_input)(const orr_souls *souls, orr_soul soul, const void *input,
                             uint32_t bytes);
 
@@ -131,9 +132,8 @@ struct orr_souls {
 
     /* The mode's side. */
 
-    /* A Soul that is arriving joins once each `hold` has had its `approve`. To turn it away,
-     * `leave`.
-     */
+    /* A Soul that is arriving joins once each `hold` has had its `approve`. `leave` turns it away,
+     * with no `on_left`. */
     orr_status (*hold)(const orr_souls *souls, orr_soul soul);
     orr_status (*approve)(const orr_souls *souls, orr_soul soul);
 

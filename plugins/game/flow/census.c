@@ -90,6 +90,9 @@ orr_status census_check_placements(const flow_self *self, const orr_placement *p
         prefab p;
         TRY_WITHIN(self, prefab_find(self, placed->type, &p), "%s", placed->place);
         ORR_TRY(prefab_fill(self, &p, placed->values, NULL));
+        if (registry_is_paused(p.kind->head.member))
+            return FAIL(self, ORR_REFUSED, "%s: the plugin of a \"%s\" is paused after a fault",
+                        placed->place, p.kind->head.name);
     }
     return ORR_OK;
 }
@@ -104,11 +107,8 @@ orr_status census_place(const flow_self *self, const orr_placement *placements)
     return ORR_OK;
 }
 
-orr_status forget_plugin(orr_context *orr, void *payload, uint32_t bytes)
+orr_status census_forget_plugin(const flow_self *self, const orr_context *stopped)
 {
-    (void)bytes;
-    const flow_self *self = orr->self;
-    const orr_context *stopped = *(orr_context **)payload;
     orr_construct_list all;
     ORR_TRY(construct_list(self, NULL, &all));
     for (uint32_t i = all.count; i-- > 0;) {

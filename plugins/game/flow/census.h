@@ -22,7 +22,7 @@ void census_drop_views(const flow_self *self);
 orr_status census_check_placements(const flow_self *self, const orr_placement *placements);
 orr_status census_place(const flow_self *self, const orr_placement *placements);
 
-/* The listener to ORR_HOOK_PLUGIN_STOPPED. */
-orr_status forget_plugin(orr_context *orr, void *payload, uint32_t bytes);
+/* Destroys those of a plugin that has stopped, and so hears nothing. */
+orr_status census_forget_plugin(const flow_self *self, const orr_context *stopped);
 
 #endif

@@ -6,6 +6,12 @@
 
 ORR_TYPE(spare_type, slot_number, ORR_FIELD(slot_number, number, ORR_U32));
 
+typedef struct no_state {
+    uint8_t no_state;
+} no_state;
+
+ORR_TYPE(no_state_type, no_state, ORR_FIELD(no_state, no_state, ORR_U8));
+
 slot *construct_at(const flow_self *self, orr_construct handle)
 {
     const uint32_t index = construct_index(handle);
@@ -24,26 +30,26 @@ orr_status construct_find(const flow_self *self, orr_construct handle, slot **fo
 const kind *construct_kind(const flow_self *self, const slot *s)
 {
     const kind *k = registry_find_id(self, KINDS, s->kind);
-    return k && (!k->rows || s->row < k->rows->count) ? k : NULL;
+    return k && s->row < k->rows->count ? k : NULL;
 }
 
 static void *row_of(const kind *k, uint32_t row)
 {
-    return k->rows ? (char *)k->rows->rows + (size_t)row * k->info.state->row_bytes : NULL;
+    return (char *)k->rows->rows + (size_t)row * k->row_bytes;
 }
 
 static orr_construct_info describe(const slot *s, const kind *k, const orr_context *reader)
 {
-    return (orr_construct_info){.size = sizeof(orr_construct_info),
-                                .handle = s->handle,
-                                .type = k ? k->head.name : "",
-                                .state =
-                                    k && k->head.member->orr == reader ? row_of(k, s->row) : NULL,
-                                .at = s->at,
-                                .soul = s->soul,
-                                .view = s->views[0],
-                                .views = s->views,
-                                .view_count = s->view_count};
+    return (orr_construct_info){
+        .size = sizeof(orr_construct_info),
+        .handle = s->handle,
+        .type = k ? k->head.name : "",
+        .state = k && k->info.state && k->head.member->orr == reader ? row_of(k, s->row) : NULL,
+        .at = s->at,
+        .soul = s->soul,
+        .view = s->views[0],
+        .views = s->views,
+        .view_count = s->view_count};
 }
 
 orr_status construct_tell(const flow_self *self, orr_construct handle, const char *what, errand e)
@@ -77,17 +83,15 @@ orr_status construct_list(const flow_self *self, const kind *k, orr_construct_li
 static orr_status take_row(const kind *k, uint32_t *row)
 {
     const member *m = k->head.member;
-    if (!k->rows)
-        return ORR_OK;
     const uint32_t spare = k->spare->count;
     *row = spare ? ((const slot_number *)k->spare->rows)[spare - 1].number : k->rows->count;
-    ORR_TRY(registry_reset_row(m, k->rows, k->info.state->row_bytes, *row));
+    ORR_TRY(registry_reset_row(m, k->rows, k->row_bytes, *row));
     return spare ? m->orr->resize(m->orr, k->spare, spare - 1) : ORR_OK;
 }
 
 static orr_status give_back_row(const kind *k, uint32_t row)
 {
-    if (!k || !k->rows)
+    if (!k)
         return ORR_OK;
     orr_context *owner = k->head.member->orr;
     const uint32_t spare = k->spare->count + 1;
@@ -97,7 +101,7 @@ static orr_status give_back_row(const kind *k, uint32_t row)
     }
     ORR_TRY(owner->resize(owner, k->spare, spare));
     ((slot_number *)k->spare->rows)[spare - 1].number = row;
-    memset(row_of(k, row), 0, k->info.state->row_bytes);
+    memset(row_of(k, row), 0, k->row_bytes);
     return ORR_OK;
 }
 
@@ -269,10 +273,11 @@ static orr_status add_type(const orr_constructs *constructs, const orr_construct
                     "the lifetime of \"%s\" is none of the four ORR_SCOPE values", info.name);
     kind *k = (kind *)made;
     k->info = info;
-    if (info.state) {
-        ORR_TRY(registry_make_block(made->member, info.name, "", info.state, &k->rows));
-        ORR_TRY(registry_make_block(made->member, info.name, "/spare", &spare_type, &k->spare));
-    }
+    const orr_type *type = info.state ? info.state : &no_state_type;
+    k->row_bytes = type->row_bytes;
+    ORR_TRY(registry_make_block(made->member, info.name, "", type, 0, &k->rows));
+    ORR_TRY(registry_make_block(made->member, info.name, "/spare", &spare_type, 0, &k->spare));
+    ORR_TRY(prefab_check_all_of(self, k));
     registry_shelve(KINDS, made);
     return ORR_OK;
 }

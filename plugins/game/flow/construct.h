@@ -8,7 +8,8 @@
 typedef struct kind {
     entry head;
     orr_construct_type info;
-    const orr_block *rows;  /* null for one with no state */
+    const orr_block *rows; /* also for one with no state, so that a swap can give it some */
+    uint32_t row_bytes;
     const orr_block *spare; /* the numbers of those that are not in use */
 } kind;
 

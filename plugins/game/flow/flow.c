@@ -12,7 +12,10 @@ static orr_status advance(orr_context *orr, void *payload, uint32_t bytes)
     (void)payload;
     (void)bytes;
     const flow_self *self = orr->self;
-    ORR_TRY(rules_are_paused(self) ? ORR_OK : presence_settle(self));
+    if (!rules_are_paused(self)) {
+        ORR_TRY(passage_mend(self));
+        ORR_TRY(presence_settle(self));
+    }
     return request_advance(self);
 }
 
@@ -22,9 +25,18 @@ static orr_status take_turn(orr_context *orr)
     ORR_TRY(stack_tick(self));
     ORR_TRY(census_tick(self));
     ORR_TRY(self->now->is_paused ? ORR_OK : rules_tell(self, ON_TICK, (errand){0}));
-    if (self->requests->count || presence_is_unsettled(self))
+    if (self->requests->count || presence_is_unsettled(self) || passage_needs_mending(self))
         return orr->defer(orr, orr->callback(orr, "advance"), NULL, 0);
     return ORR_OK;
+}
+
+/* The listener to ORR_HOOK_PLUGIN_STOPPED. */
+static orr_status forget_plugin(orr_context *orr, void *payload, uint32_t bytes)
+{
+    (void)bytes;
+    const orr_context *stopped = *(orr_context **)payload;
+    rules_forget_plugin(orr->self, stopped);
+    return census_forget_plugin(orr->self, stopped);
 }
 
 static orr_status attach(orr_context *orr)
@@ -70,6 +82,7 @@ ORR_TYPE(now_type, flow_now,
          ORR_FIELD(flow_now, bad_messages, ORR_U64, .flags = ORR_COUNTER,
                    .help = "Messages and inputs from players that were dropped."),
          ORR_FIELD(flow_now, level, ORR_CHAR), ORR_FIELD(flow_now, mode, ORR_CHAR),
+         ORR_FIELD(flow_now, mixins, ORR_HANDLE), ORR_FIELD(flow_now, mode_has_stopped, ORR_BOOL),
          ORR_FIELD(flow_now, mode_has_level, ORR_BOOL), ORR_FIELD(flow_now, has_net, ORR_BOOL),
          ORR_FIELD(flow_now, is_paused, ORR_BOOL), ORR_FIELD(flow_now, is_loading, ORR_BOOL),
          ORR_FIELD(flow_now, loaded_frame, ORR_U64), ORR_FIELD(flow_now, is_passing, ORR_BOOL),
@@ -159,10 +172,15 @@ static const orr_need needs[] = {
 };
 
 static const orr_callback_info callbacks[] = {
-    ORR_CALLBACK(take_request, &request_type), ORR_CALLBACK(take_visit, &visit_type),
-    ORR_CALLBACK(admit_message, NULL),         ORR_CALLBACK(advance, NULL),
-    ORR_CALLBACK(give_up_scope, NULL),         ORR_CALLBACK(forget_plugin, NULL),
-    ORR_CALLBACK(forget_views, NULL),          {0},
+    ORR_CALLBACK(take_request, &request_type),
+    ORR_CALLBACK(take_visit, &visit_type),
+    ORR_CALLBACK(admit_message, NULL),
+    ORR_CALLBACK(take_input, NULL),
+    ORR_CALLBACK(advance, NULL),
+    ORR_CALLBACK(give_up_scope, NULL),
+    ORR_CALLBACK(forget_plugin, NULL),
+    ORR_CALLBACK(forget_views, NULL),
+    {0},
 };
 
 ORR_PLUGIN(.name = "flow", .version = "1.0", .help = "States, modes, travel, Souls and constructs.",

@@ -33,7 +33,7 @@ static orr_status receive(void *data, void *rows, uint32_t bytes)
             continue;
         const orr_status status =
             m->info.receive(orr, s->handle, m->bytes ? row + sizeof(orr_soul) : NULL);
-        if (status != ORR_INVALID && status != ORR_REFUSED) {
+        if (status != ORR_INVALID && status != ORR_REFUSED && status != ORR_GONE) {
             ORR_TRY(status);
             continue;
         }
@@ -102,7 +102,7 @@ orr_status message_add_input(rules *mode)
     const flow_self *self = mode->head.member->flow;
     const orr_type *type = mode->info.input;
     ORR_TRY(
-        registry_make_block(mode->head.member, mode->head.name, "/inputs", type, &mode->inputs));
+        registry_make_block(mode->head.member, mode->head.name, "/inputs", type, 0, &mode->inputs));
     if (type->row_bytes > MAX_INPUT_BYTES || has_lists(type))
         return FAIL(self, ORR_LIMIT, "its .input may have %d bytes, and no string or list",
                     MAX_INPUT_BYTES);
@@ -191,12 +191,11 @@ static orr_status post(const flow_self *self, envelope *e, orr_soul handle, cons
 }
 
 /* What was right when it was sent may be out of date by now, so that is no failure. */
-orr_status admit_message(orr_context *orr, void *payload, uint32_t bytes)
+static orr_status open_envelope(const flow_self *self, const envelope *e, uint32_t bytes)
 {
-    const flow_self *self = orr->self;
-    const envelope *e = payload;
+    orr_context *orr = self->orr;
     if (bytes < offsetof(envelope, payload) || !memchr(e->name, 0, NAME_BYTES))
-        return FAIL(self, ORR_INVALID, "only flow posts this");
+        return FAIL(self, ORR_INVALID, "only flow sends this");
     bytes -= (uint32_t)offsetof(envelope, payload);
     if (!soul_at(self, e->soul))
         return ORR_OK;
@@ -207,6 +206,19 @@ orr_status admit_message(orr_context *orr, void *payload, uint32_t bytes)
                  orr->error(orr));
     }
     return ORR_OK;
+}
+
+/* An input waits as visits do, so that it keeps its place among a thread's drops and joins. */
+orr_status admit_message(orr_context *orr, void *payload, uint32_t bytes)
+{
+    if (bytes >= offsetof(envelope, payload) && !((const envelope *)payload)->name[0])
+        return orr->defer(orr, orr->callback(orr, "take_input"), payload, bytes);
+    return open_envelope(orr->self, payload, bytes);
+}
+
+orr_status take_input(orr_context *orr, void *payload, uint32_t bytes)
+{
+    return open_envelope(orr->self, payload, bytes);
 }
 
 orr_status message_say(const orr_souls *souls, orr_soul handle, const char *name,

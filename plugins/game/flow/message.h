@@ -17,8 +17,10 @@ orr_status message_send(const orr_souls *souls, orr_audience audience, const cha
 orr_status message_set_input(const orr_souls *souls, orr_soul handle, const void *input,
                              uint32_t bytes);
 
-/* The callback that takes the first and the last of those from outside the simulation. */
+/* The callback that takes the first and the last of those from outside the simulation, and the one
+ * to which it defers an input. */
 orr_status admit_message(orr_context *orr, void *payload, uint32_t bytes);
+orr_status take_input(orr_context *orr, void *payload, uint32_t bytes);
 
 /* Puts a Soul's input back to its initial values. */
 orr_status message_reset_input(const flow_self *self, orr_soul handle);

@@ -14,7 +14,7 @@ static orr_status end_mode(const flow_self *self)
 {
     ORR_TRY(presence_end_all(self, ORR_FAREWELL_MODE_ENDED));
     ORR_TRY(tell(self, ON_END));
-    memset(self->now->mode, 0, NAME_BYTES);
+    rules_run(self, "");
     return ORR_OK;
 }
 
@@ -90,20 +90,25 @@ static orr_status open_scopes(const flow_self *self, const plan *p, const orr_pl
     return census_place(self, placements);
 }
 
-static orr_status bring_up(const flow_self *self, const plan *p, const orr_placement *placements)
+static orr_status bring_up_mode(const flow_self *self, const char *mode)
 {
     flow_now *now = self->now;
+    if (mode[0] && !now->mode[0]) {
+        rules_run(self, mode);
+        ORR_TRY(tell(self, ON_BEGIN));
+    }
+    if (!now->mode[0] || now->mode_has_level || !self_is_open(self, ORR_SCOPE_LEVEL))
+        return ORR_OK;
+    now->mode_has_level = true;
+    return tell(self, ON_LEVEL_OPENED);
+}
+
+static orr_status bring_up(const flow_self *self, const plan *p, const orr_placement *placements)
+{
     ORR_TRY(self->orr->resize(self->orr, self->stack, p->depth));
     memcpy(self->stack->rows, p->layers, p->depth * sizeof(layer));
     ORR_TRY(open_scopes(self, p, placements));
-    if (p->mode[0] && !now->mode[0]) {
-        memcpy(now->mode, p->mode, NAME_BYTES);
-        ORR_TRY(tell(self, ON_BEGIN));
-    }
-    if (now->mode[0] && p->needs & NEEDS_LEVEL && !now->mode_has_level) {
-        now->mode_has_level = true;
-        ORR_TRY(tell(self, ON_LEVEL_OPENED));
-    }
+    ORR_TRY(bring_up_mode(self, p->mode));
     ORR_TRY(p->verb == TRAVEL ? ORR_OK : stack_tell_entered(self, p->verb == POP));
     return presence_settle(self);
 }
@@ -118,6 +123,37 @@ orr_status passage_make(const flow_self *self, const plan *p, const orr_placemen
     return ORR_OK;
 }
 
+/* The mode that should be running, is not, and can begin; or "". */
+static const char *missing_mode(const flow_self *self)
+{
+    if (self->now->mode[0] || !(stack_needs(self) & NEEDS_WORLD) ||
+        !self_is_open(self, ORR_SCOPE_WORLD))
+        return "";
+    const char *mode = ((const layer *)self->stack->rows)[self->stack->count - 1].mode;
+    return *mode && rules_check_mode(self, mode) == ORR_OK && !rules_would_be_paused(self, mode)
+               ? mode
+               : "";
+}
+
+bool passage_needs_mending(const flow_self *self)
+{
+    return rules_have_lapsed(self) || *missing_mode(self);
+}
+
+orr_status passage_mend(const flow_self *self)
+{
+    if (rules_have_lapsed(self)) {
+        self->orr->log(self->orr, ORR_LOG_WARNING,
+                       "mode \"%s\" ends, as it has gone or its mixins have changed; it begins "
+                       "again once it is whole",
+                       self->now->mode);
+        ORR_TRY(let_go(self, &(plan){.closing = NO_SCOPE, .doomed = NO_SCOPE, .ends_mode = true}));
+        self->now->doomed = 0;
+    }
+    const char *mode = missing_mode(self);
+    return *mode ? bring_up_mode(self, mode) : ORR_OK;
+}
+
 orr_status give_up_scope(orr_context *orr, void *payload, uint32_t bytes)
 {
     (void)bytes;
@@ -130,9 +166,11 @@ orr_status give_up_scope(orr_context *orr, void *payload, uint32_t bytes)
     if (self->now->is_passing)
         return ORR_OK;
     const orr_status status = let_go(self, &p);
-    self->now->doomed = 0;
-    if (status != ORR_OK || scope != ORR_SCOPE_PERSISTENT)
+    if (scope != ORR_SCOPE_PERSISTENT) {
+        self->now->doomed = 0;
         return status;
+    }
+    ORR_TRY(status);
     ORR_TRY(set_net(self, false));
     return exit_down_to(self, 0);
 }

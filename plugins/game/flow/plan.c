@@ -131,7 +131,8 @@ orr_status plan_draw(const flow_self *self, const request *r, plan *p)
     p->doomed = r->survivors ? r->survivors : p->closing;
     p->dismisses_souls =
         r->ends_session || p->layers[stack_base(p->layers, p->depth)].needs & FORBIDS_SOULS;
-    p->ends_mode = strcmp(p->mode, self->now->mode) != 0 || p->closing == ORR_SCOPE_SESSION;
+    p->ends_mode = strcmp(p->mode, self->now->mode) != 0 || p->closing == ORR_SCOPE_SESSION ||
+                   rules_stop_with(self, p->closing) || rules_have_lapsed(self);
     p->ends_net = !(p->needs & NEEDS_NET) || r->swaps_net;
     p->opens_level =
         p->needs & NEEDS_LEVEL && (p->closing != NO_SCOPE || !self_is_open(self, ORR_SCOPE_LEVEL));

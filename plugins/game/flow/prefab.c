@@ -37,10 +37,10 @@ orr_status prefab_find_field(const flow_self *self, const kind *k, const char *n
 {
     char known[400] = "none";
     size_t used = 0;
-    ORR_EACH_ENTRY (orr_field, own, name && k->rows ? k->info.state->fields : NULL)
+    ORR_EACH_ENTRY (orr_field, own, name && k->info.state ? k->info.state->fields : NULL)
         if (strcasecmp((*field = own)->name, name) == 0)
             return ORR_OK;
-    ORR_EACH_ENTRY (orr_field, own, k->rows ? k->info.state->fields : NULL)
+    ORR_EACH_ENTRY (orr_field, own, k->info.state ? k->info.state->fields : NULL)
         if (used < sizeof known)
             used += (size_t)snprintf(known + used, sizeof known - used, "%s%s", used ? ", " : "",
                                      own->name);
@@ -177,6 +177,22 @@ static void fold(char *copy, size_t room, const char *text, size_t length)
     copy[at] = '\0';
 }
 
+static void fold_type(char *copy, size_t room, const orr_entry *line)
+{
+    fold(copy, room, line->text, strcspn(line->text, "," SCAN_BLANKS));
+}
+
+orr_status prefab_check_all_of(const flow_self *self, const kind *k)
+{
+    char type[2 * NAME_BYTES];
+    ORR_EACH_ENTRY (orr_entry, line, self->prefab) {
+        fold_type(type, sizeof type, line);
+        if (strcmp(type, k->head.name) == 0)
+            ORR_TRY(prefab_fill(self, &(prefab){k, line}, NULL, NULL));
+    }
+    return ORR_OK;
+}
+
 orr_status prefab_find(const flow_self *self, const char *name, prefab *found)
 {
     orr_context *orr = self->orr;
@@ -186,7 +202,7 @@ orr_status prefab_find(const flow_self *self, const char *name, prefab *found)
     ORR_EACH_ENTRY (orr_entry, line, self->prefab)
         found->entry = strcmp(line->name, type) == 0 ? line : found->entry;
     if (found->entry)
-        fold(type, sizeof type, found->entry->text, strcspn(found->entry->text, "," SCAN_BLANKS));
+        fold_type(type, sizeof type, found->entry);
     if ((found->kind = registry_find(self, KINDS, type)))
         return ORR_OK;
     registry_refuse(self, KINDS, type);

@@ -17,6 +17,9 @@ orr_status prefab_find(const flow_self *self, const char *name, prefab *found);
 orr_status prefab_fill(const flow_self *self, const prefab *p, const orr_level_value *values,
                        void *row);
 
+/* As a type is added, so that a swap or a new setting that does not fit it is refused. */
+orr_status prefab_check_all_of(const flow_self *self, const kind *k);
+
 orr_status prefab_find_field(const flow_self *self, const kind *k, const char *name,
                              const orr_field **field);
 

@@ -69,6 +69,11 @@ static void remove_member(void *data)
     free(gone);
 }
 
+static void do_nothing(void *data)
+{
+    (void)data;
+}
+
 /* Memory that lasts until the plugin detaches, and is then handed to `release`. */
 static orr_status lend(const flow_self *self, orr_context *orr, size_t bytes,
                        void (*release)(void *data), void **lent)
@@ -79,7 +84,7 @@ static orr_status lend(const flow_self *self, orr_context *orr, size_t bytes,
     if (status == ORR_OK)
         return ORR_OK;
     free(*lent);
-    return FAIL(self, status, "a plugin adds to flow in its `attach`, so that each new build does");
+    return status;
 }
 
 orr_status registry_enrol(const orr_slot *interface, member **found)
@@ -87,6 +92,9 @@ orr_status registry_enrol(const orr_slot *interface, member **found)
     flow_self *self = self_of(interface);
     orr_context *orr = interface->caller;
     ORR_TRY(self_may_read(self));
+    if (orr->after_detach(orr, do_nothing, NULL) == ORR_WRONG_PHASE)
+        return FAIL(self, ORR_WRONG_PHASE,
+                    "a plugin adds to flow in its `attach`, so that each new build does");
     for (*found = self->members; *found; *found = (*found)->next)
         if ((*found)->orr == orr)
             return ORR_OK;
@@ -135,7 +143,7 @@ orr_status registry_make(const orr_slot *interface, shelf where, const char *nam
     void *lent = NULL;
     ORR_TRY(lend(self, m->orr, bytes, remove_entry, &lent));
     *made = lent;
-    **made = (entry){.member = m, .name = name, .id = self->orr->callback(self->orr, name)};
+    **made = (entry){.member = m, .name = name, .id = registry_id(self, name)};
     return ORR_OK;
 }
 
@@ -178,11 +186,11 @@ orr_status registry_refuse(const flow_self *self, shelf where, const char *name)
 }
 
 orr_status registry_make_block(const member *m, const char *name, const char *suffix,
-                               const orr_type *type, const orr_block **block)
+                               const orr_type *type, uint32_t rows, const orr_block **block)
 {
     char whole[2 * NAME_BYTES];
     snprintf(whole, sizeof whole, "%s%s", name, suffix);
-    const orr_block_info info = {.size = sizeof info, .name = whole, .type = type};
+    const orr_block_info info = {.size = sizeof info, .name = whole, .type = type, .rows = rows};
     return m->orr->make_block(m->orr, &info, block);
 }
 

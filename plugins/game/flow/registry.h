@@ -49,6 +49,11 @@ orr_status registry_make(const orr_slot *interface, shelf where, const char *nam
                          entry **made);
 void registry_shelve(shelf where, entry *made);
 
+static inline uint64_t registry_id(const flow_self *self, const char *name)
+{
+    return self->orr->callback(self->orr, name);
+}
+
 /* Or null. */
 void *registry_find(const flow_self *self, shelf where, const char *name);
 void *registry_find_id(const flow_self *self, shelf where, uint64_t id);
@@ -65,9 +70,9 @@ orr_status registry_call(member *m, const errand *e);
 
 bool registry_is_paused(const member *m);
 
-/* Makes a block of the member's own. */
+/* Makes a block of the member's own, which opens with that many rows. */
 orr_status registry_make_block(const member *m, const char *name, const char *suffix,
-                               const orr_type *type, const orr_block **block);
+                               const orr_type *type, uint32_t rows, const orr_block **block);
 
 /* Gives a row of such a block its initial values, and first grows the block to have it. */
 orr_status registry_reset_row(const member *m, const orr_block *block, uint32_t row_bytes,

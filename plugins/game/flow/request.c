@@ -110,17 +110,19 @@ static orr_status take_first(const flow_self *self)
     return self->orr->resize(self->orr, self->requests, rest);
 }
 
-/* While a state or the rules are paused after a fault, requests wait, so that they miss no
- * callback.
- */
+/* Requests wait for a state or for rules that are paused after a fault, be they the old or the new,
+ * so that those miss no callback. */
 orr_status request_advance(const flow_self *self)
 {
-    while (self->requests->count && !stack_is_paused(self) && !rules_are_paused(self)) {
+    while (self->requests->count && !stack_is_paused(self, self->stack->rows, self->stack->count) &&
+           !rules_are_paused(self)) {
         const request r = *(const request *)self->requests->rows;
         const orr_placement *placements = NULL;
         plan p;
         orr_status status = plan_draw(self, &r, &p);
-        if (status == ORR_OK && waits_for_level(self, &p))
+        if (status == ORR_OK &&
+            (waits_for_level(self, &p) || stack_is_paused(self, p.layers, p.depth) ||
+             rules_would_be_paused(self, p.mode)))
             break;
         if (status == ORR_OK && p.opens_level && (status = check_level(self, p.level)) == ORR_OK)
             status = self->levels->choose(self->levels, p.level, &placements);
@@ -171,11 +173,8 @@ static orr_status check_setting(const flow_self *self, const char *key, const ch
 static orr_status check_files(const flow_self *self)
 {
     const char *name = "";
-    ORR_EACH_ENTRY (orr_entry, line, self->prefab) {
-        prefab p;
-        ORR_TRY(prefab_find(self, line->name, &p));
-        ORR_TRY(prefab_fill(self, &p, NULL, NULL));
-    }
+    ORR_EACH_ENTRY (orr_entry, line, self->prefab)
+        ORR_TRY(prefab_find(self, line->name, &(prefab){0}));
     uint32_t next = 0;
     do {
         if (check_level(self, name) != ORR_OK)

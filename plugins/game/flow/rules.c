@@ -2,9 +2,7 @@
 
 #include "message.h"
 
-enum {
-    MAX_MIXINS = 32
-};
+#include <stdio.h>
 
 /* A mode's mixins, as far as they have been added, and then the mode. */
 typedef struct lineup {
@@ -25,7 +23,64 @@ static lineup line_up(const flow_self *self, const rules *mode)
 
 const rules *rules_running(const flow_self *self)
 {
-    return self->now ? registry_find(self, MODES, self->now->mode) : NULL;
+    const flow_now *now = self->now;
+    return now && !now->mode_has_stopped ? registry_find(self, MODES, now->mode) : NULL;
+}
+
+/* Those that have had `on_begin`, and are still there. Only they are told anything. */
+static lineup line_up_running(const flow_self *self)
+{
+    lineup line = {.count = 0};
+    for (uint32_t i = 0; self->now && i < MAX_MIXINS; i++)
+        if (self->now->mixins[i])
+            line.count += (line.all[line.count] =
+                               registry_find_id(self, MIXINS, self->now->mixins[i])) != NULL;
+    line.count += (line.all[line.count] = rules_running(self)) != NULL;
+    return line;
+}
+
+static void list_mixins(const flow_self *self, const rules *mode, uint64_t *ids)
+{
+    memset(ids, 0, MAX_MIXINS * sizeof *ids);
+    ORR_EACH_ENTRY (orr_mixin, use, mode ? mode->info.mixins : NULL)
+        *ids++ = registry_id(self, use->name);
+}
+
+void rules_run(const flow_self *self, const char *mode)
+{
+    snprintf(self->now->mode, NAME_BYTES, "%s", mode);
+    self->now->mode_has_stopped = false;
+    list_mixins(self, rules_running(self), self->now->mixins);
+}
+
+bool rules_have_lapsed(const flow_self *self)
+{
+    const rules *mode = rules_running(self);
+    uint64_t ids[MAX_MIXINS];
+    if (!mode)
+        return self->now->mode[0];
+    list_mixins(self, mode, ids);
+    return memcmp(ids, self->now->mixins, sizeof ids) != 0 ||
+           rules_check_mode(self, mode->head.name) != ORR_OK;
+}
+
+void rules_forget_plugin(const flow_self *self, const orr_context *stopped)
+{
+    const rules *mode = rules_running(self);
+    self->now->mode_has_stopped |= mode && mode->head.member->orr == stopped;
+    for (uint64_t *id = self->now->mixins; id < self->now->mixins + MAX_MIXINS; id++) {
+        const entry *mixin = registry_find_id(self, MIXINS, *id);
+        *id = mixin && mixin->member->orr == stopped ? 0 : *id;
+    }
+}
+
+bool rules_stop_with(const flow_self *self, orr_scope closing)
+{
+    const lineup line = line_up_running(self);
+    for (uint32_t i = 0; i < line.count; i++)
+        if (line.all[i]->head.member->orr->lifetime >= closing)
+            return true;
+    return false;
 }
 
 static const orr_mixin *find_use(const rules *mode, const char *mixin)
@@ -38,18 +93,32 @@ static const orr_mixin *find_use(const rules *mode, const char *mixin)
 
 bool rules_are_in_force(const flow_self *self, const rules *r)
 {
-    const rules *mode = rules_running(self);
-    return r == mode ||
-           (find_use(mode, r->head.name) && r == registry_find(self, MIXINS, r->head.name));
+    const lineup line = line_up_running(self);
+    for (uint32_t i = 0; i < line.count; i++)
+        if (line.all[i] == r)
+            return true;
+
+    /* A new build may use a mixin that it has added, in the frame before the mode begins again. */
+    return find_use(rules_running(self), r->head.name) &&
+           r == registry_find(self, MIXINS, r->head.name);
 }
 
-bool rules_are_paused(const flow_self *self)
+static bool is_any_paused(lineup line)
 {
-    const lineup line = line_up(self, rules_running(self));
     for (uint32_t i = 0; i < line.count; i++)
         if (registry_is_paused(line.all[i]->head.member))
             return true;
     return false;
+}
+
+bool rules_are_paused(const flow_self *self)
+{
+    return is_any_paused(line_up_running(self));
+}
+
+bool rules_would_be_paused(const flow_self *self, const char *mode)
+{
+    return is_any_paused(line_up(self, registry_find(self, MODES, mode)));
 }
 
 orr_status rules_check_mode(const flow_self *self, const char *name)
@@ -95,7 +164,7 @@ static const char *address(errand *e, const orr_rules *r, moment what)
 
 orr_status rules_tell(const flow_self *self, moment what, errand e)
 {
-    const lineup line = line_up(self, rules_running(self));
+    const lineup line = line_up_running(self);
     for (uint32_t i = 0; i < line.count; i++) {
         const rules *r = line.all[what >= ON_BODY_LOST ? line.count - 1 - i : i];
         const char *callback = address(&e, &r->info, what);
@@ -109,9 +178,11 @@ orr_status rules_options(const orr_flow *flow, const char *mixin, void *options,
     const flow_self *self = self_of(&flow->slot);
     ORR_TRY(self_may_read(self));
     const orr_mixin *use = find_use(rules_running(self), mixin);
+    const rules *r = registry_find(self, MIXINS, mixin);
     if (bytes)
         provider_copy_sized(options, bytes, use ? use->options : NULL);
-    return use ? ORR_OK
+    return r && rules_are_in_force(self, r)
+               ? ORR_OK
                : FAIL(self, ORR_CLOSED, "no mode that has \"%.80s\" among its .mixins is running",
                       mixin ? mixin : "");
 }
@@ -121,9 +192,11 @@ orr_status rules_ask(const orr_flow *flow, orr_question *function, void *argumen
     const flow_self *self = self_of(&flow->slot);
     ORR_TRY(self_may_read(self));
     const rules *mode = rules_running(self);
-    if (!mode)
+    if (!self->now || !self->now->mode[0])
         return FAIL(self, ORR_CLOSED, "no mode is running");
-    return registry_call(mode->head.member, &(errand){.question = function, .data = argument});
+    return mode
+               ? registry_call(mode->head.member, &(errand){.question = function, .data = argument})
+               : ORR_OK;
 }
 
 /* Adding. */

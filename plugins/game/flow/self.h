@@ -16,6 +16,7 @@ enum {
     MAX_REQUESTS = 256,
     MAX_CONSTRUCTS = 1000000,
     MAX_VIEWS = 8,
+    MAX_MIXINS = 32, /* of one mode */
     MAX_MESSAGE_BYTES = 4096,
     MAX_INPUT_BYTES = 256,
 
@@ -41,8 +42,10 @@ typedef struct flow_now {
     uint64_t bad_messages;
 
     char level[NAME_BYTES];
-    char mode[NAME_BYTES]; /* "" while none is running */
-    bool mode_has_level;   /* it has had `on_level_opened` */
+    char mode[NAME_BYTES];       /* "" while none is running */
+    uint64_t mixins[MAX_MIXINS]; /* the ids of those that began with it; 0 if one has stopped */
+    bool mode_has_stopped;       /* its plugin has, since it began */
+    bool mode_has_level;         /* it has had `on_level_opened` */
     bool has_net;
     bool is_paused;
 

@@ -115,7 +115,7 @@ static orr_status declare_record(const orr_souls *souls, const orr_type *type)
     if (m->records || !type)
         return FAIL(self, ORR_INVALID, "a plugin declares one record, which needs a type");
     m->record_bytes = type->row_bytes;
-    return registry_make_block(m, "souls", "", type, &m->records);
+    return registry_make_block(m, "souls", "", type, 1, &m->records);
 }
 
 orr_status soul_reset_records(const flow_self *self, const soul *s)
@@ -140,10 +140,14 @@ static orr_status find_record(const orr_souls *souls, orr_soul handle, void *rec
                     souls->slot.caller->name);
 
     /* The plugin may have started after Souls had come. All get rows at once, so that none moves.
+     * Where nothing may be written, row 0 stands in: it is no Soul's, and has the initial values.
      */
-    if (orr_owner_id(handle) >= m->records->count)
+    size_t owner = orr_owner_id(handle);
+    if (owner >= m->records->count && m->records->count && self_may_write(self) != ORR_OK)
+        owner = 0;
+    if (owner >= m->records->count)
         ORR_TRY(m->orr->resize(m->orr, m->records, self->roster->count));
-    const void *row = (char *)m->records->rows + (size_t)orr_owner_id(handle) * m->record_bytes;
+    const void *row = (char *)m->records->rows + owner * m->record_bytes;
     memcpy(record, &row, sizeof row);
     return ORR_OK;
 }

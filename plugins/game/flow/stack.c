@@ -51,11 +51,13 @@ static orr_status tell(const flow_self *self, const state *s, const char *what, 
     return ORR_OK;
 }
 
-bool stack_is_paused(const flow_self *self)
+bool stack_is_paused(const flow_self *self, const layer *layers, uint32_t depth)
 {
-    for (uint32_t at = 0; at < self->stack->count; at++)
-        if (state_at(self, at) && registry_is_paused(state_at(self, at)->head.member))
+    for (uint32_t at = 0; at < depth; at++) {
+        const entry *s = registry_find(self, STATES, layers[at].state);
+        if (s && registry_is_paused(s->member))
             return true;
+    }
     return false;
 }
 

@@ -41,8 +41,8 @@ static inline uint32_t stack_needs(const flow_self *self)
     return stack_gather(self->stack->rows, self->stack->count);
 }
 
-/* Whether the plugin of any state on the stack is paused after a fault. */
-bool stack_is_paused(const flow_self *self);
+/* Whether the plugin of any of their states is paused after a fault. */
+bool stack_is_paused(const flow_self *self, const layer *layers, uint32_t depth);
 
 /* Each calls the state on top; the second then takes it off. */
 orr_status stack_tell_entered(const flow_self *self, bool is_uncovered);
