@@ -129,7 +129,7 @@ static orr_status find(const flow_self *self, const char *name, const void *payl
 static void seal(envelope *e, orr_soul handle, const void *payload, uint32_t bytes)
 {
     e->soul = handle;
-    memset(e->payload + bytes, 0, -bytes % sizeof(orr_soul));
+    memset(e->payload + bytes, 0, (sizeof(orr_soul) - bytes % sizeof(orr_soul)) % sizeof(orr_soul));
     if (bytes)
         memcpy(e->payload, payload, bytes);
 }

@@ -6,7 +6,7 @@
 
 /* While rules are being added. */
 orr_status message_add(const orr_slot *interface, const rules *owner, shelf where,
-                       const orr_message_info *info);
+                       const orr_message_info *given);
 orr_status message_add_input(rules *mode);
 
 /* Those of orr_souls. */

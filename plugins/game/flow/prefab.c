@@ -20,15 +20,15 @@ static const struct {
     [ORR_I8] = {1, "-128", "127"},
     [ORR_I16] = {2, "-32768", "32767"},
     [ORR_I32] = {4, "-2147483648", "2147483647"},
-    [ORR_I64] = {8},
+    [ORR_I64] = {.bytes = 8},
     [ORR_U8] = {1, "0", "255"},
     [ORR_U16] = {2, "0", "65535"},
     [ORR_U32] = {4, "0", "4294967295"},
-    [ORR_U64] = {8, "0"},
-    [ORR_F32] = {4},
-    [ORR_F64] = {8},
-    [ORR_BOOL] = {1},
-    [ORR_FIXED] = {4},
+    [ORR_U64] = {.bytes = 8, .min = "0"},
+    [ORR_F32] = {.bytes = 4},
+    [ORR_F64] = {.bytes = 8},
+    [ORR_BOOL] = {.bytes = 1},
+    [ORR_FIXED] = {.bytes = 4},
 };
 
 /* As INI keys are, a field's name is taken in any case. */

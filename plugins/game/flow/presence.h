@@ -20,7 +20,7 @@ typedef struct visit {
 } visit;
 
 /* Those of orr_souls, and the callback to which they send their visits. */
-orr_status presence_join(const orr_souls *souls, const orr_player *player);
+orr_status presence_join(const orr_souls *souls, const orr_player *given);
 orr_status presence_drop(const orr_souls *souls, orr_soul handle);
 orr_status presence_leave(const orr_souls *souls, orr_soul handle, orr_farewell farewell);
 orr_status take_visit(orr_context *orr, void *payload, uint32_t bytes);

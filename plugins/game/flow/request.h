@@ -8,7 +8,7 @@
 orr_status request_transition(const orr_flow *flow, const orr_destination *destination);
 orr_status request_push(const orr_flow *flow, const orr_destination *destination);
 orr_status request_pop(const orr_flow *flow);
-orr_status request_travel(const orr_flow *flow, const orr_travel *travel);
+orr_status request_travel(const orr_flow *flow, const orr_travel *given);
 orr_status take_request(orr_context *orr, void *payload, uint32_t bytes);
 
 /* In Idle: carries out those that are due. */

@@ -205,7 +205,7 @@ orr_status rules_ask(const orr_flow *flow, orr_question *function, void *argumen
 static orr_status check_clash(const flow_self *self, const lineup *line, const rules *owner,
                               const orr_message_info *message)
 {
-    for (const rules *const *r = line->all;; r++) {
+    for (const rules *const *r = line->all; r < line->all + line->count; r++) {
         ORR_EACH_ENTRY (orr_message_info, other, (*r)->info.messages) {
             if (*r == owner && other == message)
                 return ORR_OK;
@@ -217,6 +217,7 @@ static orr_status check_clash(const flow_self *self, const lineup *line, const r
                             other->number, (*r)->head.name);
         }
     }
+    return ORR_OK;
 }
 
 static orr_status check_clashes(const flow_self *self)

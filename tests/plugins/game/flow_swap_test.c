@@ -7,7 +7,7 @@
 #define JOUSTING "state = lists\nmode = joust\n[kernel]\nplugin_dirs = mods\n"
 #define RECOVERING "[kernel]\non_fault = recover\n[plugins]\nrecover = on\n"
 
-TestSuite(flow_swap, .fini = stop, .timeout = 120);
+TestSuite(flow_swap, .fini = stop, .timeout = 60);
 
 static void swap_without(const char *name)
 {
