@@ -129,11 +129,22 @@ static orr_status take_slot(const flow_self *self, const kind *k, orr_point at,
     return ORR_OK;
 }
 
+/* One that was added as a World closed may have gone with it. */
+static orr_status destroy_views(const flow_self *self, const slot *s)
+{
+    orr_entity living[MAX_VIEWS];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < s->view_count; i++)
+        if (self->world->check(self->world, s->views[i]) == ORR_OK)
+            living[count++] = s->views[i];
+    return count ? self->world->destroy(self->world, living, count) : ORR_OK;
+}
+
 static orr_status free_slot(const flow_self *self, uint32_t index)
 {
     slot *s = construct_slot(self, index);
     const slot old = *s;
-    ORR_TRY(old.view_count ? self->world->destroy(self->world, old.views, old.view_count) : ORR_OK);
+    ORR_TRY(destroy_views(self, &old));
     s = construct_slot(self, index);
     construct_slot(self, s->older)->newer = s->newer;
     construct_slot(self, s->newer)->older = s->older;

@@ -158,6 +158,26 @@ Test(flow_construct, while_a_lifetime_ends_only_longer_ones_can_be_created)
                  "teardown:campaign close:Level close:World exit:play enter:menu ");
 }
 
+static orr_status linger(orr_context *orr, const char *call, uint64_t subject)
+{
+    (void)orr;
+    (void)subject;
+    if (is(call, "close") && strstr(calls, "close:Session "))
+        return constructs->destroy(constructs, list_of(NULL).constructs[0]);
+    return is(call, "close") && strstr(calls, "close:World ")
+               ? constructs->create(constructs, "campaign", NOWHERE, NULL)
+               : ORR_OK;
+}
+
+Test(flow_construct, one_that_got_a_view_as_the_world_closed_can_be_destroyed_without_it)
+{
+    start_with("state = s1\n", PLUGINS(&game));
+    meddle = linger;
+    DO(flow->transition(flow, ORR_TO("menu", .ends_session = true)));
+    ASSERT_CONTAINS(calls, "close:World create:campaign close:Session destroy:campaign ");
+    cr_assert_eq(list_of(NULL).count, 0);
+}
+
 /* Fields from text. */
 
 typedef struct gadget {

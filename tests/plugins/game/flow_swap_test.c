@@ -120,6 +120,23 @@ Test(flow_swap, a_mode_whose_plugin_is_turned_off_and_on_between_frames_begins_a
         "a.arriving:1 arriving:1 a.joined:1 joined:1 ");
 }
 
+static orr_status attach_chat(orr_context *orr)
+{
+    const orr_flow *own = ((const game_self *)orr->self)->flow;
+    ORR_RULES(chat, .name = "chat", NOTED(b));
+    return own->add_mixin(own, &chat);
+}
+
+Test(flow_swap, a_mixin_that_is_turned_off_and_on_hears_of_no_end_before_its_beginning)
+{
+    static const orr_plugin chat = {GAME_HEAD("chat"), .attach = attach_chat};
+    start_with("state = s1\nmode = lacking\n", PLUGINS(&game, &chat));
+    ASSERT_OK(RIG_APPLY(r, SET("plugins.chat=off")));
+    DO(RIG_APPLY(r, SET("plugins.chat=on")));
+    rig_frames(r, 1);
+    ASSERT_CALLS("b.begin:lacking ");
+}
+
 Test(flow_swap, a_mode_whose_mixins_change_ends_with_the_old_and_begins_with_the_new)
 {
     start_with("state = s1\nmode = polo\n", PLUGINS(&game, &guest));
