@@ -62,6 +62,13 @@ static void assert_adds(const char *old, const char *fresh, const char *message)
     pin_header();
 }
 
+Test(abi_pins, a_type_whose_name_ends_in_a_keyword_is_pinned)
+{
+    assert_adds("int orr_slam",
+                "typedef int orr_construct; struct orr_key { orr_construct made; }; int orr_slam",
+                "orr_key.made: at 0, orr_construct");
+}
+
 Test(abi_pins, a_removed_or_moved_member_fails)
 {
     assert_breaks("int32_t height;", "", "orr_door.height is gone; it was at 20, int32_t");

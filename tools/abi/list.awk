@@ -22,7 +22,7 @@ function type_of(declaration,    type, rest, word) {
         type = type substr(rest, 1, RSTART - 1)
         word = substr(rest, RSTART, RLENGTH)
         rest = substr(rest, RSTART + RLENGTH)
-        if (word ~ TYPE_WORD || rest !~ /^ ?[,;)[]/ || type ~ /([(,[]|struct) ?$/)
+        if (word ~ TYPE_WORD || rest !~ /^ ?[,;)[]/ || type ~ /([(,[]|(^|[^a-z_])struct) ?$/)
             type = type (word == "_Bool" ? "bool" : word)
         else if (declared == "")
             declared = word
