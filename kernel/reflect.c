@@ -53,6 +53,17 @@ static orr_status visit_turns(const orr_reflect *reflect, orr_phase phase,
     return ORR_OK;
 }
 
+static orr_status visit_listeners(const orr_reflect *reflect, const orr_hook *hook,
+                                  orr_plugin_visitor *visit, void *user)
+{
+    orr_kernel *kernel = NULL;
+    ORR_TRY(reach(reflect, &kernel));
+    if (!hook)
+        return ORR_FAIL(ORR_GONE, "the hook is null");
+    orr_hook_show_listeners((const orr_keyed_hook *)hook, visit, user);
+    return ORR_OK;
+}
+
 static orr_status visit_blocks(const orr_reflect *reflect, orr_block_visitor *visit, void *user)
 {
     orr_kernel *kernel = NULL;
@@ -202,4 +213,5 @@ const orr_reflect orr_reflect_interface = {
     .settings = visit_settings,
     .totals = get_totals,
     .write = write_state,
+    .listeners = visit_listeners,
 };

@@ -89,6 +89,10 @@ struct orr_reflect {
     /* An operator's hand on the state, and so open to observers: copies `bytes` to `place`, within
      * one field of a live row, and empties every cache block. Idle only, and not from a visitor. */
     orr_status (*write)(const orr_reflect *reflect, void *place, const void *value, size_t bytes);
+
+    /* The plugins that listen to a hook, in the order in which they are called. */
+    orr_status (*listeners)(const orr_reflect *reflect, const orr_hook *hook,
+                            orr_plugin_visitor *visit, void *user);
 };
 
 #endif

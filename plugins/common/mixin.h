@@ -72,11 +72,4 @@ static inline orr_status mixin_check_joined(const orr_souls *souls, orr_soul sou
                                     orr_owner_id(soul));
 }
 
-/* A player can put any byte where a bool should be, and C may not read that as one. */
-static inline orr_status mixin_check_bool(orr_context *orr, const void *value)
-{
-    const unsigned byte = *(const unsigned char *)value;
-    return byte <= 1 ? ORR_OK : orr->fail(orr, ORR_INVALID, "a bool is 0 or 1, not %u", byte);
-}
-
 #endif

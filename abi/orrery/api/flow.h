@@ -97,6 +97,7 @@ typedef struct orr_flow_status {
     bool has_world;
     bool has_net;
     bool is_paused;
+    bool is_in_play;   /* from the mode's `on_level_opened` until just before `on_level_closing` */
     uint32_t souls;    /* joined or not */
     uint32_t requests; /* that wait for a level to load, or behind one that does */
 } orr_flow_status;

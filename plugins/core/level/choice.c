@@ -24,6 +24,25 @@ static bool means_built(const level_self *self, const char *name)
     return !*name && (!*self->map || built_level_waits(self));
 }
 
+static void note_generator(void *has_generator, const orr_plugin_view *view)
+{
+    *(bool *)has_generator |= view->plugin->lifetime != ORR_SCOPE_LEVEL;
+}
+
+/* For a name that means a built level. */
+static orr_status check_built(orr_context *orr)
+{
+    const level_self *self = orr->self;
+    bool has_generator = false;
+    ORR_TRY(self->reflect->listeners(self->reflect, self->loading, note_generator, &has_generator));
+    if (has_generator || built_level_waits(self))
+        return ORR_OK;
+    return orr->fail(
+        orr, ORR_NOT_FOUND,
+        "no level is named, [level] map is unset, and no plugin has built one or listens to "
+        "\"" ORR_HOOK_LEVEL_LOADING "\"");
+}
+
 /* Memory is let go of before it is freed, so that a fault in between leaves nothing dangling. */
 static void replace_lent(level_self *self, level_reading *reading)
 {
@@ -90,6 +109,7 @@ orr_status level_inspect(const orr_level *level, const char *name, const orr_pla
     ORR_TRY(check_call(orr, name, &path));
     if (means_built(self, name)) {
         prefetch_give_up(&self->prefetcher, name);
+        ORR_TRY(check_built(orr));
         return give(NULL, placements);
     }
     ORR_TRY(read_and_lend(orr, name));
@@ -105,6 +125,7 @@ orr_status level_choose(const orr_level *level, const char *name, const orr_plac
     ORR_TRY(level_may_stage(orr));
     if (means_built(self, name)) {
         prefetch_give_up(&self->prefetcher, name);
+        ORR_TRY(check_built(orr));
         if (!built_level_waits(self))
             ORR_TRY(level_stage_nothing(orr));
         return give(NULL, placements);

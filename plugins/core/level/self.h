@@ -4,7 +4,7 @@
 
 #include "prefetch.h"
 
-#include <orrery/plugin.h>
+#include <orrery/reflect.h>
 
 #define LEVEL_MAX_FILES 256
 
@@ -13,6 +13,7 @@ typedef struct level_self {
     const orr_entry *landmark;
     const orr_entry *file;
     const orr_assets *assets;
+    const orr_reflect *reflect;
     orr_channel *changed;
     const orr_hook *loading;
 

@@ -48,6 +48,8 @@ static orr_status attach(orr_context *orr)
     ORR_TRY(orr->hook(orr, ORR_HOOK_MESSAGE, &self->message));
     ORR_TRY(orr->listen(orr, ORR_HOOK_SCOPE_CLOSING, orr->callback(orr, "give_up_scope"), INT32_MIN,
                         0));
+    ORR_TRY(orr->listen(orr, ORR_HOOK_SCOPE_OPENED, orr->callback(orr, "check_first_level"),
+                        INT32_MAX, 0));
     ORR_TRY(orr->listen(orr, ORR_HOOK_PLUGIN_STOPPED, orr->callback(orr, "forget_plugin"), 0, 0));
     return entity_rows_listen(orr, "forget_views");
 }
@@ -177,6 +179,7 @@ static const orr_callback_info callbacks[] = {
     ORR_CALLBACK(admit_message, NULL),
     ORR_CALLBACK(take_input, NULL),
     ORR_CALLBACK(advance, NULL),
+    ORR_CALLBACK(check_first_level, NULL),
     ORR_CALLBACK(give_up_scope, NULL),
     ORR_CALLBACK(forget_plugin, NULL),
     ORR_CALLBACK(forget_views, NULL),

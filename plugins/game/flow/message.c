@@ -1,5 +1,6 @@
 #include "message.h"
 
+#include "payload.h"
 #include "soul.h"
 
 #include <stdio.h>
@@ -31,8 +32,10 @@ static orr_status receive(void *data, void *rows, uint32_t bytes)
         const soul *s = soul_at(self, *(const orr_soul *)(const void *)row);
         if (!s || !soul_is_playing(s) || !m->info.receive || !rules_are_in_force(self, m->owner))
             continue;
-        const orr_status status =
-            m->info.receive(orr, s->handle, m->bytes ? row + sizeof(orr_soul) : NULL);
+        const void *payload = m->bytes ? row + sizeof(orr_soul) : NULL;
+        orr_status status = payload_check(self, m->info.type, payload);
+        if (status == ORR_OK)
+            status = m->info.receive(orr, s->handle, payload);
         if (status != ORR_INVALID && status != ORR_REFUSED && status != ORR_GONE) {
             ORR_TRY(status);
             continue;
@@ -89,21 +92,13 @@ orr_status message_add(const orr_slot *interface, const rules *owner, shelf wher
     return ORR_OK;
 }
 
-static bool has_lists(const orr_type *type)
-{
-    ORR_EACH_ENTRY (orr_field, field, type->fields)
-        if (field->kind > ORR_STRUCT || (field->kind == ORR_STRUCT && has_lists(field->type)))
-            return true;
-    return false;
-}
-
 orr_status message_add_input(rules *mode)
 {
     const flow_self *self = mode->head.member->flow;
     const orr_type *type = mode->info.input;
     ORR_TRY(
         registry_make_block(mode->head.member, mode->head.name, "/inputs", type, 0, &mode->inputs));
-    if (type->row_bytes > MAX_INPUT_BYTES || has_lists(type))
+    if (type->row_bytes > MAX_INPUT_BYTES || payload_has_lists(type))
         return FAIL(self, ORR_LIMIT, "its .input may have %d bytes, and no string or list",
                     MAX_INPUT_BYTES);
     return ORR_OK;
@@ -170,6 +165,7 @@ static orr_status set_input(const flow_self *self, orr_soul handle, const void *
     if (bytes != mode->info.input->row_bytes || !input)
         return FAIL(self, ORR_INVALID, "the input of mode \"%s\" has %u bytes, not %u",
                     mode->head.name, mode->info.input->row_bytes, input ? bytes : 0);
+    ORR_TRY(payload_check(self, mode->info.input, input));
     if (!soul_is_playing(s))
         return ORR_OK;
     ORR_TRY(reach_input(mode, handle, &row));

@@ -172,15 +172,31 @@ static orr_status check_setting(const flow_self *self, const char *key, const ch
 
 static orr_status check_files(const flow_self *self)
 {
-    const char *name = "";
+    const char *name = NULL;
     ORR_EACH_ENTRY (orr_entry, line, self->prefab)
         ORR_TRY(prefab_find(self, line->name, &(prefab){0}));
-    uint32_t next = 0;
-    do {
-        if (check_level(self, name) != ORR_OK)
-            return FAIL(self, ORR_INVALID, "%s", self->orr->error(self->orr));
-    } while (self->levels->name(self->levels, next++, &name) == ORR_OK);
-    return ORR_OK;
+
+    /* One that has no name may be built by a plugin that has yet to start. */
+    const orr_placement *placements = NULL;
+    orr_status status = self->levels->inspect(self->levels, "", &placements);
+    if (status == ORR_OK || status == ORR_NOT_FOUND)
+        status = census_check_placements(self, placements);
+    for (uint32_t i = 0; status == ORR_OK && self->levels->name(self->levels, i, &name) == ORR_OK;
+         i++)
+        status = check_level(self, name);
+    return status == ORR_OK ? ORR_OK : ORR_INVALID;
+}
+
+orr_status check_first_level(orr_context *orr, void *scope, uint32_t bytes)
+{
+    (void)bytes;
+    const flow_self *self = orr->self;
+    const state *first = registry_find(self, STATES, self->state);
+    const bool needs_unnamed = first && first->needs & NEEDS_LEVEL && !*self->level;
+    if (*(const orr_scope *)scope != ORR_SCOPE_PERSISTENT || !needs_unnamed ||
+        check_level(self, "") == ORR_OK)
+        return ORR_OK;
+    return orr->reject(orr, "state", "it needs a Level, but %s; set [flow] level", orr->error(orr));
 }
 
 orr_status request_first_state(const flow_self *self)

@@ -17,4 +17,7 @@ orr_status request_advance(const flow_self *self);
 /* Checks all that the config names, and asks for its state. */
 orr_status request_first_state(const flow_self *self);
 
+/* The listener to ORR_HOOK_SCOPE_OPENED, for the one check that waits until all have started. */
+orr_status check_first_level(orr_context *orr, void *scope, uint32_t bytes);
+
 #endif

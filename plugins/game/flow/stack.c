@@ -116,6 +116,7 @@ orr_status stack_status(const orr_flow *flow, orr_flow_status *status)
                                    .has_world = self_is_open(self, ORR_SCOPE_WORLD),
                                    .has_net = now->has_net,
                                    .is_paused = now->is_paused,
+                                   .is_in_play = now->mode_has_level,
                                    .souls = (uint32_t)now->souls,
                                    .requests = self->requests->count};
     return provider_answer(self->orr, status, &known, sizeof known);

@@ -83,7 +83,6 @@ static orr_status hear_ready(orr_context *orr, orr_soul soul, const void *payloa
 {
     const lobby_self *self = orr->self;
     const orr_readiness *readiness = payload;
-    ORR_TRY(mixin_check_bool(orr, &readiness->is_ready));
     if (self->state->phase == ORR_LOBBY_STARTED)
         return orr->fail(orr, ORR_REFUSED, "the match has started");
     return set_ready(self, soul, readiness->is_ready);

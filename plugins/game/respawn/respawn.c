@@ -12,7 +12,6 @@ typedef struct respawn_record {
 } respawn_record;
 
 typedef struct respawn_state {
-    bool is_level_open;
     uint32_t waiting;
     uint64_t deaths;
 } respawn_state;
@@ -32,7 +31,7 @@ ORR_TYPE(record_type, respawn_record,
          ORR_FIELD(respawn_record, is_waiting, ORR_BOOL, .flags = ORR_REPLICATED),
          ORR_FIELD(respawn_record, due_ns, ORR_I64));
 
-ORR_TYPE(state_type, respawn_state, ORR_FIELD(respawn_state, is_level_open, ORR_BOOL),
+ORR_TYPE(state_type, respawn_state,
          ORR_FIELD(respawn_state, waiting, ORR_U32, .flags = ORR_GAUGE,
                    .help = "Souls that wait for a new Body."),
          ORR_FIELD(respawn_state, deaths, ORR_U64, .flags = ORR_COUNTER,
@@ -81,10 +80,11 @@ static orr_status tell_wait(orr_context *orr, orr_soul soul)
 /* A Soul also loses its Body as it travels, drops, leaves or begins to spectate. */
 static bool has_died(const respawn_self *self, orr_soul soul)
 {
+    orr_flow_status flow = {.size = sizeof flow};
     orr_soul_info info;
-    return self->state->is_level_open && mixin_get_soul(self->souls, soul, &info) == ORR_OK &&
-           !info.body && !info.is_dropped && !info.farewell &&
-           !mixin_is_spectator(self->spectator, soul);
+    return self->flow->status(self->flow, &flow) == ORR_OK && flow.is_in_play &&
+           mixin_get_soul(self->souls, soul, &info) == ORR_OK && !info.body && !info.is_dropped &&
+           !info.farewell && !mixin_is_spectator(self->spectator, soul);
 }
 
 static orr_status on_body_lost(orr_context *orr, orr_soul soul, orr_construct body)
@@ -143,17 +143,9 @@ static orr_status on_tick(orr_context *orr)
     return self->state->waiting ? mixin_for_each(self->souls, respawn_if_due) : ORR_OK;
 }
 
-static orr_status on_level_opened(orr_context *orr)
-{
-    const respawn_self *self = orr->self;
-    self->state->is_level_open = true;
-    return ORR_OK;
-}
-
 static orr_status on_level_closing(orr_context *orr)
 {
     const respawn_self *self = orr->self;
-    self->state->is_level_open = false;
     return mixin_for_each(self->souls, end_wait);
 }
 
@@ -196,10 +188,9 @@ static orr_status left(const orr_respawn *respawn, orr_soul soul, int64_t *left_
 
 ORR_RULES(rules, .name = "respawn",
           .messages = ORR_TABLE(orr_message_info, ORR_MESSAGE("respawning", 40, &wait_type)),
-          .on_begin = on_begin, .on_level_opened = on_level_opened,
-          .on_level_closing = on_level_closing, .on_end = on_end, .on_tick = on_tick,
-          .on_resumed = tell_wait, .on_left = end_wait, .on_body_confirmed = on_body_confirmed,
-          .on_body_lost = on_body_lost);
+          .on_begin = on_begin, .on_level_closing = on_level_closing, .on_end = on_end,
+          .on_tick = on_tick, .on_resumed = tell_wait, .on_left = end_wait,
+          .on_body_confirmed = on_body_confirmed, .on_body_lost = on_body_lost);
 
 static orr_status attach(orr_context *orr)
 {

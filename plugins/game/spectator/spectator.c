@@ -139,7 +139,6 @@ static orr_status hear_spectate(orr_context *orr, orr_soul soul, const void *pay
 {
     const spectator_self *self = orr->self;
     const orr_spectating *wish = payload;
-    ORR_TRY(mixin_check_bool(orr, &wish->is_spectator));
     if (wish->is_spectator != is_player(self, soul))
         return seat(orr, soul, *wish); /* only whom it follows can change */
 

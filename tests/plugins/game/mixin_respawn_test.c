@@ -64,6 +64,24 @@ Test(mixin_respawn, dropping_leaving_spectating_and_travel_are_no_deaths)
     cr_assert(metric("respawn", "deaths") == 0 && told(soul_of(4))->count[RESPAWNING] == 0);
 }
 
+static orr_status clear_the_field(orr_context *orr)
+{
+    (void)orr;
+    if (body_of(soul_of(1)))
+        kill_body(soul_of(1));
+    return ORR_OK;
+}
+
+Test(mixin_respawn, a_body_that_the_mode_destroys_as_the_level_closes_is_no_death)
+{
+    START("", MIXINS(ORR_WITH_SPAWN(), ORR_WITH_RESPAWN()), .on_joined = ask_for_body,
+          .on_level_closing = clear_the_field);
+    const orr_soul ada = join(1);
+    cr_assert(body_of(ada));
+    travel(ORR_TRAVEL("fort"));
+    cr_assert(!body_of(ada) && metric("respawn", "deaths") == 0);
+}
+
 Test(mixin_respawn, spectating_does_not_cut_the_wait_short_nor_bring_a_refusal_at_its_end)
 {
     START_DUEL(ORR_WITH_SPAWN(), ORR_WITH_SPECTATOR(), ORR_WITH_RESPAWN());

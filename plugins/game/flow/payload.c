@@ -1,0 +1,50 @@
+#include "payload.h"
+
+#include <math.h>
+
+/* Gives what is wrong with the value at `value`, or null, and its size. */
+static const char *find_flaw(const orr_field *field, const unsigned char *value, uint32_t *bytes)
+{
+    float single;
+    double real;
+    switch (field->kind) {
+    case ORR_BOOL:
+        *bytes = 1;
+        return *value > 1 ? "a bool is 0 or 1" : NULL;
+    case ORR_F32:
+        memcpy(&single, value, *bytes = sizeof single);
+        return isfinite(single) ? NULL : "the number is not finite";
+    case ORR_F64:
+        memcpy(&real, value, *bytes = sizeof real);
+        return isfinite(real) ? NULL : "the number is not finite";
+    default:
+        *bytes = field->bytes;
+        return field->kind == ORR_CHAR && !memchr(value, 0, *bytes) ? "the text has no end" : NULL;
+    }
+}
+
+orr_status payload_check(const flow_self *self, const orr_type *type, const void *row)
+{
+    ORR_EACH_ENTRY (orr_field, field, type ? type->fields : NULL) {
+        for (uint32_t at = 0, bytes = 0; at < field->bytes; at += bytes) {
+            const unsigned char *value = (const unsigned char *)row + field->offset + at;
+            const char *flaw = find_flaw(field, value, &bytes);
+            if (flaw)
+                return FAIL(self, ORR_INVALID, "field \"%s\": %s", field->name, flaw);
+            if (field->kind == ORR_STRUCT) {
+                bytes = field->type->row_bytes;
+                ORR_TRY(payload_check(self, field->type, value));
+            }
+        }
+    }
+    return ORR_OK;
+}
+
+bool payload_has_lists(const orr_type *type)
+{
+    ORR_EACH_ENTRY (orr_field, field, type->fields)
+        if (field->kind > ORR_STRUCT ||
+            (field->kind == ORR_STRUCT && payload_has_lists(field->type)))
+            return true;
+    return false;
+}
