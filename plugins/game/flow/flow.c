@@ -43,6 +43,9 @@ static orr_status attach(orr_context *orr)
 {
     flow_self *self = orr->self;
     self->orr = orr;
+    self->state = registry_fold_name(self->folded[0], self->state, strlen(self->state));
+    self->mode = registry_fold_name(self->folded[1], self->mode, strlen(self->mode));
+    self->level = registry_fold_name(self->folded[2], self->level, strlen(self->level));
     ORR_TRY(orr->hook(orr, ORR_HOOK_NET_OPENING, &self->net_opening));
     ORR_TRY(orr->hook(orr, ORR_HOOK_NET_CLOSING, &self->net_closing));
     ORR_TRY(orr->hook(orr, ORR_HOOK_MESSAGE, &self->message));

@@ -2,7 +2,6 @@
 
 #include "scan.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -168,25 +167,16 @@ orr_status prefab_fill(const flow_self *self, const prefab *p, const orr_level_v
     return ORR_OK;
 }
 
-/* Names in a file may be in any case. */
-static void fold(char *copy, size_t room, const char *text, size_t length)
+static void fold_type(char *copy, const orr_entry *line)
 {
-    size_t at = 0;
-    for (; at < length && at < room - 1; at++)
-        copy[at] = (char)tolower((unsigned char)text[at]);
-    copy[at] = '\0';
-}
-
-static void fold_type(char *copy, size_t room, const orr_entry *line)
-{
-    fold(copy, room, line->text, strcspn(line->text, "," SCAN_BLANKS));
+    registry_fold_name(copy, line->text, strcspn(line->text, "," SCAN_BLANKS));
 }
 
 orr_status prefab_check_all_of(const flow_self *self, const kind *k)
 {
-    char type[2 * NAME_BYTES];
+    char type[TYPED_NAME_BYTES];
     ORR_EACH_ENTRY (orr_entry, line, self->prefab) {
-        fold_type(type, sizeof type, line);
+        fold_type(type, line);
         if (strcmp(type, k->head.name) == 0)
             ORR_TRY(prefab_fill(self, &(prefab){k, line}, NULL, NULL));
     }
@@ -196,13 +186,13 @@ orr_status prefab_check_all_of(const flow_self *self, const kind *k)
 orr_status prefab_find(const flow_self *self, const char *name, prefab *found)
 {
     orr_context *orr = self->orr;
-    char type[2 * NAME_BYTES];
+    char type[TYPED_NAME_BYTES];
     *found = (prefab){0};
-    fold(type, sizeof type, name, name ? strlen(name) : 0);
+    registry_fold_name(type, name, name ? strlen(name) : 0);
     ORR_EACH_ENTRY (orr_entry, line, self->prefab)
         found->entry = strcmp(line->name, type) == 0 ? line : found->entry;
     if (found->entry)
-        fold_type(type, sizeof type, found->entry);
+        fold_type(type, found->entry);
     if ((found->kind = registry_find(self, KINDS, type)))
         return ORR_OK;
     registry_refuse(self, KINDS, type);

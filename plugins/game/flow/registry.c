@@ -1,5 +1,6 @@
 #include "registry.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -120,6 +121,15 @@ orr_status registry_take_name(const flow_self *self, const char *noun, const cha
             name ? name : "", noun, NAME_BYTES - 1);
     memcpy(copy, name, length + 1);
     return ORR_OK;
+}
+
+const char *registry_fold_name(char *copy, const char *text, size_t length)
+{
+    size_t at = 0;
+    for (; at < length && at < TYPED_NAME_BYTES - 1; at++)
+        copy[at] = (char)tolower((unsigned char)text[at]);
+    copy[at] = '\0';
+    return copy;
 }
 
 orr_status registry_make(const orr_slot *interface, shelf where, const char *name, size_t bytes,

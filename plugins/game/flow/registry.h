@@ -65,6 +65,9 @@ orr_status registry_refuse(const flow_self *self, shelf where, const char *name)
 orr_status registry_take_name(const flow_self *self, const char *noun, const char *name,
                               char *copy);
 
+/* A name in a file may be in any case. `copy` has TYPED_NAME_BYTES, and is returned. */
+const char *registry_fold_name(char *copy, const char *text, size_t length);
+
 /* Does nothing while the plugin's scope is closed, or it is paused after a fault. */
 orr_status registry_call(member *m, const errand *e);
 

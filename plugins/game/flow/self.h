@@ -10,8 +10,9 @@
 #include <orrery/scopes.h>
 
 enum {
-    NAME_BYTES = 32,    /* with its NUL */
-    MAX_ENTRIES = 1024, /* on each shelf */
+    NAME_BYTES = 32,       /* with its NUL */
+    TYPED_NAME_BYTES = 64, /* so that one which is too long stays so */
+    MAX_ENTRIES = 1024,    /* on each shelf */
     MAX_DEPTH = 16,
     MAX_REQUESTS = 256,
     MAX_CONSTRUCTS = 1000000,
@@ -70,6 +71,7 @@ typedef struct flow_self {
     int64_t grace;
     int64_t max_souls;
     const orr_entry *prefab;
+    char folded[3][TYPED_NAME_BYTES]; /* the first three, which `attach` points here */
 
     const orr_scopes *scopes;
     const orr_assets *assets;

@@ -68,6 +68,12 @@ Test(flow_input, a_bool_a_float_or_a_text_that_is_unsound_reaches_no_mode)
     ASSERT_CONTAINS(calls, "parcel");
 }
 
+Test(flow_input, the_config_may_spell_names_in_any_case)
+{
+    start_with("state = Play\nmode = RACE\nlevel = Cave\n", PLUGINS(&game));
+    cr_assert(is(top(), "play") && is(status().mode, "race") && is(status().level, "cave"));
+}
+
 Test(flow_input, a_first_state_with_no_level_to_open_is_refused_at_the_start)
 {
     ASSERT_FAILS(try_start("state = play\nlevel =\n", PLUGINS(&game)), ORR_INVALID,
