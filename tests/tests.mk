@@ -22,6 +22,9 @@ COMPILE_CPP = $(call SAY,CXX) mkdir -p $(@D) && $(CXX) $(CPP_LANGUAGE) $(CODE) -
 
 $(BUILD)/objects/tests/%.o: LOCAL := $(TEST_FLAGS)
 
+# Criterion's assertions take three times as long to compile with any optimisation.
+$(BUILD)/objects/tests/%_test.o: override CFLAGS += -O0
+
 define fixture_rule
 $(BUILD)/tests/fixtures/$(notdir $(1:.c=.so)): $(call objects,$1)
 	$$(LINK) -shared $$^

@@ -36,9 +36,9 @@ check-boundaries: all
 
 check-lint: $(LINTED:%=$(BUILD)/lint/%.ok)
 
-# The analyzer spends its whole budget on each function that walks lists. A third of the default
-# keeps the check to minutes.
-ANALYZER := -Xclang -analyzer-config -Xclang max-nodes=75000
+# The analyzer spends its whole budget on each function that walks lists. A third of the default,
+# and less for tests, keeps the check to minutes.
+ANALYZER = -Xclang -analyzer-config -Xclang max-nodes=$(if $(filter tests/%,$<),15000,75000)
 
 $(BUILD)/lint/%.cpp.ok: LANGUAGE := $(CPP_LANGUAGE)
 $(BUILD)/lint/%.ok: % $(filter %.h,$(SOURCES)) .clang-tidy

@@ -3,9 +3,10 @@
 #ifndef TESTS_ALLOCATIONS_H
 #define TESTS_ALLOCATIONS_H
 
-#include <orrery/base.h>
+#include <orrery/host.h>
 
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -45,6 +46,29 @@ ORR_EXPORT void *mmap(void *addr, size_t len, int prot, int flags, int fd, off_t
 {
     allocations++;
     return mmap64(addr, len, prot, flags, fd, offset);
+}
+
+/* A program's exit status, from what `count` finds in a new kernel. Pools do grow at first: if that
+ * was not seen, nothing is being counted. */
+static inline int allocations_judge(orr_status (*count)(orr_kernel *kernel,
+                                                        unsigned long *warming_up,
+                                                        unsigned long *steady))
+{
+    const orr_kernel_options options = {.size = sizeof options,
+                                        .bundled_dir = BUILD_DIR "/plugins"};
+    orr_kernel *kernel = NULL;
+    unsigned long warming_up = 0;
+    unsigned long steady = 0;
+    orr_status status = orr_kernel_create(&options, &kernel);
+    if (status == ORR_OK)
+        status = count(kernel, &warming_up, &steady);
+    orr_kernel_destroy(kernel);
+    if (status != ORR_OK) {
+        fprintf(stderr, "%s\n", orr_last_error());
+        return 1;
+    }
+    printf("%lu allocations while warming up, and %lu after\n", warming_up, steady);
+    return warming_up > 0 && steady == 0 ? 0 : 1;
 }
 
 #endif

@@ -107,7 +107,7 @@ static double report(const scene *sc, peer *peers, double *batches_ns)
 {
     const double own_ns = bench_percentile(batches_ns, BATCHES, 50) / sc->rounds;
     const peer *fastest = peers;
-    double fastest_ns = INFINITY;
+    double fastest_ns = HUGE_VAL;
     for (peer *p = peers; p < peers + PEERS; p++) {
         const double peer_ns = bench_percentile(p->batches_ns, BATCHES, 50) / sc->rounds;
         fastest = peer_ns < fastest_ns ? p : fastest;

@@ -4,8 +4,6 @@
 #include <orrery/api/physics.h>
 #include <orrery/host.h>
 
-#include <stdio.h>
-
 enum {
     CIRCLES = 300,
     FRAMES = 1000,
@@ -56,19 +54,5 @@ static orr_status count(orr_kernel *kernel, unsigned long *warming_up, unsigned 
 
 int main(void)
 {
-    const orr_kernel_options options = {.size = sizeof options,
-                                        .bundled_dir = BUILD_DIR "/plugins"};
-    orr_kernel *kernel = NULL;
-    unsigned long warming_up = 0;
-    unsigned long steady = 0;
-    orr_status status = orr_kernel_create(&options, &kernel);
-    if (status == ORR_OK)
-        status = count(kernel, &warming_up, &steady);
-    orr_kernel_destroy(kernel);
-    if (status != ORR_OK) {
-        fprintf(stderr, "%s\n", orr_last_error());
-        return 1;
-    }
-    printf("%lu allocations while warming up, and %lu after\n", warming_up, steady);
-    return warming_up > 0 && steady == 0 ? 0 : 1;
+    return allocations_judge(count);
 }
