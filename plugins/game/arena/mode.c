@@ -63,6 +63,12 @@ static orr_status pay(const arena *self, orr_soul soul, int64_t amount)
 static orr_status open_match(orr_context *orr)
 {
     const arena *self = orr->self;
+    orr_flow_status flow = {.size = sizeof flow};
+    const char *name = NULL;
+    ORR_TRY(self->flow->status(self->flow, &flow));
+    for (uint32_t i = 0; self->level->name(self->level, i, &name) == ORR_OK; i++)
+        if (strcmp(name, flow.level) == 0)
+            self->match->next_level = i + 1;
     ORR_TRY(scoreboard_clear(self));
     return self->teams->balance(self->teams);
 }
@@ -106,7 +112,8 @@ static orr_status end_match(orr_context *orr, const arena_result *result)
     const arena *self = orr->self;
     orr_soul_list winners;
     campaign *c = NULL;
-    *self->match = (match){.winner = result->winner, .intermission_ns = self->intermission};
+    self->match->winner = result->winner;
+    self->match->intermission_ns = self->intermission;
     ORR_TRY(records_campaign(self, &c));
     c->wins[result->winner - 1]++;
     ORR_TRY(self->souls->list(self->souls, ORR_TEAM(result->winner), &winners));
@@ -121,10 +128,10 @@ static orr_status end_match(orr_context *orr, const arena_result *result)
 static orr_status move_on(const arena *self)
 {
     const char *next = NULL;
-    campaign *c = NULL;
-    ORR_TRY(records_campaign(self, &c));
-    if (self->level->name(self->level, ++c->levels_tried, &next) != ORR_OK)
-        self->level->name(self->level, c->levels_tried = 0, &next);
+    uint32_t *index = &self->match->next_level;
+    if (self->level->name(self->level, *index, &next) != ORR_OK)
+        self->level->name(self->level, *index = 0, &next);
+    *index += 1;
     return self->flow->travel(self->flow, ORR_TRAVEL(next, .survivors = ORR_SURVIVE_SESSION));
 }
 

@@ -5,7 +5,7 @@ ORR_TYPE(statistics_type, statistics, ORR_FIELD(statistics, shots, ORR_I64),
          ORR_FIELD(statistics, pick_ups, ORR_I64), ORR_FIELD(statistics, kills, ORR_I64));
 
 ORR_TYPE(campaign_type, campaign, ORR_FIELD(campaign, wins, ORR_I64, .flags = ORR_REPLICATED),
-         ORR_FIELD(campaign, dust, ORR_I64), ORR_FIELD(campaign, levels_tried, ORR_U32));
+         ORR_FIELD(campaign, dust, ORR_I64));
 
 ORR_CONSTRUCT(the_statistics, .name = "statistics", .state = &statistics_type,
               .lifetime = ORR_SCOPE_SESSION);

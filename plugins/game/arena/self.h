@@ -22,6 +22,7 @@
 
 typedef struct match {
     uint32_t winner;
+    uint32_t next_level;
     int64_t intermission_ns; /* what is left of it */
 } match;
 
@@ -136,7 +137,6 @@ typedef struct statistics {
 typedef struct campaign {
     int64_t wins[ARENA_TEAMS];
     int64_t dust;
-    uint32_t levels_tried;
 } campaign;
 
 orr_status records_attach(orr_context *orr);

@@ -272,3 +272,25 @@ Test(arena, players_join_late_watch_drop_and_return_and_the_last_to_leave_ends_t
     cr_assert(!flow_of(d.rig).has_world);
     rig_stop(d.rig);
 }
+
+Test(arena, the_levels_follow_in_the_order_of_their_names_from_whichever_is_first)
+{
+    static const char *const cases[][2] = {
+        {"level = a", "abca"}, {"level = b", "bcab"}, {"level = c", "cabc"}, {"", "abca"}};
+    scratch_write_map("pit.map", "....\n");
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        rig *r =
+            rig_start(scratch_text("[plugins]\narena = on\n[flow]\nstate = menu\n%s\n"
+                                   "[level]\nmap = pit.map\nfile.c = pit.map\nfile.a = pit.map\n"
+                                   "file.b = pit.map\n[arena]\nbots = 3\nwinning_score = 1\n",
+                                   cases[i][0]),
+                      NULL);
+        const int unnamed = !*cases[i][0];
+        for (int turn = 0; turn < 4; turn++) {
+            while (!flow_of(r).level || rig_metric(r, "flow", "travels") < turn + unnamed)
+                rig_frames(r, 1);
+            cr_assert(*flow_of(r).level == cases[i][1][turn], "%s: %d", cases[i][1], turn);
+        }
+        rig_stop(r);
+    }
+}
