@@ -121,14 +121,17 @@ static orr_status obey(orr_context *orr, const orr_construct_info *it, const voi
     orr_items items;
     if (!it->view || !self->match)
         return ORR_OK; /* it has outlived its World, or its Level */
-    ORR_TRY(self->physics->set_velocity(self->physics, it->view, arena_velocity(input, b->speed)));
+    const orr_fixed speed = arena_within(b->speed, ORR_PHYSICS_MAX_SPEED);
+    ORR_TRY(self->physics->set_velocity(self->physics, it->view, arena_velocity(input, speed)));
     if (!arena_wait(orr, &b->reloading_ns) || !input->is_firing || self->match->winner)
         return ORR_OK;
 
-    weapon w = {b->damage, b->reach, BODIES & ~TEAM_LAYER(b->team), it->soul};
+    int64_t damage = b->damage;
     ORR_TRY(self->inventory->held(self->inventory, it->view, &items));
     for (uint32_t i = 0; i < items.count; i++)
-        w.damage += (int32_t)items.stacks[i].count * b->item_damage;
+        damage += (int64_t)items.stacks[i].count * b->item_damage;
+    const weapon w = {arena_within(damage, INT32_MAX), arena_reach(b->reach),
+                      BODIES & ~TEAM_LAYER(b->team), it->soul};
     b->reloading_ns = b->reload_ns;
     return body_shoot(orr, it->view,
                       (orr_point){input->aim[0] * ORR_FIXED_ONE, input->aim[1] * ORR_FIXED_ONE}, w);

@@ -42,7 +42,7 @@ static orr_status swing(orr_context *orr, const orr_construct_info *it)
     const arena *self = orr->self;
     door *d = it->state;
     orr_nearby near;
-    ORR_TRY(self->physics->overlap(self->physics, it->at, d->reach, BODIES, &near));
+    ORR_TRY(self->physics->overlap(self->physics, it->at, arena_reach(d->reach), BODIES, &near));
     if (!it->view || d->is_open == (near.count > 0))
         return ORR_OK;
     d->is_open = !d->is_open;
@@ -54,7 +54,7 @@ static orr_status keep_watch(orr_context *orr, const orr_construct_info *it)
 {
     const arena *self = orr->self;
     turret *t = it->state;
-    const weapon w = {t->damage, t->reach, BODIES, 0};
+    const weapon w = {arena_within(t->damage, INT32_MAX), arena_reach(t->reach), BODIES, 0};
     orr_point target;
     if (!it->view || !arena_wait(orr, &t->reloading_ns) || self->match->winner)
         return ORR_OK;

@@ -17,7 +17,7 @@
 
 /* Layers. Team mates pass through each other, and so do their shots. */
 #define FIXTURES UINT32_C(2)
-#define TEAM_LAYER(team) (UINT32_C(2) << (team))
+#define TEAM_LAYER(team) ((team) == 2 ? UINT32_C(8) : UINT32_C(4))
 #define BODIES (TEAM_LAYER(1) | TEAM_LAYER(2))
 
 typedef struct match {
@@ -81,6 +81,18 @@ typedef struct arena {
 static inline orr_cell arena_cell(orr_point at)
 {
     return (orr_cell){(uint16_t)(at.x / ORR_FIXED_ONE), (uint16_t)(at.y / ORR_FIXED_ONE)};
+}
+
+/* A level file, a prefab or `orrery ctl` can put any number in a construct's field. */
+static inline int32_t arena_within(int64_t value, int32_t most)
+{
+    return value < 0 ? 0 : value > most ? most : (int32_t)value;
+}
+
+/* From anywhere in the largest level, this ends within what `physics` allows. */
+static inline orr_fixed arena_reach(orr_fixed reach)
+{
+    return arena_within(reach, ORR_PHYSICS_MAX_PLACE / 2);
 }
 
 /* Counts a wait down by this frame's time. True once it is over. */

@@ -294,3 +294,39 @@ Test(arena, the_levels_follow_in_the_order_of_their_names_from_whichever_is_firs
         rig_stop(r);
     }
 }
+
+Test(arena, no_value_that_a_prefab_accepts_fails_a_frame_or_heals)
+{
+    static const char *const prefabs[] = {"body = body, speed = 32767",
+                                          "body = body, speed = -32767",
+                                          "body = body, reach = 32767",
+                                          "body = body, reach = -32767",
+                                          "body = body, damage = 2147483647",
+                                          "body = body, damage = -2147483648",
+                                          "body = body, item_damage = 2147483647",
+                                          "body = body, item_damage = -2147483648",
+                                          "door = door, reach = 32767",
+                                          "door = door, reach = -1",
+                                          "turret = turret, reach = 32767",
+                                          "turret = turret, reach = -1",
+                                          "turret = turret, damage = -2147483648"};
+    scratch_write_map("pit.map", "........\n........\n");
+    scratch_write("pit.ini", "[level]\nmap = pit.map\n[construct.a]\ntype = door\nat = 3, 0\n"
+                             "[construct.b]\ntype = turret\nat = 4, 0\n");
+    for (size_t i = 0; i < sizeof prefabs / sizeof *prefabs; i++) {
+        rig *r = rig_start(scratch_text("[plugins]\narena = on\n[flow]\nstate = menu\nprefab.%s\n"
+                                        "[level]\nmap = pit.ini\n[arena]\nbots = 4\n"
+                                        "[inventory]\nitem.charge = 16\n",
+                                        prefabs[i]),
+                           NULL);
+        for (int frame = 0; frame < 150; frame++) {
+            rig_frames(r, 1);
+            const orr_construct_list bodies = constructs_of(r, "body");
+            for (uint32_t b = 0; b < bodies.count; b++)
+                cr_assert(*(int32_t *)field_of(r, bodies.constructs[b], "health", ORR_I32) <= 100,
+                          "%s", prefabs[i]);
+        }
+        cr_assert(rig_metric(r, "arena", "shots") > 0, "%s", prefabs[i]);
+        rig_stop(r);
+    }
+}
