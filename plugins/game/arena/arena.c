@@ -12,7 +12,7 @@ static orr_status attach(orr_context *orr)
     return bots_attach(orr);
 }
 
-ORR_TYPE(match_type, match, ORR_FIELD(match, winner, ORR_U32),
+ORR_TYPE(match_type, match, ORR_FIELD(match, is_on, ORR_BOOL), ORR_FIELD(match, winner, ORR_U32),
          ORR_FIELD(match, next_level, ORR_U32), ORR_FIELD(match, intermission_ns, ORR_I64));
 
 ORR_TYPE(mind_type, mind, ORR_FIELD(mind, thinking_ns, ORR_I64),

@@ -119,8 +119,8 @@ static orr_status obey(orr_context *orr, const orr_construct_info *it, const voi
     const arena_input *input = held;
     body *b = it->state;
     orr_items items;
-    if (!it->view || !self->match)
-        return ORR_OK; /* it has outlived its World, or its Level */
+    if (!it->view || !self->match || !self->match->is_on)
+        return ORR_OK; /* it has outlived its World, its Level or the mode */
     const orr_fixed speed = arena_within(b->speed, ORR_PHYSICS_MAX_SPEED);
     ORR_TRY(self->physics->set_velocity(self->physics, it->view, arena_velocity(input, speed)));
     if (!arena_wait(orr, &b->reloading_ns) || !input->is_firing || self->match->winner)

@@ -56,7 +56,8 @@ static orr_status keep_watch(orr_context *orr, const orr_construct_info *it)
     turret *t = it->state;
     const weapon w = {arena_within(t->damage, INT32_MAX), arena_reach(t->reach), BODIES, 0};
     orr_point target;
-    if (!it->view || !arena_wait(orr, &t->reloading_ns) || self->match->winner)
+    if (!it->view || !self->match->is_on || !arena_wait(orr, &t->reloading_ns) ||
+        self->match->winner)
         return ORR_OK;
     ORR_TRY(body_sight(self, it->view, w, &target));
     if (!target.x && !target.y)

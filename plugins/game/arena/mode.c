@@ -69,8 +69,16 @@ static orr_status open_match(orr_context *orr)
     for (uint32_t i = 0; self->level->name(self->level, i, &name) == ORR_OK; i++)
         if (strcmp(name, flow.level) == 0)
             self->match->next_level = i + 1;
+    self->match->is_on = true;
     ORR_TRY(scoreboard_clear(self));
     return self->teams->balance(self->teams);
+}
+
+static orr_status close_match(orr_context *orr)
+{
+    const arena *self = orr->self;
+    self->match->is_on = false;
+    return ORR_OK;
 }
 
 static orr_status start_match(orr_context *orr, const orr_lobby_status *lobby)
@@ -185,8 +193,9 @@ static const orr_mixin mixins[] = {
 };
 
 ORR_RULES(mode, .name = "arena", .messages = messages, .mixins = mixins, .input = &input_type,
-          .on_level_opened = open_match, .on_tick = referee, .on_joined = welcome,
-          .on_resumed = welcome, .on_left = see_off, .on_body_confirmed = body_join_team);
+          .on_level_opened = open_match, .on_level_closing = close_match, .on_tick = referee,
+          .on_joined = welcome, .on_resumed = welcome, .on_left = see_off,
+          .on_body_confirmed = body_join_team);
 
 orr_status mode_attach(orr_context *orr)
 {

@@ -21,6 +21,7 @@
 #define BODIES (TEAM_LAYER(1) | TEAM_LAYER(2))
 
 typedef struct match {
+    bool is_on; /* not while the Level is another mode's, with its own input, messages and Bodies */
     uint32_t winner;
     uint32_t next_level;
     int64_t intermission_ns; /* what is left of it */

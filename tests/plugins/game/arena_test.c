@@ -6,6 +6,7 @@
 
 #include <orrery/api/lobby.h>
 #include <orrery/api/physics.h>
+#include <orrery/api/spawn.h>
 #include <orrery/api/spectator.h>
 
 #include <unistd.h>
@@ -328,5 +329,79 @@ Test(arena, no_value_that_a_prefab_accepts_fails_a_frame_or_heals)
         }
         cr_assert(rig_metric(r, "arena", "shots") > 0, "%s", prefabs[i]);
         rig_stop(r);
+    }
+}
+
+/* Another game's mode, whose input is shorter than the arena's, and whose Bodies have no state. */
+
+typedef struct guest_self {
+    const orr_flow *flow;
+    const orr_constructs *constructs;
+    const orr_physics *physics;
+    const orr_spawn *spawn;
+} guest_self;
+
+typedef struct nudge {
+    int8_t east;
+} nudge;
+
+ORR_TYPE(nudge_type, nudge, ORR_FIELD(nudge, east, ORR_I8));
+
+static orr_status give_view(orr_context *orr, const orr_construct_info *it)
+{
+    const guest_self *self = orr->self;
+    orr_entity view = 0;
+    ORR_TRY(self->physics->create(
+        self->physics,
+        ORR_CIRCLE(.at = it->at, .radius = ORR_FIXED_ONE / 4, .layers = UINT32_MAX - 1), &view));
+    return self->constructs->add_view(self->constructs, it->handle, view);
+}
+
+static orr_status spawn_guest(orr_context *orr, orr_soul soul)
+{
+    const guest_self *self = orr->self;
+    return self->spawn->request(self->spawn, soul);
+}
+
+static orr_status attach_guest(orr_context *orr)
+{
+    const guest_self *self = orr->self;
+    static const orr_mixin mixins[] = {ORR_MIXIN("spawn", NULL), {0}};
+    ORR_CONSTRUCT(pawn, .name = "pawn", .lifetime = ORR_SCOPE_WORLD, .on_create = give_view);
+    ORR_RULES(stroll, .name = "stroll", .mixins = mixins, .input = &nudge_type,
+              .on_joined = spawn_guest);
+    ORR_TRY(self->constructs->add_type(self->constructs, &pawn));
+    return self->flow->add_mode(self->flow, &stroll);
+}
+
+static const orr_plugin guest = {
+    ORR_PLUGIN_HEAD, .name = "guest", .self_bytes = sizeof(guest_self), .attach = attach_guest,
+    .needs = ORR_TABLE(orr_need, ORR_NEED(guest_self, flow, ORR_FLOW_ID),
+                       ORR_NEED(guest_self, constructs, ORR_CONSTRUCTS_ID),
+                       ORR_NEED(guest_self, physics, ORR_PHYSICS_ID),
+                       ORR_NEED(guest_self, spawn, ORR_SPAWN_ID))};
+
+Test(arena, its_turrets_and_bodies_are_still_under_another_mode)
+{
+    static const char *const types[] = {"pawn", "body"};
+    scratch_write_map("pit.map", "........\n");
+    scratch_write("pit.ini", "[level]\nmap = pit.map\n[spawn.a]\nat = 1, 0\n"
+                             "[construct.b]\ntype = turret\nat = 4, 0\n");
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
+        duel d = {.rig = rig_start(
+                      scratch_text("[plugins]\narena = on\n[flow]\nstate = menu\nload_frames = 0\n"
+                                   "prefab.body = %s\n[level]\nmap = pit.ini\n",
+                                   types[i]),
+                      PLUGINS(&guest))};
+        const orr_flow *flow = RIG_LOOKUP(d.rig, orr_flow, ORR_FLOW_ID);
+        d.souls = RIG_LOOKUP(d.rig, orr_souls, ORR_SOULS_ID);
+        const orr_soul soul = join(&d, 1);
+        ASSERT_OK(flow->transition(flow, ORR_TO("match", .mode = "stroll")));
+        rig_frames(d.rig, 3);
+        const orr_point before = place_of(&d, soul);
+        ASSERT_OK(d.souls->set_input(d.souls, soul, &(nudge){127}, sizeof(nudge)));
+        rig_frames(d.rig, 20);
+        cr_assert(place_of(&d, soul).x == before.x && rig_metric(d.rig, "arena", "shots") == 0);
+        rig_stop(d.rig);
     }
 }
