@@ -8,6 +8,7 @@
 #include <orrery/api/physics.h>
 #include <orrery/api/spawn.h>
 #include <orrery/api/spectator.h>
+#include <orrery/api/teams.h>
 
 #include <unistd.h>
 
@@ -403,5 +404,60 @@ Test(arena, its_turrets_and_bodies_are_still_under_another_mode)
         rig_frames(d.rig, 20);
         cr_assert(place_of(&d, soul).x == before.x && rig_metric(d.rig, "arena", "shots") == 0);
         rig_stop(d.rig);
+    }
+}
+
+static void act_at_random(const orr_souls *souls, uint64_t *seed)
+{
+    const uint64_t account = 1 + rig_random(seed, 6);
+    const bool flag = rig_random(seed, 2);
+    const uint32_t number = (uint32_t)rig_random(seed, 5) - 1;
+    orr_soul soul = 0;
+    arena_input input = {.is_firing = flag};
+    for (int axis = 0; axis < 2; axis++) {
+        input.move[axis] = (int8_t)((int)rig_random(seed, 256) - 128);
+        input.aim[axis] = (int8_t)(((int)rig_random(seed, 3) - 1) * 127 - flag);
+    }
+    const uint64_t choice = rig_random(seed, 40);
+    if (choice < 4 || souls->find(souls, account, &soul) != ORR_OK)
+        souls->join(souls, ORR_LOCAL_PLAYER(account, NULL));
+    else if (choice == 4)
+        souls->drop(souls, soul);
+    else if (choice == 5)
+        souls->leave(souls, soul, ORR_FAREWELL_QUIT);
+    else if (choice < 8)
+        souls->say(souls, soul, "spectate", &(orr_spectating){soul + number, flag},
+                   sizeof(orr_spectating));
+    else if (choice < 11)
+        souls->say(souls, soul, "prefer_team", &(orr_team_wish){number}, sizeof(orr_team_wish));
+    else if (choice < 13)
+        souls->say(souls, soul, "outfit", &(arena_outfit){number}, sizeof(arena_outfit));
+    else if (choice < 20)
+        souls->say(souls, soul, "ready", &(orr_readiness){number != 0}, sizeof(orr_readiness));
+    else
+        souls->set_input(souls, soul, &input, sizeof input);
+}
+
+Test(arena, nothing_that_players_do_fails_a_frame_or_loses_dust)
+{
+    scratch_write_map("pit.map", ".....\n..@..\n.....\n");
+    scratch_write("pit.ini", "[level]\nmap = pit.map\n[construct.a]\ntype = door\nat = 2, 0\n"
+                             "[construct.b]\ntype = turret\nat = 2, 2\n");
+    for (uint64_t run = 1; run <= 4; run++) {
+        uint64_t seed = run;
+        rig *r = rig_start("[plugins]\narena = on\n[flow]\nstate = menu\ngrace = 1s\n"
+                           "[level]\nmap = pit.ini\n[arena]\nbots = 2\nwinning_score = 2\n"
+                           "intermission = 500ms\n[lobby]\ncountdown = 200ms\npatience = 1s\n"
+                           "[respawn]\ndelay = 300ms\n[inventory]\nitem.charge = 5\n",
+                           NULL);
+        const orr_souls *souls = RIG_LOOKUP(r, orr_souls, ORR_SOULS_ID);
+        for (int frame = 0; frame < 3000; frame++) {
+            for (uint64_t acts = rig_random(&seed, 5); acts > 0; acts--)
+                act_at_random(souls, &seed);
+            rig_frames(r, 1);
+        }
+        cr_assert(rig_metric(r, "arena", "matches") >= 5);
+        cr_assert(rig_metric(r, "arena", "dust") == rig_metric(r, "dust", "supply"));
+        rig_stop(r);
     }
 }
