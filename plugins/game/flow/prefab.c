@@ -142,7 +142,11 @@ static orr_status set_prefab_fields(const flow_self *self, const prefab *p, char
     char *rest = copy;
     if (snprintf(copy, sizeof copy, "%s", p->entry->text) >= (int)sizeof copy)
         return FAIL(self, ORR_INVALID, "it has more than %d bytes", MAX_TEXT - 1);
-    cut(&rest, ",");
+    char *head = cut(&rest, ",");
+    const char *type = scan_word(&head, SCAN_BLANKS);
+    if (scan_word(&head, SCAN_BLANKS))
+        return FAIL(self, ORR_INVALID, "expected a comma after the type, as in %s, field = value",
+                    type);
     for (char *pair; (pair = cut(&rest, ","));) {
         const char *key = cut(&pair, "=");
         if (!pair && *key)

@@ -281,6 +281,18 @@ Test(flow_construct, a_value_that_does_not_fit_is_refused_with_its_place_in_a_le
     cr_assert_eq(seen.u8, 3);
 }
 
+Test(flow_construct, a_prefab_that_lacks_a_comma_is_refused)
+{
+    static const char *const cases[][2] = {{"gadget u8 = 3", "a comma after the type"},
+                                           {"gadget\tu8=3, i8 = 1", "a comma after the type"},
+                                           {"gadget, u8 = 3 i8 = 1", "3 i8 = 1"}};
+    start_with("state = play\n", PLUGINS(&game, &maker));
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        ASSERT_FAILS(RIG_APPLY(r, SET(scratch_text("flow.prefab.lamp=%s", cases[i][0]))),
+                     ORR_INVALID, cases[i][1]);
+    ASSERT_OK(RIG_APPLY(r, SET("flow.prefab.lamp=gadget , u8 = 3")));
+}
+
 static orr_status attach_motes(orr_context *orr)
 {
     const orr_constructs *own = ((const game_self *)orr->self)->constructs;
