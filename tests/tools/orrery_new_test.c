@@ -68,6 +68,17 @@ Test(command_new, the_mode_kind_builds_passes_its_test_and_plays_race_after_race
                         "0 races in 3 s");
 }
 
+Test(command_new, a_copy_of_the_arena_builds_and_runs_as_its_page_says)
+{
+    const char *out =
+        shell_output("export PATH=\"$BUILT:$PATH\" ORRERY_SOURCE=\"$CHECKOUT\" CFLAGS=-Werror\n"
+                     "sed -n '/^orrery /p; /^cp /p' \"$CHECKOUT/plugins/game/arena/README.md\" |\n"
+                     "    sed 's/--dev$/--fast --frames 1/' | sh -e\n"
+                     "sed -i 's/.matches = /&77 + /' arena/records.c && make -C arena\n"
+                     "orrery run \"$CHECKOUT/conf/arena.ini\" --plugins arena --fast --frames 200");
+    ASSERT_CONTAINS(out, "matches 77,");
+}
+
 Test(command_new, names_that_mean_something_to_c_or_to_make_work)
 {
     static const char *const names[] = {"2d", "int", "test", "clock",

@@ -1,5 +1,4 @@
 /* A player's Body: it walks, picks things up, shoots and dies. */
-#include "grid.h"
 #include "self.h"
 
 #define RADIUS (ORR_FIXED_ONE * 3 / 8)
@@ -149,7 +148,7 @@ static orr_status tread(orr_context *orr, const orr_construct_info *it)
         return ORR_OK;
     ORR_TRY(self->physics->get(self->physics, it->view, &circle));
     const orr_cell cell = arena_cell(circle.at);
-    ORR_TRY(grid_same_cell(cell, b->cell) ? ORR_OK : self->deform->stamp(self->deform, &cell, 1));
+    ORR_TRY(arena_same_cell(cell, b->cell) ? ORR_OK : self->deform->stamp(self->deform, &cell, 1));
     b->cell = cell;
 
     ORR_TRY(self->inventory->lying(self->inventory, cell, &items));

@@ -1,6 +1,5 @@
 /* Local Souls that play. They see everything, but act only as a player can: by messages and input.
  */
-#include "grid.h"
 #include "self.h"
 
 #include <stdio.h>
@@ -106,13 +105,27 @@ static orr_status choose_goal(orr_context *orr, mind *m, orr_entity view, const 
     const arena *self = orr->self;
     const orr_cell here = arena_cell(own->at);
     uint32_t room = 0;
-    if (m->patience_ns && !grid_same_cell(m->goal, here))
+    if (m->patience_ns && !arena_same_cell(m->goal, here))
         return ORR_OK;
     m->goal = here;
     ORR_TRY(self->inventory->room(self->inventory, view, &room));
     ORR_TRY(room && orr->random(orr, 4) ? find_item(self, here, &m->goal) : ORR_OK);
-    m->patience_ns = (grid_same_cell(m->goal, here) ? 1 : 3) * ORR_SECOND;
-    return grid_same_cell(m->goal, here) ? find_enemy(self, own, &m->goal) : ORR_OK;
+    m->patience_ns = (arena_same_cell(m->goal, here) ? 1 : 3) * ORR_SECOND;
+    return arena_same_cell(m->goal, here) ? find_enemy(self, own, &m->goal) : ORR_OK;
+}
+
+static orr_cell neighbour(orr_cell cell, orr_direction way)
+{
+    const int dx = (way <= ORR_SOUTH_EAST || way == ORR_NORTH_EAST) -
+                   (way >= ORR_SOUTH_WEST && way <= ORR_NORTH_WEST);
+    const int dy = (way >= ORR_SOUTH_EAST && way <= ORR_SOUTH_WEST) -
+                   (way >= ORR_NORTH_WEST && way <= ORR_NORTH_EAST);
+    return (orr_cell){(uint16_t)(cell.x + dx), (uint16_t)(cell.y + dy)};
+}
+
+static orr_fixed middle(uint16_t coordinate)
+{
+    return coordinate * ORR_FIXED_ONE + ORR_FIXED_ONE / 2;
 }
 
 /* It heads for somewhere near the middle of the next cell, and so slides off what is in its way. */
@@ -122,10 +135,10 @@ static orr_status choose_step(orr_context *orr, mind *m, orr_cell here)
     orr_route route = {0};
     const orr_status status = self->nav->route(self->nav, here, m->goal, ORR_BY_LENGTH, &route);
     ORR_TRY(status == ORR_REFUSED ? ORR_OK : status);
-    const orr_cell next = route.count ? grid_neighbour(here, route.steps[0]) : here;
+    const orr_cell next = route.count ? neighbour(here, route.steps[0]) : here;
     m->from = here;
-    m->heading.x = grid_middle(next.x) + wobble(orr, ORR_FIXED_ONE / 8);
-    m->heading.y = grid_middle(next.y) + wobble(orr, ORR_FIXED_ONE / 8);
+    m->heading.x = middle(next.x) + wobble(orr, ORR_FIXED_ONE / 8);
+    m->heading.y = middle(next.y) + wobble(orr, ORR_FIXED_ONE / 8);
     return ORR_OK;
 }
 
@@ -137,7 +150,7 @@ static orr_status steer(orr_context *orr, mind *m, orr_entity view, bool is_thin
     orr_point target;
     ORR_TRY(self->physics->get(self->physics, view, &own));
     arena_wait(orr, &m->patience_ns);
-    if (is_thinking || !grid_same_cell(m->from, arena_cell(own.at))) {
+    if (is_thinking || !arena_same_cell(m->from, arena_cell(own.at))) {
         ORR_TRY(choose_goal(orr, m, view, &own));
         ORR_TRY(choose_step(orr, m, arena_cell(own.at)));
     }

@@ -1,4 +1,5 @@
-/* What the files of `arena` share. */
+/* What the files of `arena` share. They use only the installed headers, so a copy builds anywhere.
+ */
 #ifndef ARENA_SELF_H
 #define ARENA_SELF_H
 
@@ -82,6 +83,11 @@ typedef struct arena {
 static inline orr_cell arena_cell(orr_point at)
 {
     return (orr_cell){(uint16_t)(at.x / ORR_FIXED_ONE), (uint16_t)(at.y / ORR_FIXED_ONE)};
+}
+
+static inline bool arena_same_cell(orr_cell a, orr_cell b)
+{
+    return a.x == b.x && a.y == b.y;
 }
 
 /* A level file, a prefab or `orrery ctl` can put any number in a construct's field. */
