@@ -68,6 +68,24 @@ Test(command_new, the_mode_kind_builds_passes_its_test_and_plays_race_after_race
                         "0 races in 3 s");
 }
 
+Test(command_new, the_mode_races_on_once_a_mistake_in_its_level_is_mended)
+{
+    const char *out = shell_output(
+        "export PATH=\"$BUILT:$PATH\"\n"
+        "orrery new dash --kind mode && make -C dash && cd dash && cp track.ini good\n"
+        "ctl() { orrery ctl --socket s \"$@\"; }\n"
+        "for frames in 10 0; do\n"
+        "    orrery run dash.ini --dev --set control.socket=s --set flow.load_frames=$frames \\\n"
+        "        --frames 900 & server=$!\n"
+        "    until ctl step 5; do kill -0 $server; sleep 0.05; done\n"
+        "    echo mistake >>track.ini && ctl step 200 && cp good track.ini && ctl step 200\n"
+        "    [ $(ctl get dash.state.races) -ge 2 ] && echo raced on after $frames\n"
+        "    ctl quit && wait $server\n"
+        "done");
+    ASSERT_CONTAINS(out, "raced on after 10\n");
+    ASSERT_CONTAINS(out, "raced on after 0\n");
+}
+
 Test(command_new, a_copy_of_the_arena_builds_and_runs_as_its_page_says)
 {
     const char *out =

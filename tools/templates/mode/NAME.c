@@ -43,6 +43,11 @@ static orr_status appear(orr_context *orr, const orr_construct_info *it)
     return self->constructs->add_view(self->constructs, it->handle, view);
 }
 
+static orr_status start_over(const game *self)
+{
+    return self->flow->travel(self->flow, ORR_TRAVEL(NULL, .kind = ORR_RESET_WORLD));
+}
+
 static orr_status run(orr_context *orr, const orr_construct_info *it, const void *input)
 {
     const game *self = orr->self;
@@ -59,7 +64,7 @@ static orr_status run(orr_context *orr, const orr_construct_info *it, const void
     orr->log(orr, ORR_LOG_INFO, "%s wins.", player.name);
     self->state->races++;
     self->state->is_over = true;
-    return self->flow->travel(self->flow, ORR_TRAVEL(NULL, .kind = ORR_RESET_WORLD));
+    return start_over(self);
 }
 
 ORR_CONSTRUCT(runner, .name = "runner", .lifetime = ORR_SCOPE_WORLD, .on_create = appear,
@@ -70,6 +75,14 @@ static orr_status line_up(orr_context *orr)
     const game *self = orr->self;
     self->state->is_over = false;
     return self->spawn->request(self->spawn, ORR_EVERYONE);
+}
+
+/* Travel reads the level's files again. While they have a mistake, it is refused, and logged. */
+static orr_status try_again(orr_context *orr, const char *why)
+{
+    (void)why;
+    const game *self = orr->self;
+    return self->state->is_over ? start_over(self) : ORR_OK;
 }
 
 static orr_status welcome(orr_context *orr, orr_soul soul)
@@ -84,7 +97,7 @@ static orr_status welcome(orr_context *orr, orr_soul soul)
 
 ORR_RULES(race, .name = "race", .mixins = ORR_TABLE(orr_mixin, ORR_WITH_SPAWN(.prefab = "runner")),
           .input = &stick_type, .on_level_opened = line_up, .on_joined = welcome,
-          .on_resumed = welcome);
+          .on_resumed = welcome, .on_refused = try_again);
 
 static orr_status add_stand_in(orr_context *orr)
 {
