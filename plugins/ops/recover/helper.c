@@ -8,6 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* glibc's other name for vfork. AddressSanitizer stands in for the usual one, and crashes when that
+ * is called on a signal stack. */
+__attribute__((returns_twice)) pid_t plain_vfork(void) __asm__("__vfork");
+
 /* posix_spawn would allocate its file actions, and fork would take the heap's locks and copy the
  * page tables. The child shares this thread's memory, so no handler may run in it. */
 static pid_t spawn(const char *const *words, int output)
@@ -16,15 +20,13 @@ static pid_t spawn(const char *const *words, int output)
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    // NOLINTBEGIN(clang-analyzer-*vfork,clang-analyzer-unix.Vfork): Linux allows system calls
-    const pid_t child = vfork();
+    const pid_t child = plain_vfork();
     if (child == 0) {
         dup2(output, STDOUT_FILENO);
         dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
         execvp(words[0], (char *const *)words);
         _exit(1);
     }
-    // NOLINTEND(clang-analyzer-*vfork,clang-analyzer-unix.Vfork)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return child;
 }
