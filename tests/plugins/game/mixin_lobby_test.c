@@ -1,7 +1,5 @@
 #include "mixin_rig.h"
 
-TestSuite(mixin_lobby, .fini = stop_game);
-
 static bool is(orr_lobby_status status, orr_lobby_phase phase, uint32_t players, uint32_t ready)
 {
     return status.phase == phase && status.players == players && status.ready == ready;

@@ -1,7 +1,5 @@
 #include "mixin_rig.h"
 
-TestSuite(mixin_respawn, .fini = stop_game);
-
 #define START_DUEL(...)                                                                            \
     START("", MIXINS(__VA_ARGS__), .on_joined = ask_for_body, .on_resumed = ask_for_body)
 
@@ -138,6 +136,7 @@ Test(mixin_respawn, a_mode_without_spawn_does_not_begin)
 {
     prepare_game("", (orr_rules){MIXINS(ORR_WITH_RESPAWN())}, NULL);
     ASSERT_FAILS(orr_kernel_run(game.r->kernel, 2, ORR_RUN_FAST), ORR_INVALID, "ORR_WITH_SPAWN");
+    stop_game();
 }
 
 static orr_status replace_at_once(orr_context *orr, orr_soul soul, orr_construct body)
@@ -179,10 +178,9 @@ static const orr_plugin trap_plugin = {
 
 Test(mixin_respawn, a_body_that_dies_as_it_is_confirmed_comes_back_too)
 {
-    start_game("",
-               (orr_rules){MIXINS(ORR_MIXIN("trap", NULL), ORR_WITH_SPAWN(), ORR_WITH_RESPAWN()),
-                           .on_joined = ask_for_body},
-               &trap_plugin);
+    START_BESIDE(&trap_plugin, "",
+                 MIXINS(ORR_MIXIN("trap", NULL), ORR_WITH_SPAWN(), ORR_WITH_RESPAWN()),
+                 .on_joined = ask_for_body);
     join(1);
     frames(20);
     cr_assert(metric("respawn", "deaths") == 2);

@@ -15,8 +15,12 @@
 #define WITH_ALL                                                                                   \
     ORR_WITH_SPAWN(), ORR_WITH_TEAMS(), ORR_WITH_SPECTATOR(), ORR_WITH_LOBBY(), ORR_WITH_RESPAWN()
 
-/* START("[lobby]\ncountdown = 1s\n", MIXINS(ORR_WITH_LOBBY()), .on_joined = welcome) */
-#define START(settings, ...) start_game((settings), (orr_rules){__VA_ARGS__}, NULL)
+/* START("[lobby]\ncountdown = 1s\n", MIXINS(ORR_WITH_LOBBY()), .on_joined = welcome). The mode's
+ * tables are in the caller's block, so the game stops as that ends. */
+#define START(settings, ...) START_BESIDE(NULL, settings, __VA_ARGS__)
+#define START_BESIDE(plugin, settings, ...)                                                        \
+    __attribute__((cleanup(stop_at_end), unused)) const bool is_running =                          \
+        start_game((settings), (orr_rules){__VA_ARGS__}, (plugin))
 
 #define SAY(soul, message, type, ...)                                                              \
     ASSERT_OK(game.souls->say(game.souls, (soul), (message), &(type){__VA_ARGS__}, sizeof(type)))
@@ -199,15 +203,24 @@ static inline void prepare_game(const char *settings, orr_rules mode, const orr_
     ASSERT_OK(r->orr->subscribe(r->orr, "flow.soul", &event_type, 0, &game.events));
 }
 
-static inline void start_game(const char *settings, orr_rules mode, const orr_plugin *extra)
+static inline bool start_game(const char *settings, orr_rules mode, const orr_plugin *extra)
 {
     prepare_game(settings, mode, extra);
     frames(2);
+    return true;
 }
 
 static inline void stop_game(void)
 {
-    rig_stop(game.r);
+    if (game.r)
+        rig_stop(game.r);
+    game.r = NULL;
+}
+
+static inline void stop_at_end(const bool *is_running)
+{
+    (void)is_running;
+    stop_game();
 }
 
 static inline double metric(const char *plugin, const char *name)

@@ -1,7 +1,5 @@
 #include "mixin_rig.h"
 
-TestSuite(mixin_spawn, .fini = stop_game);
-
 static void find_position(orr_soul soul, void **position)
 {
     orr_construct_info it = {.size = sizeof it};

@@ -1,7 +1,5 @@
 #include "mixin_rig.h"
 
-TestSuite(mixin_spectator, .fini = stop_game);
-
 Test(mixin_spectator, those_past_the_limit_watch_until_a_seat_is_free)
 {
     START("[spectator]\nmax_players = 2\n", MIXINS(ORR_WITH_SPECTATOR()));

@@ -1,7 +1,5 @@
 #include "mixin_rig.h"
 
-TestSuite(mixin_teams, .fini = stop_game);
-
 static void assign(orr_soul soul, uint32_t team)
 {
     ASSERT_OK(game.teams->assign(game.teams, soul, team));
@@ -93,6 +91,7 @@ Test(mixin_teams, a_mode_with_too_many_teams_does_not_begin)
 {
     prepare_game("", (orr_rules){MIXINS(ORR_WITH_TEAMS(.count = 65))}, NULL);
     ASSERT_FAILS(orr_kernel_run(game.r->kernel, 2, ORR_RUN_FAST), ORR_INVALID, "at most 64 teams");
+    stop_game();
 }
 
 static orr_status hold_back(orr_context *orr, orr_soul soul)

@@ -35,7 +35,9 @@ static const orr_mixin wired[] = {
 
 static void start_wired(const char *settings, const orr_mixin *mixins)
 {
-    START(settings, .mixins = mixins, .on_joined = ask_for_body, .on_resumed = ask_for_body);
+    start_game(settings,
+               (orr_rules){.mixins = mixins, .on_joined = ask_for_body, .on_resumed = ask_for_body},
+               NULL);
 }
 
 static void play_a_short_match(void)
