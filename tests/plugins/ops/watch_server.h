@@ -62,9 +62,13 @@ static inline int times_logged(const char *part)
     return count;
 }
 
+/* A change is logged by the thread that asked for it, so perhaps after its effects have shown. */
 #define ASSERT_LOGGED(part, times)                                                                 \
-    cr_assert(times_logged(part) == (times), "\"%s\" is not %d times in:\n%s", (part), (times),    \
-              server_log)
+    do {                                                                                           \
+        await_times((part), (times));                                                              \
+        cr_assert(times_logged(part) == (times), "\"%s\" is not %d times in:\n%s", (part),         \
+                  (times), server_log);                                                            \
+    } while (0)
 
 static inline void await_times(const char *part, int times)
 {
