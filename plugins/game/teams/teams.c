@@ -222,6 +222,15 @@ static uint32_t find_vacancy(const team_sizes *sizes, const team_sizes *goal,
     return 0;
 }
 
+/* The mode may have used `set_team` since the last tick. */
+static orr_status recount(orr_context *orr, orr_soul soul)
+{
+    const teams_self *self = orr->self;
+    orr_soul_info info;
+    ORR_TRY(mixin_get_soul(self->souls, soul, &info));
+    return roster_enter(self, soul, info.team);
+}
+
 static orr_status balance(const orr_teams *teams)
 {
     orr_context *orr = teams->slot.provider;
@@ -231,6 +240,7 @@ static orr_status balance(const orr_teams *teams)
     ORR_TRY(mixin_may_write(self->flow));
     ORR_TRY(read_options(orr, &options));
     ORR_TRY(self->souls->list(self->souls, ORR_EVERYONE, &all));
+    ORR_TRY(mixin_for_each(self->souls, recount));
 
     const team_sizes goal = plan_sizes(self, options.count);
     for (mover who = MOVE_WILLING; who < MOVER_COUNT; who++) {

@@ -167,6 +167,21 @@ Test(mixin_teams, balance_makes_the_fewest_moves_and_takes_the_willing_first)
     cr_assert(metric("teams", "rebalanced") == 2);
 }
 
+Test(mixin_teams, balance_heeds_teams_that_were_set_behind_its_back_in_the_same_frame)
+{
+    START("", MIXINS(ORR_WITH_TEAMS()));
+    join_many(1, 4);
+    /* Every way to put four Souls in no team, in either, or in one past the count. */
+    for (uint32_t way = 0; way < 256; way++) {
+        for (uint32_t i = 0; i < 4; i++)
+            ASSERT_OK(game.souls->set_team(game.souls, soul_of(i + 1), way >> 2 * i & 3));
+        const uint32_t in_teams = size_of(1) + size_of(2) + size_of(3);
+        ASSERT_OK(game.teams->balance(game.teams));
+        cr_assert_eq(size_of(1) + size_of(2), in_teams, "way %u", way);
+        cr_assert(size_of(1) <= size_of(2) + 1 && size_of(2) <= size_of(1) + 1, "way %u", way);
+    }
+}
+
 Test(mixin_teams, balance_empties_the_teams_that_a_lower_count_has_left_over)
 {
     START("[teams]\ncount = 4\n", MIXINS(ORR_WITH_TEAMS()));
