@@ -148,6 +148,27 @@ Test(physics, a_circle_in_a_wall_or_a_circle_can_only_get_out)
     assert_near(wedged, AT(7.5, 2.5), 0);
 }
 
+static orr_entity make_mover(orr_point at, orr_fixed radius, orr_point velocity)
+{
+    return make(
+        ORR_CIRCLE(.at = at, .velocity = velocity, .radius = radius, .layers = 2, .mask = EVERY));
+}
+
+/* The leader is wedged in a corner, where it creeps a few units, and the follower closes up behind
+ * it. The numbers come from a search: the mote is needed for the rounding. */
+Test(physics, a_circle_that_is_put_back_puts_back_one_whose_way_it_then_blocks)
+{
+    open_field(4, 3, "");
+    const orr_entity leader = make_mover(AT(3.25, 0.75), 70000, (orr_point){27, -25});
+    const orr_entity follower = make_mover(AT(2, 1.25), CELLS(0.5), (orr_point){195335, 12763});
+    make_mover(AT(2.5, 2.25), ORR_PHYSICS_MIN_RADIUS, (orr_point){-2625595, -43486948});
+    run_frame(ORR_SECOND);
+    cr_assert_eq(rig_metric(the.rig, "physics", "put_back"), 2);
+    assert_near(leader, AT(3.25, 0.75), 0);
+    assert_near(follower, AT(2, 1.25), 0);
+    cr_assert(has_contact(the.hit, follower, leader));
+}
+
 Test(physics, a_trigger_tells_once_of_entering_and_of_leaving_or_being_destroyed)
 {
     open_field(20, 4, "");
