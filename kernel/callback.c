@@ -196,6 +196,8 @@ orr_status orr_callback_invoke(const orr_named_callback *callback, void *payload
     /* A long chain of callers would push the cause off the end of the message. */
     if (status == ORR_OK || kernel->callbacks.depth > 4)
         return status;
+    if (callback->closure) /* its name is a provider's, and means nothing to the plugin's author */
+        return ORR_WITHIN(status, "plugin \"%s\"", owner->plugin.name);
     return ORR_WITHIN(status, "callback \"%s.%s\"", owner->plugin.name, callback->info.name);
 }
 

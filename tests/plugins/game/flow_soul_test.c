@@ -319,7 +319,8 @@ Test(flow_soul, a_bad_message_is_dropped_and_any_other_failure_fails_the_frame)
     cr_assert_eq(rig_metric(r, "flow", "bad_messages"), 3);
     verdict = ORR_FAILED;
     ASSERT_OK(souls->say(souls, ada, "taunt", &(tally){1}, sizeof(tally)));
-    ASSERT_FAILS(orr_kernel_run(r->kernel, 1, ORR_RUN_FAST), ORR_FAILED, "no good");
+    ASSERT_FAILS(orr_kernel_run(r->kernel, 1, ORR_RUN_FAST), ORR_FAILED,
+                 "in Idle: plugin \"game\": no good");
 }
 
 static int32_t read_late;
