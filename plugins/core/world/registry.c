@@ -1,5 +1,7 @@
 #include "registry.h"
 
+#include "name_list.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -83,15 +85,13 @@ orr_status registry_declare(const orr_world *world, const char *name, const orr_
 static orr_status refuse_unknown(orr_context *orr, const char *name)
 {
     const world_self *self = orr->self;
-    char known[400] = "";
-    size_t used = 0;
-    for (uint32_t i = 0; i < self->components->count && used < sizeof known; i++)
-        used += (size_t)snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "",
-                                 registry_component(self, i)->name);
+    name_list known = {0};
+    for (uint32_t i = 0; i < self->components->count; i++)
+        name_list_add(&known, registry_component(self, i)->name);
     return orr->fail(orr, ORR_NOT_FOUND,
                      "no component \"%s\" has been declared; need the plugin that owns it, so that "
-                     "it attaches first. There are: %s%s",
-                     name, known, used < sizeof known ? "" : "...");
+                     "it attaches first. There are: %s",
+                     name, name_list_text(&known));
 }
 
 static orr_status bind_term(orr_context *orr, orr_context *caller, const orr_term *term,

@@ -1,23 +1,21 @@
 #include "plan.h"
 
+#include "name_list.h"
 #include "rules.h"
 
 #include <stdio.h>
 
 static orr_status check_level(const flow_self *self, const char *name)
 {
-    char known[400] = "none";
-    size_t used = 0;
+    name_list known = {0};
     const char *other = NULL;
     for (uint32_t i = 0; self->levels->name(self->levels, i, &other) == ORR_OK; i++) {
         if (strcmp(other, name) == 0)
             return ORR_OK;
-        if (used < sizeof known)
-            used += (size_t)snprintf(known + used, sizeof known - used, "%s%s", used ? ", " : "",
-                                     other);
+        name_list_add(&known, other);
     }
     return FAIL(self, ORR_NOT_FOUND, "the config has no [level] file.%s; there are: %s", name,
-                known);
+                name_list_text(&known));
 }
 
 orr_status plan_check_names(const flow_self *self, const request *r)

@@ -1,5 +1,6 @@
 #include "prefab.h"
 
+#include "name_list.h"
 #include "scan.h"
 
 #include <math.h>
@@ -34,17 +35,15 @@ static const struct {
 orr_status prefab_find_field(const flow_self *self, const kind *k, const char *name,
                              const orr_field **field)
 {
-    char known[400] = "none";
-    size_t used = 0;
-    ORR_EACH_ENTRY (orr_field, own, name && k->info.state ? k->info.state->fields : NULL)
+    const orr_field *fields = k->info.state ? k->info.state->fields : NULL;
+    ORR_EACH_ENTRY (orr_field, own, name ? fields : NULL)
         if (strcasecmp((*field = own)->name, name) == 0)
             return ORR_OK;
-    ORR_EACH_ENTRY (orr_field, own, k->info.state ? k->info.state->fields : NULL)
-        if (used < sizeof known)
-            used += (size_t)snprintf(known + used, sizeof known - used, "%s%s", used ? ", " : "",
-                                     own->name);
+    name_list known = {0};
+    ORR_EACH_ENTRY (orr_field, own, fields)
+        name_list_add(&known, own->name);
     return FAIL(self, ORR_NOT_FOUND, "a \"%s\" has no field \"%.80s\"; it has: %s", k->head.name,
-                name ? name : "", known);
+                name ? name : "", name_list_text(&known));
 }
 
 static orr_status read_real(const flow_self *self, orr_kind which, const char *text, void *value)

@@ -1,5 +1,7 @@
 #include "registry.h"
 
+#include "name_list.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -185,14 +187,11 @@ void *registry_find_id(const flow_self *self, shelf where, uint64_t id)
 
 orr_status registry_refuse(const flow_self *self, shelf where, const char *name)
 {
-    char known[400] = "none";
-    size_t used = 0;
-    for (const entry *e = self->shelves[where]; e && used < sizeof known; e = e->next)
-        used +=
-            (size_t)snprintf(known + used, sizeof known - used, "%s%s", used ? ", " : "", e->name);
-    return FAIL(self, ORR_NOT_FOUND,
-                "no enabled plugin has added the %s \"%.80s\"; there are: %s%s", nouns[where],
-                name ? name : "", known, used < sizeof known ? "" : "...");
+    name_list known = {0};
+    for (const entry *e = self->shelves[where]; e; e = e->next)
+        name_list_add(&known, e->name);
+    return FAIL(self, ORR_NOT_FOUND, "no enabled plugin has added the %s \"%.80s\"; there are: %s",
+                nouns[where], name ? name : "", name_list_text(&known));
 }
 
 orr_status registry_make_block(const member *m, const char *name, const char *suffix,
