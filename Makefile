@@ -36,7 +36,17 @@ HEADERS := $(patsubst abi/%,%,$(wildcard abi/orrery/*.h abi/orrery/api/*.h))
 
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
 
-PLUGIN_DIRS := $(filter-out plugins/common/%,$(sort $(dir $(wildcard plugins/*/*/*.c))))
+# A folder that needs libraries lists them in its file `libraries`: on each line a name for
+# pkg-config, and the Debian package. If one is missing, the folder is left out.
+NEEDY_DIRS := $(dir $(wildcard plugins/*/*/libraries tools/*/libraries))
+libraries = $(if $(filter $1,$(NEEDY_DIRS)),$(shell cut -d' ' -f1 $1libraries))
+library_flags = $(if $(call libraries,$1),$(shell pkg-config --$2 $(call libraries,$1)))
+missing = $(shell while read -r name package; do \
+              pkg-config --exists $$name 2>/dev/null || echo $$package; done <$1libraries)
+LEFT_OUT := $(strip $(foreach dir,$(NEEDY_DIRS),$(if $(call missing,$(dir)),$(dir))))
+LIBRARY_PACKAGES := $(sort $(shell cut -d' ' -f2 /dev/null $(NEEDY_DIRS:=libraries)))
+
+PLUGIN_DIRS := $(filter-out plugins/common/% $(LEFT_OUT),$(sort $(dir $(wildcard plugins/*/*/*.c))))
 PLUGINS ?= $(notdir $(PLUGIN_DIRS:/=))
 
 .PHONY: all run deps clean
@@ -45,6 +55,8 @@ PLUGINS ?= $(notdir $(PLUGIN_DIRS:/=))
 
 all: $(BUILD)/orrery $(BUILD)/liborrery.a $(BUILD)/liborrery.so $(HEADERS:%=$(BUILD)/include/%) \
      $(PLUGINS:%=$(BUILD)/plugins/%.so)
+	@$(foreach dir,$(LEFT_OUT),echo '$(notdir $(dir:/=)) is left out; it needs the package' \
+	    '$(call missing,$(dir)), which `make deps` installs' >&2;) true
 
 run: all
 	$(BUILD)/orrery run conf/world.ini
@@ -53,7 +65,8 @@ clean:
 	rm -rf $(BUILD)
 
 deps:
-	@tools/install-packages build-essential libinih-dev libcriterion-dev libjansson-dev pkgconf gdb
+	@tools/install-packages build-essential libinih-dev libcriterion-dev libjansson-dev pkgconf gdb \
+	    $(LIBRARY_PACKAGES)
 
 $(BUILD)/objects/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -92,7 +105,7 @@ $(BUILD)/orrery: $(call objects,$(wildcard tools/orrery/*.c)) $(BUILD)/objects/t
 $(BUILD)/objects/plugins/%.o: LOCAL := $(PLUGIN_INCLUDES)
 define plugin_rule
 $(BUILD)/plugins/$(notdir $(1:/=)).so: $(call objects,$(wildcard $1*.c))
-	$$(LINK) -shared $$^
+	$$(LINK) -shared $$^ $$(call library_flags,$1,libs)
 endef
 $(foreach dir,$(PLUGIN_DIRS),$(eval $(call plugin_rule,$(dir))))
 

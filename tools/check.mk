@@ -7,6 +7,7 @@ CHECKS := format headers abi boundaries js lint strict sanitize threads determin
 .PHONY: check check-deps format pin-abi $(CHECKS:%=check-%)
 
 check:
+	@$(if $(LEFT_OUT),echo 'libraries are missing for $(LEFT_OUT); run `make deps`' >&2; exit 1)
 	@set -e; for part in $(CHECKS); do echo "== $$part"; $(MAKE) check-$$part; done
 
 check-deps: deps js-deps

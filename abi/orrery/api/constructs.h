@@ -27,6 +27,8 @@ typedef struct orr_construct_info {
     orr_entity view; /* the first of its views; or null */
     const orr_entity *views;
     uint32_t view_count;
+    uint32_t row; /* of its state, in `block`, which orr_reflect describes */
+    const orr_block *block;
 } orr_construct_info;
 
 typedef orr_status orr_construct_function(orr_context *orr, const orr_construct_info *it);

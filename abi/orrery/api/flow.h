@@ -82,6 +82,10 @@ typedef struct orr_travel {
     orr_travel_kind kind;
     orr_survivors survivors;
     bool swaps_net; /* the third lever: the net session ends, and another begins */
+
+    /* With that, the other is this server's: each Soul that loads levels is offered to it, as by
+     * orr_souls.hand_over, and nothing else changes here. */
+    const char *server;
 } orr_travel;
 
 /* ORR_TRAVEL("yard"), or ORR_TRAVEL("yard", .kind = ORR_RESET_WORLD) */
@@ -97,10 +101,21 @@ typedef struct orr_flow_status {
     bool has_world;
     bool has_net;
     bool is_paused;
-    bool is_in_play;   /* from the mode's `on_level_opened` until just before `on_level_closing` */
-    uint32_t souls;    /* joined or not */
-    uint32_t requests; /* that wait for a level to load, or behind one that does */
+    bool is_in_play;    /* from the mode's `on_level_opened` until just before `on_level_closing` */
+    uint32_t souls;     /* joined or not */
+    uint32_t requests;  /* that wait for a level to load, or behind one that does */
+    uint32_t vacancies; /* how many more Souls could join now */
+    uint64_t stage;     /* from 1; it grows whenever a Level or a mode begins or ends */
 } orr_flow_status;
+
+/* What passes between the running mode and its players. It lasts until the callback returns. */
+typedef struct orr_protocol {
+    uint32_t size; /* set by the caller */
+    uint32_t message_count;
+    const orr_message_info *const *messages; /* its mixins', and then its own */
+    const orr_type *input;                   /* either may be null */
+    const orr_type *loadout;
+} orr_protocol;
 
 /* What a mixin asks of its mode; see ORR_ASK. */
 typedef orr_status orr_question(orr_context *orr, void *argument);
@@ -137,6 +152,9 @@ struct orr_flow {
 
     /* For a mixin. Calls a function from those options, which may be null, as the mode's plugin. */
     orr_status (*ask)(const orr_flow *flow, orr_question *function, void *argument);
+
+    /* It is empty while no mode is running. */
+    orr_status (*protocol)(const orr_flow *flow, orr_protocol *protocol);
 };
 
 /* `ask`, for a function whose second parameter is a pointer of the type of `argument`. */

@@ -85,6 +85,12 @@ typedef struct orr_rules {
     orr_body_function *on_body_lost;
 
     orr_refusal_function *on_refused;
+
+    /* For a mode alone. In Idle, each time that a Soul's side has loaded a level; so the first time
+     * before `on_arriving`, and never for a Soul that loads none. `loadout` is a player's, so check
+     * it: ORR_INVALID, ORR_REFUSED and ORR_GONE have the Soul kicked. */
+    const orr_type *loadout; /* at most 4,096 bytes, with no string or list; or null */
+    orr_status (*on_level_ready)(orr_context *orr, orr_soul soul, const void *loadout);
 } orr_rules;
 
 /* Defines `variable`: ORR_RULES(duel, .name = "duel", .on_joined = welcome); */

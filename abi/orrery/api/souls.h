@@ -25,7 +25,17 @@ typedef struct orr_player {
     uint64_t account; /* not 0, and the same whenever this player comes */
     const char *name; /* at most 31 bytes; may be null */
     bool is_local;    /* it has no connection: a player at this machine, or a bot */
+
+    /* Its side has to load each level. So it arrives at a mode only after `level_ready`, and joins
+     * only after `enter`. */
+    bool loads_levels;
+
+    /* Its records, as another server handed them over; or null. At most ORR_MAX_LUGGAGE bytes. */
+    const void *luggage;
+    uint32_t luggage_bytes;
 } orr_player;
+
+#define ORR_MAX_LUGGAGE 15360
 
 /* ORR_LOCAL_PLAYER(1, "Ada") */
 #define ORR_LOCAL_PLAYER(account_id, text)                                                         \
@@ -37,9 +47,10 @@ typedef uint32_t orr_farewell;
 enum {
     ORR_FAREWELL_QUIT = 1,
     ORR_FAREWELL_KICKED = 2,
-    ORR_FAREWELL_TIMED_OUT = 3,  /* its grace period has ended */
-    ORR_FAREWELL_DISMISSED = 4,  /* the Session is ending, or a state forbids Souls */
-    ORR_FAREWELL_MODE_ENDED = 5, /* it leaves only the mode */
+    ORR_FAREWELL_TIMED_OUT = 3,   /* its grace period has ended */
+    ORR_FAREWELL_DISMISSED = 4,   /* the Session is ending, or a state forbids Souls */
+    ORR_FAREWELL_MODE_ENDED = 5,  /* it leaves only the mode */
+    ORR_FAREWELL_HANDED_OVER = 6, /* to another server, with its records as `on_left` leaves them */
 };
 
 typedef struct orr_soul_info {
@@ -52,6 +63,9 @@ typedef struct orr_soul_info {
     bool has_joined;       /* the running mode */
     bool is_dropped;       /* it is in its grace period */
     orr_farewell farewell; /* 0 unless it is leaving */
+    bool loads_levels;
+    bool is_approved;    /* it has arrived at the running mode, and nothing holds it */
+    uint32_t lag_frames; /* its input was made by a player who saw the world that long ago */
 } orr_soul_info;
 
 /* In the order of owner ids, until the callback returns. */
@@ -91,6 +105,18 @@ typedef struct orr_message {
     orr_soul_list to; /* never empty, and with none that is dropped */
 } orr_message;
 
+/* Fired with an orr_handover, for a network to stage it: the first within `hand_over`, and the
+ * second as a Soul leaves with ORR_FAREWELL_HANDED_OVER, after `on_left`. */
+#define ORR_HOOK_HANDING_OVER "flow.handing_over"
+#define ORR_HOOK_HANDED_OVER "flow.handed_over"
+
+typedef struct orr_handover {
+    uint32_t size;
+    orr_soul soul;
+    const char *server; /* for the first */
+    orr_player player;  /* for the second: what `join` takes there */
+} orr_handover;
+
 typedef struct orr_souls orr_souls;
 struct orr_souls {
     orr_slot slot;
@@ -104,7 +130,7 @@ struct orr_souls {
     /* Its connection is lost. Unless it resumes, it leaves as its grace period ends. */
     orr_status (*drop)(const orr_souls *souls, orr_soul soul);
 
-    /* `farewell` is ORR_FAREWELL_QUIT or ORR_FAREWELL_KICKED. */
+    /* `farewell` is ORR_FAREWELL_QUIT, ORR_FAREWELL_KICKED or ORR_FAREWELL_HANDED_OVER. */
     orr_status (*leave)(const orr_souls *souls, orr_soul soul, orr_farewell farewell);
 
     /* A message of the running mode's, or of one of its mixins', that has a `receive`. */
@@ -156,6 +182,25 @@ struct orr_souls {
     /* A message of the running mode's, or of one of its mixins'. Any phase. */
     orr_status (*send)(const orr_souls *souls, orr_audience audience, const char *message,
                        const void *payload, uint32_t bytes);
+
+    /* Offers a Soul to the server of that name. If that takes it, it leaves; otherwise, and
+     * offline, it stays. Any phase. ORR_LIMIT if its records are larger than ORR_MAX_LUGGAGE. */
+    orr_status (*hand_over)(const orr_souls *souls, orr_soul soul, const char *server);
+
+    /* A network's side. Any thread. They wait, in order with `join`, `drop`, `leave` and `say`. The
+     * first two do nothing unless `stage` is still that of orr_flow_status. */
+
+    /* Its side has loaded the level. `loadout` is of the mode's type, or null for initial values.
+     */
+    orr_status (*level_ready)(const orr_souls *souls, orr_soul soul, uint64_t stage,
+                              const void *loadout, uint32_t bytes);
+
+    /* Its side has been shown the world. */
+    orr_status (*enter)(const orr_souls *souls, orr_soul soul, uint64_t stage);
+
+    /* `set_input`, with the Soul's `lag_frames`. A null `input` stands for the initial values. */
+    orr_status (*steer)(const orr_souls *souls, orr_soul soul, const void *input, uint32_t bytes,
+                        uint32_t lag_frames);
 };
 
 #endif

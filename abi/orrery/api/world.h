@@ -20,9 +20,12 @@ static inline uint32_t orr_entity_index(orr_entity entity)
     return (uint32_t)entity;
 }
 
-/* The one component that `world` declares itself. Its fields are `x` and `y`, both ORR_FIXED, in
- * cells: the middle of cell (0, 0) is (0.5, 0.5). */
+/* The first of two components that `world` declares itself. Its fields are `x` and `y`, both
+ * ORR_FIXED, in cells: the middle of cell (0, 0) is (0.5, 0.5). */
 #define ORR_POSITION "position"
+
+/* The second is a tag: no client is shown an entity that has it. */
+#define ORR_HIDDEN "hidden"
 
 /* A position, or a velocity. As a field, it is ORR_FIXED: an array of two. */
 typedef struct orr_point {
@@ -73,6 +76,25 @@ typedef struct orr_selection {
     uint32_t count;
 } orr_selection;
 
+/* For tools that work from descriptions. All of it lasts for the visitor's call. */
+
+typedef struct orr_component {
+    uint32_t size;
+    const char *name;
+    const orr_type *type;   /* null for a tag. It may have fields that are ORR_RETIRED */
+    const orr_block *block; /* in a table, its columns; see orr_column */
+} orr_component;
+
+typedef struct orr_entity_table {
+    uint32_t size;
+    uint32_t count;
+    const orr_entity *entities;
+    const orr_component *components; /* a table */
+} orr_entity_table;
+
+typedef void orr_component_visitor(void *user, const orr_component *component);
+typedef void orr_entity_table_visitor(void *user, const orr_entity_table *table);
+
 typedef struct orr_world orr_world;
 struct orr_world {
     orr_slot slot;
@@ -108,6 +130,12 @@ struct orr_world {
     /* Points `fields[i]` at one entity's value for each term i. ORR_NOT_FOUND if the entity does
      * not match the query. */
     orr_status (*get)(const orr_world *world, orr_entity entity, orr_query query, void **fields);
+
+    /* Each component that has been declared. This needs no open World. */
+    orr_status (*components)(const orr_world *world, orr_component_visitor *visit, void *user);
+
+    /* Each table that is not empty, to be read only. */
+    orr_status (*tables)(const orr_world *world, orr_entity_table_visitor *visit, void *user);
 };
 
 #endif

@@ -11,8 +11,9 @@ typedef struct collider {
 } collider;
 
 ORR_TYPE(collider_type, collider, ORR_FIELD(collider, velocity, ORR_FIXED),
-         ORR_FIELD(collider, radius, ORR_FIXED), ORR_FIELD(collider, layers, ORR_U32),
-         ORR_FIELD(collider, mask, ORR_U32), ORR_FIELD(collider, is_trigger, ORR_BOOL));
+         ORR_FIELD(collider, radius, ORR_FIXED, .flags = ORR_REPLICATED),
+         ORR_FIELD(collider, layers, ORR_U32), ORR_FIELD(collider, mask, ORR_U32),
+         ORR_FIELD(collider, is_trigger, ORR_BOOL));
 
 static orr_status bind(const orr_world *world, orr_access access, orr_query *query)
 {

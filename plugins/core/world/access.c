@@ -78,3 +78,40 @@ orr_status access_get(const orr_world *world, orr_entity entity, orr_query query
     point_at_row(home, terms, slot->row, fields);
     return ORR_OK;
 }
+
+static orr_component describe(const world_self *self, uint32_t number, const orr_block *block)
+{
+    const component *it = registry_component(self, number);
+    return (orr_component){sizeof(orr_component), it->name, it->type, it->type ? block : NULL};
+}
+
+orr_status access_components(const orr_world *world, orr_component_visitor *visit, void *user)
+{
+    orr_context *orr = world->slot.provider;
+    const world_self *self = orr->self;
+    ORR_TRY(orr->may_write(orr, ORR_CLASS_CACHE));
+    for (uint32_t number = 0; number < self->components->count; number++) {
+        const orr_component described = describe(self, number, NULL);
+        visit(user, &described);
+    }
+    return ORR_OK;
+}
+
+orr_status access_tables(const orr_world *world, orr_entity_table_visitor *visit, void *user)
+{
+    orr_context *orr = world->slot.provider;
+    const world_self *self = orr->self;
+    ORR_TRY(orr->may_write(orr, ORR_CLASS_CACHE));
+    ORR_TRY(table_prepare(orr));
+    for (uint32_t number = 0; number < self->tables->count; number++) {
+        const table *t = table_at(self, number);
+        orr_component members[MAX_MEMBERS + 1];
+        for (uint32_t i = 0; i < t->set.count; i++)
+            members[i] = describe(self, t->set.members[i], t->blocks[t->set.members[i]]);
+        members[t->set.count].size = 0;
+        if (t->count)
+            visit(user, &(orr_entity_table){sizeof(orr_entity_table), t->count, t->entities->rows,
+                                            members});
+    }
+    return ORR_OK;
+}

@@ -11,5 +11,7 @@ orr_batch access_batch(const table *source, term_list terms, uint32_t first_row,
 orr_status access_check(const orr_world *world, orr_entity entity);
 orr_status access_select(const orr_world *world, orr_query query, orr_selection *selection);
 orr_status access_get(const orr_world *world, orr_entity entity, orr_query query, void **fields);
+orr_status access_components(const orr_world *world, orr_component_visitor *visit, void *user);
+orr_status access_tables(const orr_world *world, orr_entity_table_visitor *visit, void *user);
 
 #endif

@@ -12,8 +12,8 @@ typedef struct component_id {
     uint64_t id;
 } component_id;
 
-ORR_TYPE(position_type, position, ORR_FIELD(position, x, ORR_FIXED),
-         ORR_FIELD(position, y, ORR_FIXED));
+ORR_TYPE(position_type, position, ORR_FIELD(position, x, ORR_FIXED, .flags = ORR_REPLICATED),
+         ORR_FIELD(position, y, ORR_FIXED, .flags = ORR_REPLICATED));
 
 ORR_TYPE(component_id_type, component_id, ORR_FIELD(component_id, id, ORR_U64));
 
@@ -52,7 +52,8 @@ static orr_status attach(orr_context *orr)
     ORR_TRY(orr->hook(orr, ORR_HOOK_DESTROYING, &self->destroying));
     ORR_TRY(
         orr->listen(orr, ORR_HOOK_PLUGIN_STOPPED, orr->callback(orr, "on_plugin_stopped"), 0, 0));
-    return registry_add_component(orr, orr, ORR_POSITION, &position_type);
+    ORR_TRY(registry_add_component(orr, orr, ORR_POSITION, &position_type));
+    return registry_add_component(orr, orr, ORR_HIDDEN, NULL);
 }
 
 static orr_status open_world(orr_context *orr)
@@ -100,6 +101,8 @@ static const orr_world functions = {
     .check = access_check,
     .select = access_select,
     .get = access_get,
+    .components = access_components,
+    .tables = access_tables,
 };
 
 static const orr_block_info blocks[] = {

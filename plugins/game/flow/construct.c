@@ -49,7 +49,9 @@ static orr_construct_info describe(const slot *s, const kind *k, const orr_conte
         .soul = s->soul,
         .view = s->views[0],
         .views = s->views,
-        .view_count = s->view_count};
+        .view_count = s->view_count,
+        .row = s->row,
+        .block = k ? k->rows : NULL};
 }
 
 orr_status construct_tell(const flow_self *self, orr_construct handle, const char *what, errand e)
