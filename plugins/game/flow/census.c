@@ -3,7 +3,7 @@
 #include "census.h"
 
 #include "grid.h"
-#include "message.h"
+#include "input.h"
 #include "prefab.h"
 
 /* Null if it has gone, or its type has. */
@@ -17,9 +17,8 @@ static orr_status tick(const flow_self *self, orr_construct handle, const kind *
 {
     const orr_soul driver = construct_at(self, handle)->soul;
     const void *input = NULL;
-    ORR_TRY(driver && k->info.on_input && !self->now->is_paused
-                ? message_input_of(self, driver, &input)
-                : ORR_OK);
+    ORR_TRY(driver && k->info.on_input && !self->now->is_paused ? input_of(self, driver, &input)
+                                                                : ORR_OK);
     if (input)
         ORR_TRY(construct_tell(self, handle, "on_input",
                                (errand){.about_input = k->info.on_input, .data = input}));

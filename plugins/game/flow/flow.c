@@ -3,6 +3,7 @@
 #include "construct.h"
 #include "entity_rows.h"
 #include "message.h"
+#include "parcel.h"
 #include "passage.h"
 #include "presence.h"
 #include "request.h"
@@ -46,6 +47,8 @@ static orr_status attach(orr_context *orr)
     self->state = registry_fold_name(self->folded[0], self->state, strlen(self->state));
     self->mode = registry_fold_name(self->folded[1], self->mode, strlen(self->mode));
     self->level = registry_fold_name(self->folded[2], self->level, strlen(self->level));
+    self->admit_parcel = orr->callback(orr, "admit_parcel");
+    self->take_parcel = orr->callback(orr, "take_parcel");
     ORR_TRY(orr->hook(orr, ORR_HOOK_NET_OPENING, &self->net_opening));
     ORR_TRY(orr->hook(orr, ORR_HOOK_NET_CLOSING, &self->net_closing));
     ORR_TRY(orr->hook(orr, ORR_HOOK_MESSAGE, &self->message));
@@ -73,6 +76,7 @@ static const orr_flow flow_interface = {
     .status = stack_status,
     .options = rules_options,
     .ask = rules_ask,
+    .protocol = message_protocol,
 };
 
 ORR_TYPE(now_type, flow_now,
@@ -85,9 +89,10 @@ ORR_TYPE(now_type, flow_now,
          ORR_FIELD(flow_now, refused, ORR_U64, .flags = ORR_COUNTER,
                    .help = "Requests that were refused when their turn came."),
          ORR_FIELD(flow_now, bad_messages, ORR_U64, .flags = ORR_COUNTER,
-                   .help = "Messages and inputs from players that were dropped."),
-         ORR_FIELD(flow_now, level, ORR_CHAR), ORR_FIELD(flow_now, mode, ORR_CHAR),
-         ORR_FIELD(flow_now, mixins, ORR_HANDLE), ORR_FIELD(flow_now, mode_has_stopped, ORR_BOOL),
+                   .help = "Messages, inputs and loadouts from players that were dropped."),
+         ORR_FIELD(flow_now, stage, ORR_U64, .initial = 1), ORR_FIELD(flow_now, level, ORR_CHAR),
+         ORR_FIELD(flow_now, mode, ORR_CHAR), ORR_FIELD(flow_now, mixins, ORR_HANDLE),
+         ORR_FIELD(flow_now, mode_has_stopped, ORR_BOOL),
          ORR_FIELD(flow_now, mode_has_level, ORR_BOOL), ORR_FIELD(flow_now, has_net, ORR_BOOL),
          ORR_FIELD(flow_now, is_paused, ORR_BOOL), ORR_FIELD(flow_now, is_loading, ORR_BOOL),
          ORR_FIELD(flow_now, loaded_frame, ORR_U64), ORR_FIELD(flow_now, is_passing, ORR_BOOL),
@@ -108,15 +113,19 @@ ORR_TYPE(soul_type, soul, ORR_FIELD(soul, handle, ORR_HANDLE, .flags = ORR_REPLI
          ORR_FIELD(soul, account, ORR_U64),
          ORR_FIELD(soul, name, ORR_CHAR, .flags = ORR_REPLICATED),
          ORR_FIELD(soul, body, ORR_HANDLE, .flags = ORR_REPLICATED),
-         ORR_FIELD(soul, leaves_at_ns, ORR_I64),
+         ORR_FIELD(soul, leaves_at_ns, ORR_I64), ORR_FIELD(soul, ready_stage, ORR_U64),
+         ORR_FIELD(soul, entered_stage, ORR_U64), ORR_FIELD(soul, lag_frames, ORR_U32),
          ORR_FIELD(soul, team, ORR_U32, .flags = ORR_REPLICATED), ORR_FIELD(soul, holds, ORR_U32),
          ORR_FIELD(soul, farewell, ORR_U32), ORR_FIELD(soul, is_local, ORR_BOOL),
+         ORR_FIELD(soul, loads_levels, ORR_BOOL), ORR_FIELD(soul, is_waiting, ORR_BOOL),
          ORR_FIELD(soul, is_dropped, ORR_BOOL, .flags = ORR_REPLICATED),
          ORR_FIELD(soul, has_arrived, ORR_BOOL), ORR_FIELD(soul, has_joined, ORR_BOOL));
 
 ORR_TYPE(visit_type, visit, ORR_FIELD(visit, soul, ORR_HANDLE), ORR_FIELD(visit, account, ORR_U64),
-         ORR_FIELD(visit, name, ORR_CHAR), ORR_FIELD(visit, farewell, ORR_U32),
-         ORR_FIELD(visit, is_local, ORR_BOOL), ORR_FIELD(visit, is_from_outside, ORR_BOOL));
+         ORR_FIELD(visit, stage, ORR_U64), ORR_FIELD(visit, name, ORR_CHAR),
+         ORR_FIELD(visit, farewell, ORR_U32), ORR_FIELD(visit, is_entering, ORR_BOOL),
+         ORR_FIELD(visit, is_local, ORR_BOOL), ORR_FIELD(visit, loads_levels, ORR_BOOL),
+         ORR_FIELD(visit, is_from_outside, ORR_BOOL));
 
 ORR_TYPE(soul_event_type, orr_soul_event, ORR_FIELD(orr_soul_event, soul, ORR_HANDLE),
          ORR_FIELD(orr_soul_event, account, ORR_U64), ORR_FIELD(orr_soul_event, change, ORR_U32),
@@ -180,7 +189,8 @@ static const orr_callback_info callbacks[] = {
     ORR_CALLBACK(take_request, &request_type),
     ORR_CALLBACK(take_visit, &visit_type),
     ORR_CALLBACK(admit_message, NULL),
-    ORR_CALLBACK(take_input, NULL),
+    ORR_CALLBACK(admit_parcel, NULL),
+    ORR_CALLBACK(take_parcel, NULL),
     ORR_CALLBACK(advance, NULL),
     ORR_CALLBACK(check_first_level, NULL),
     ORR_CALLBACK(give_up_scope, NULL),

@@ -18,8 +18,8 @@ typedef struct message {
 
 /* Only as much of it is sent as its payload needs. */
 typedef struct envelope {
-    char name[NAME_BYTES]; /* "" for input */
-    orr_soul soul;         /* from here on, it is also a message's row */
+    char name[NAME_BYTES];
+    orr_soul soul; /* from here on, it is also a message's row */
     char payload[MAX_MESSAGE_BYTES];
 } envelope;
 
@@ -30,13 +30,17 @@ static orr_status receive(void *data, void *rows, uint32_t bytes)
     const flow_self *self = m->head.member->flow;
     for (char *row = rows; row < (char *)rows + bytes; row += m->row_bytes) {
         const soul *s = soul_at(self, *(const orr_soul *)(const void *)row);
+        if (s && soul_is_waiting(self, s)) {
+            ORR_TRY(orr->defer(orr, m->callback, row, m->row_bytes));
+            continue;
+        }
         if (!s || !soul_is_playing(s) || !m->info.receive || !rules_are_in_force(self, m->owner))
             continue;
         const void *payload = m->bytes ? row + sizeof(orr_soul) : NULL;
         orr_status status = payload_check(self, m->info.type, payload);
         if (status == ORR_OK)
             status = m->info.receive(orr, s->handle, payload);
-        if (status != ORR_INVALID && status != ORR_REFUSED && status != ORR_GONE) {
+        if (!payload_is_rejected(status)) {
             ORR_TRY(status);
             continue;
         }
@@ -85,22 +89,11 @@ orr_status message_add(const orr_slot *interface, const rules *owner, shelf wher
     message *m = (message *)made;
     char name[2 * NAME_BYTES];
     m->info = info;
+    m->info.size = sizeof info;
     m->owner = owner;
     snprintf(name, sizeof name, "%s/%s", owner->head.name, info.name);
     ORR_TRY(declare_row(interface->caller, name, info.type, receive, m));
     registry_shelve(MESSAGES, made);
-    return ORR_OK;
-}
-
-orr_status message_add_input(rules *mode)
-{
-    const flow_self *self = mode->head.member->flow;
-    const orr_type *type = mode->info.input;
-    ORR_TRY(
-        registry_make_block(mode->head.member, mode->head.name, "/inputs", type, 0, &mode->inputs));
-    if (type->row_bytes > MAX_INPUT_BYTES || payload_has_lists(type))
-        return FAIL(self, ORR_LIMIT, "its .input may have %d bytes, and no string or list",
-                    MAX_INPUT_BYTES);
     return ORR_OK;
 }
 
@@ -143,101 +136,37 @@ static orr_status say(const flow_self *self, orr_soul handle, const char *name, 
                             m->row_bytes);
 }
 
-static orr_status reach_input(const rules *mode, orr_soul handle, void **input)
-{
-    const uint32_t owner = orr_owner_id(handle);
-    const uint32_t bytes = mode->info.input->row_bytes;
-    if (owner >= mode->inputs->count)
-        ORR_TRY(registry_reset_row(mode->head.member, mode->inputs, bytes, owner));
-    *input = (char *)mode->inputs->rows + owner * bytes;
-    return ORR_OK;
-}
-
-static orr_status set_input(const flow_self *self, orr_soul handle, const void *input,
-                            uint32_t bytes)
-{
-    const rules *mode = rules_running(self);
-    soul *s = NULL;
-    void *row = NULL;
-    ORR_TRY(soul_find_to_write(self, handle, &s));
-    if (!mode || !mode->inputs)
-        return FAIL(self, ORR_CLOSED, "no mode that has an .input is running");
-    if (bytes != mode->info.input->row_bytes || !input)
-        return FAIL(self, ORR_INVALID, "the input of mode \"%s\" has %u bytes, not %u",
-                    mode->head.name, mode->info.input->row_bytes, input ? bytes : 0);
-    ORR_TRY(payload_check(self, mode->info.input, input));
-    if (!soul_is_playing(s))
-        return ORR_OK;
-    ORR_TRY(reach_input(mode, handle, &row));
-    memcpy(row, input, bytes);
-    return ORR_OK;
-}
-
-/* The rules are the frame thread's to look at, so it is checked only as it is admitted. */
-static orr_status post(const flow_self *self, envelope *e, orr_soul handle, const void *payload,
-                       uint32_t bytes)
-{
-    orr_context *orr = self->orr;
-    if (bytes > MAX_MESSAGE_BYTES || (bytes && !payload))
-        return FAIL(self, ORR_INVALID, "the payload is null, or has more than %d bytes",
-                    MAX_MESSAGE_BYTES);
-    seal(e, handle, payload, bytes);
-    return orr->post(orr, orr->callback(orr, "admit_message"), e,
-                     (uint32_t)offsetof(envelope, payload) + bytes);
-}
-
 /* What was right when it was sent may be out of date by now, so that is no failure. */
-static orr_status open_envelope(const flow_self *self, const envelope *e, uint32_t bytes)
+orr_status admit_message(orr_context *orr, void *payload, uint32_t bytes)
 {
-    orr_context *orr = self->orr;
+    const flow_self *self = orr->self;
+    const envelope *e = payload;
     if (bytes < offsetof(envelope, payload) || !memchr(e->name, 0, NAME_BYTES))
         return FAIL(self, ORR_INVALID, "only flow sends this");
     bytes -= (uint32_t)offsetof(envelope, payload);
-    if (!soul_at(self, e->soul))
-        return ORR_OK;
-    if ((e->name[0] ? say(self, e->soul, e->name, e->payload, bytes)
-                    : set_input(self, e->soul, e->payload, bytes)) != ORR_OK) {
-        self->now->bad_messages++;
-        orr->log(orr, ORR_LOG_DEBUG, "a post from owner %u is dropped: %s", orr_owner_id(e->soul),
-                 orr->error(orr));
-    }
+    if (soul_at(self, e->soul) && say(self, e->soul, e->name, e->payload, bytes) != ORR_OK)
+        soul_count_bad(self, e->soul, "a post");
     return ORR_OK;
-}
-
-/* An input waits as visits do, so that it keeps its place among a thread's drops and joins. */
-orr_status admit_message(orr_context *orr, void *payload, uint32_t bytes)
-{
-    if (bytes >= offsetof(envelope, payload) && !((const envelope *)payload)->name[0])
-        return orr->defer(orr, orr->callback(orr, "take_input"), payload, bytes);
-    return open_envelope(orr->self, payload, bytes);
-}
-
-orr_status take_input(orr_context *orr, void *payload, uint32_t bytes)
-{
-    return open_envelope(orr->self, payload, bytes);
 }
 
 orr_status message_say(const orr_souls *souls, orr_soul handle, const char *name,
                        const void *payload, uint32_t bytes)
 {
     const flow_self *self = self_of(&souls->slot);
-    if (!provider_is_called_from_outside(self->orr))
+    orr_context *orr = self->orr;
+    if (!provider_is_called_from_outside(orr))
         return say(self, handle, name, payload, bytes);
+
+    /* The rules are the frame thread's to look at, so it is checked only as it is admitted. */
     envelope e;
     memset(e.name, 0, sizeof e.name);
     ORR_TRY(registry_take_name(self, "message", name, e.name));
-    return post(self, &e, handle, payload, bytes);
-}
-
-orr_status message_set_input(const orr_souls *souls, orr_soul handle, const void *input,
-                             uint32_t bytes)
-{
-    const flow_self *self = self_of(&souls->slot);
-    if (!provider_is_called_from_outside(self->orr))
-        return set_input(self, handle, input, bytes);
-    envelope e;
-    memset(e.name, 0, sizeof e.name);
-    return post(self, &e, handle, input, bytes);
+    if (bytes > MAX_MESSAGE_BYTES || (bytes && !payload))
+        return FAIL(self, ORR_INVALID, "the payload is null, or has more than %d bytes",
+                    MAX_MESSAGE_BYTES);
+    seal(&e, handle, payload, bytes);
+    return orr->post(orr, orr->callback(orr, "admit_message"), &e,
+                     (uint32_t)offsetof(envelope, payload) + bytes);
 }
 
 orr_status message_send(const orr_souls *souls, orr_audience audience, const char *name,
@@ -253,20 +182,36 @@ orr_status message_send(const orr_souls *souls, orr_audience audience, const cha
     return sent.to.count ? self->orr->fire(self->orr, self->message, &sent, sizeof sent) : ORR_OK;
 }
 
-orr_status message_reset_input(const flow_self *self, orr_soul handle)
+/* Flow's copy, which has the size of today's struct. */
+static const orr_message_info *info_of(const flow_self *self, const rules *owner, const char *name)
 {
-    const rules *mode = rules_running(self);
-    if (!mode || !mode->inputs || !mode->inputs->open)
-        return ORR_OK;
-    return registry_reset_row(mode->head.member, mode->inputs, mode->info.input->row_bytes,
-                              orr_owner_id(handle));
+    const entry *e = self->shelves[MESSAGES];
+    while (((const message *)e)->owner != owner || strcmp(e->name, name) != 0)
+        e = e->next;
+    return &((const message *)e)->info;
 }
 
-orr_status message_input_of(const flow_self *self, orr_soul handle, const void **input)
+orr_status message_protocol(const orr_flow *flow, orr_protocol *protocol)
 {
+    const flow_self *self = self_of(&flow->slot);
+    orr_protocol known = {0};
+    size_t count = 0;
+    ORR_TRY(self_may_read(self));
     const rules *mode = rules_running(self);
-    void *row = NULL;
-    ORR_TRY(mode && mode->inputs && mode->inputs->open ? reach_input(mode, handle, &row) : ORR_OK);
-    *input = row;
-    return ORR_OK;
+    if (!mode)
+        return provider_answer(self->orr, protocol, &known, sizeof known);
+
+    for (const entry *e = self->shelves[MESSAGES]; e; e = e->next)
+        count++;
+    const orr_message_info **all =
+        self->orr->scratch(self->orr, count * sizeof(const orr_message_info *));
+    if (!all)
+        return ORR_NO_MEMORY;
+    known =
+        (orr_protocol){.messages = all, .input = mode->info.input, .loadout = mode->info.loadout};
+    const lineup line = rules_line_up(self, mode);
+    for (uint32_t i = 0; i < line.count; i++)
+        ORR_EACH_ENTRY (orr_message_info, info, line.all[i]->info.messages)
+            all[known.message_count++] = info_of(self, line.all[i], info->name);
+    return provider_answer(self->orr, protocol, &known, sizeof known);
 }

@@ -26,6 +26,7 @@ static orr_status let_go(const flow_self *self, const plan *p)
         now->mode_has_level = false;
         ORR_TRY(tell(self, ON_LEVEL_CLOSING));
     }
+    now->stage += p->closing != NO_SCOPE && self_is_open(self, ORR_SCOPE_LEVEL);
     ORR_TRY(p->dismisses_souls ? presence_end_all(self, ORR_FAREWELL_DISMISSED) : ORR_OK);
     ORR_TRY(p->ends_mode && now->mode[0] ? end_mode(self) : ORR_OK);
     now->doomed = 1 + (p->doomed < p->closing ? p->doomed : p->closing);
@@ -86,6 +87,7 @@ static orr_status open_scopes(const flow_self *self, const plan *p, const orr_pl
     if (!p->opens_level)
         return ORR_OK;
     memcpy(self->now->level, p->level, NAME_BYTES);
+    self->now->stage++;
     ORR_TRY(scopes->open(scopes, ORR_SCOPE_LEVEL));
     return census_place(self, placements);
 }

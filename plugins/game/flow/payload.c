@@ -40,6 +40,20 @@ orr_status payload_check(const flow_self *self, const orr_type *type, const void
     return ORR_OK;
 }
 
+void payload_copy(const orr_type *type, void *to, const void *from)
+{
+    ORR_EACH_ENTRY (orr_field, field, type->fields) {
+        char *copy = (char *)to + field->offset;
+        const char *value = (const char *)from + field->offset;
+        if (field->kind != ORR_STRUCT)
+            memcpy(copy, value,
+                   field->kind == ORR_CHAR ? strnlen(value, field->bytes) : field->bytes);
+        else
+            for (uint32_t at = 0; at < field->bytes; at += field->type->row_bytes)
+                payload_copy(field->type, copy + at, value + at);
+    }
+}
+
 bool payload_has_lists(const orr_type *type)
 {
     ORR_EACH_ENTRY (orr_field, field, type->fields)

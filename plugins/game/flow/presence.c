@@ -1,7 +1,7 @@
 #include "presence.h"
 
 #include "agenda.h"
-#include "message.h"
+#include "input.h"
 #include "stack.h"
 
 static orr_status tell(const flow_self *self, const soul *s, uint32_t change, moment what)
@@ -12,10 +12,13 @@ static orr_status tell(const flow_self *self, const soul *s, uint32_t change, mo
 
 static bool can_go_on(const flow_self *self, const soul *s)
 {
-    return self->now->mode[0] && !s->is_dropped && !s->has_joined && (!s->has_arrived || !s->holds);
+    if (s->has_joined || s->is_dropped || !self->now->mode[0] || (s->has_arrived && s->holds))
+        return false;
+    return !s->loads_levels ||
+           (s->has_arrived ? s->entered_stage : s->ready_stage) == self->now->stage;
 }
 
-static orr_status admit(const flow_self *self, soul *s)
+orr_status presence_admit(const flow_self *self, soul *s)
 {
     if (can_go_on(self, s) && !s->has_arrived) {
         s->has_arrived = true;
@@ -23,7 +26,7 @@ static orr_status admit(const flow_self *self, soul *s)
     }
     if (!can_go_on(self, s))
         return ORR_OK;
-    ORR_TRY(message_reset_input(self, s->handle));
+    ORR_TRY(input_reset(self, s));
     s->has_joined = true;
     return tell(self, s, ORR_SOUL_JOINED, ON_JOINED);
 }
@@ -45,8 +48,9 @@ static orr_status join(const flow_self *self, const visit *v)
         s->is_dropped = false;
         s->leaves_at_ns = 0;
         s->is_local = v->is_local;
+        s->loads_levels = v->loads_levels;
         ORR_TRY(tell(self, s, ORR_SOUL_RESUMED, ON_RESUMED));
-        return admit(self, s);
+        return presence_admit(self, s);
     }
     const orr_status obstacle = find_obstacle(self, s);
     if (obstacle != ORR_OK)
@@ -61,12 +65,21 @@ static orr_status join(const flow_self *self, const visit *v)
     s = (soul *)self->roster->rows + owner;
     *s = (soul){.handle = ++self->now->serial << 16 | owner,
                 .account = v->account,
-                .is_local = v->is_local};
+                .is_local = v->is_local,
+                .loads_levels = v->loads_levels};
     memcpy(s->name, v->name, strnlen(v->name, NAME_BYTES - 1));
     self->now->souls++;
     ORR_TRY(soul_reset_records(self, s));
     ORR_TRY(soul_announce(self, s, ORR_SOUL_CREATED, 0));
-    return admit(self, s);
+    return presence_admit(self, s);
+}
+
+static orr_status enter(const flow_self *self, soul *s, uint64_t stage)
+{
+    if (stage != self->now->stage || stage != s->ready_stage)
+        return ORR_OK;
+    s->entered_stage = stage;
+    return presence_admit(self, s);
 }
 
 void presence_set_grace(const flow_self *self, soul *s, int64_t grace_ns)
@@ -79,13 +92,14 @@ static orr_status drop(const flow_self *self, soul *s)
     if (s->is_dropped)
         return ORR_OK;
     s->is_dropped = true;
+    s->ready_stage = s->entered_stage = 0;
     presence_set_grace(self, s, self->grace);
-    ORR_TRY(message_reset_input(self, s->handle));
+    ORR_TRY(input_reset(self, s));
     ORR_TRY(tell(self, s, ORR_SOUL_DROPPED, ON_DROPPED));
     return soul_release_body(self, s);
 }
 
-static orr_status leave(const flow_self *self, soul *s, orr_farewell farewell)
+orr_status presence_end(const flow_self *self, soul *s, orr_farewell farewell)
 {
     const bool had_joined = s->has_joined;
     s->has_joined = false;
@@ -95,7 +109,7 @@ static orr_status leave(const flow_self *self, soul *s, orr_farewell farewell)
     if (had_joined || farewell != ORR_FAREWELL_MODE_ENDED)
         ORR_TRY(soul_announce(self, s, ORR_SOUL_LEFT, farewell));
     s->has_arrived = false;
-    s->team = s->holds = s->farewell = 0;
+    s->team = s->holds = s->farewell = s->lag_frames = 0;
     if (farewell != ORR_FAREWELL_MODE_ENDED) {
         *s = (soul){0};
         self->now->souls--;
@@ -119,7 +133,8 @@ bool presence_is_unsettled(const flow_self *self)
 orr_status presence_settle(const flow_self *self)
 {
     EACH_SOUL (s, self)
-        ORR_TRY(has_timed_out(self, s) ? leave(self, s, ORR_FAREWELL_TIMED_OUT) : admit(self, s));
+        ORR_TRY(has_timed_out(self, s) ? presence_end(self, s, ORR_FAREWELL_TIMED_OUT)
+                                       : presence_admit(self, s));
     return ORR_OK;
 }
 
@@ -127,7 +142,7 @@ orr_status presence_end_all(const flow_self *self, orr_farewell farewell)
 {
     soul *all = self->roster->rows;
     for (uint32_t owner = self->roster->count; owner-- > 0;)
-        ORR_TRY(all[owner].handle ? leave(self, &all[owner], farewell) : ORR_OK);
+        ORR_TRY(all[owner].handle ? presence_end(self, &all[owner], farewell) : ORR_OK);
     return ORR_OK;
 }
 
@@ -139,17 +154,30 @@ static orr_status queue(const flow_self *self, visit v)
 }
 
 /* While the rules are paused after a fault, visits wait, so that they miss no callback. */
+static bool must_wait(const flow_self *self, const visit *v)
+{
+    if (v->is_from_outside)
+        return true;
+    const bool is_paused = rules_are_paused(self);
+    soul *s = v->soul ? soul_at(self, v->soul) : soul_of_account(self, v->account);
+    if (s)
+        s->is_waiting = is_paused;
+    return is_paused;
+}
+
 orr_status take_visit(orr_context *orr, void *payload, uint32_t bytes)
 {
     const flow_self *self = orr->self;
     for (const visit *v = payload; v < (const visit *)payload + bytes / sizeof *v; v++) {
         soul *s = soul_at(self, v->soul);
-        if (v->is_from_outside || rules_are_paused(self))
+        if (must_wait(self, v))
             ORR_TRY(queue(self, *v));
         else if (!v->soul)
             ORR_TRY(join(self, v));
+        else if (s && v->is_entering)
+            ORR_TRY(enter(self, s, v->stage));
         else if (s)
-            ORR_TRY(v->farewell ? leave(self, s, v->farewell) : drop(self, s));
+            ORR_TRY(v->farewell ? presence_end(self, s, v->farewell) : drop(self, s));
     }
     return ORR_OK;
 }
@@ -164,7 +192,9 @@ orr_status presence_join(const orr_souls *souls, const orr_player *given)
         return FAIL(self, ORR_INVALID, "a player needs an account id other than 0");
     if (length == NAME_BYTES)
         return FAIL(self, ORR_LIMIT, "a player's name has at most %d bytes", NAME_BYTES - 1);
-    visit v = {.account = player.account, .is_local = player.is_local};
+    visit v = {.account = player.account,
+               .is_local = player.is_local,
+               .loads_levels = player.loads_levels};
     if (length)
         memcpy(v.name, player.name, length);
     return queue(self, v);
@@ -174,6 +204,14 @@ orr_status presence_drop(const orr_souls *souls, orr_soul handle)
 {
     const flow_self *self = self_of(&souls->slot);
     return handle ? queue(self, (visit){.soul = handle}) : FAIL(self, ORR_GONE, "the Soul is null");
+}
+
+orr_status presence_enter(const orr_souls *souls, orr_soul handle, uint64_t stage)
+{
+    const flow_self *self = self_of(&souls->slot);
+    if (!handle)
+        return FAIL(self, ORR_GONE, "the Soul is null");
+    return queue(self, (visit){.soul = handle, .stage = stage, .is_entering = true});
 }
 
 orr_status presence_leave(const orr_souls *souls, orr_soul handle, orr_farewell farewell)

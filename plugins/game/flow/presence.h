@@ -2,8 +2,8 @@
  *
  *     made -> arrived -> joined <-> dropped -> left the mode -> gone
  *
- * It arrives once a mode is running, and joins once nothing holds it. When a mode ends, it goes
- * back to the beginning. */
+ * It arrives once a mode is running, and joins once nothing holds it. One that loads levels waits
+ * for its side before each of those steps. When a mode ends, it goes back to the beginning. */
 #ifndef FLOW_PRESENCE_H
 #define FLOW_PRESENCE_H
 
@@ -13,9 +13,12 @@
 typedef struct visit {
     orr_soul soul; /* null to join */
     uint64_t account;
+    uint64_t stage; /* to enter */
     char name[NAME_BYTES];
-    orr_farewell farewell; /* 0 to drop */
+    orr_farewell farewell; /* 0 to drop, or to enter */
+    bool is_entering;
     bool is_local;
+    bool loads_levels;
     bool is_from_outside;
 } visit;
 
@@ -23,7 +26,13 @@ typedef struct visit {
 orr_status presence_join(const orr_souls *souls, const orr_player *given);
 orr_status presence_drop(const orr_souls *souls, orr_soul handle);
 orr_status presence_leave(const orr_souls *souls, orr_soul handle, orr_farewell farewell);
+orr_status presence_enter(const orr_souls *souls, orr_soul handle, uint64_t stage);
 orr_status take_visit(orr_context *orr, void *payload, uint32_t bytes);
+
+/* Takes a Soul as far towards joining as it can go. */
+orr_status presence_admit(const flow_self *self, soul *s);
+
+orr_status presence_end(const flow_self *self, soul *s, orr_farewell farewell);
 
 void presence_set_grace(const flow_self *self, soul *s, int64_t grace_ns);
 

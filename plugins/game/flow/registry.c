@@ -31,13 +31,16 @@ static orr_status run_errand(void *data, void *payload, uint32_t bytes)
         return e->about_construct(m->orr, e->it);
     if (e->about_input)
         return e->about_input(m->orr, e->it, e->data);
+    if (e->about_loadout)
+        return e->about_loadout(m->orr, e->soul, e->data);
     return e->question ? e->question(m->orr, (void *)e->data) : e->plain(m->orr);
 }
 
 orr_status registry_call(member *m, const errand *e)
 {
     const bool has_function = e->plain || e->about_soul || e->about_body || e->about_refusal ||
-                              e->about_construct || e->about_input || e->question;
+                              e->about_construct || e->about_input || e->about_loadout ||
+                              e->question;
     if (!has_function || m->orr->check_callback(m->orr, m->door) != ORR_OK)
         return ORR_OK;
     m->errand = e;

@@ -1,16 +1,12 @@
 #include "rules.h"
 
+#include "input.h"
+#include "loadout.h"
 #include "message.h"
 
 #include <stdio.h>
 
-/* A mode's mixins, as far as they have been added, and then the mode. */
-typedef struct lineup {
-    const rules *all[MAX_MIXINS + 1];
-    uint32_t count;
-} lineup;
-
-static lineup line_up(const flow_self *self, const rules *mode)
+lineup rules_line_up(const flow_self *self, const rules *mode)
 {
     lineup line = {.count = 0};
     if (!mode)
@@ -49,6 +45,7 @@ static void list_mixins(const flow_self *self, const rules *mode, uint64_t *ids)
 void rules_run(const flow_self *self, const char *mode)
 {
     snprintf(self->now->mode, NAME_BYTES, "%s", mode);
+    self->now->stage++;
     self->now->mode_has_stopped = false;
     list_mixins(self, rules_running(self), self->now->mixins);
 }
@@ -118,7 +115,7 @@ bool rules_are_paused(const flow_self *self)
 
 bool rules_would_be_paused(const flow_self *self, const char *mode)
 {
-    return is_any_paused(line_up(self, registry_find(self, MODES, mode)));
+    return is_any_paused(rules_line_up(self, registry_find(self, MODES, mode)));
 }
 
 orr_status rules_check_mode(const flow_self *self, const char *name)
@@ -223,7 +220,7 @@ static orr_status check_clash(const flow_self *self, const lineup *line, const r
 static orr_status check_clashes(const flow_self *self)
 {
     for (const entry *mode = self->shelves[MODES]; mode; mode = mode->next) {
-        const lineup line = line_up(self, (const rules *)mode);
+        const lineup line = rules_line_up(self, (const rules *)mode);
         for (uint32_t i = 0; i < line.count; i++)
             ORR_EACH_ENTRY (orr_message_info, message, line.all[i]->info.messages)
                 TRY_WITHIN(self, check_clash(self, &line, line.all[i], message), "mode \"%s\"",
@@ -250,8 +247,11 @@ static orr_status fill_in(const orr_flow *flow, shelf where, rules *r)
     const flow_self *self = self_of(&flow->slot);
     if (where == MIXINS && (r->info.mixins || r->info.input))
         return FAIL(self, ORR_INVALID, "only a mode has .mixins, or an .input");
+    if (where == MIXINS && (r->info.loadout || r->info.on_level_ready))
+        return FAIL(self, ORR_INVALID, "only a mode has a .loadout, or an .on_level_ready");
     ORR_TRY(check_mixins(self, r));
-    ORR_TRY(r->info.input ? message_add_input(r) : ORR_OK);
+    ORR_TRY(r->info.input ? input_add(r) : ORR_OK);
+    ORR_TRY(r->info.loadout ? loadout_add(r) : ORR_OK);
     ORR_EACH_ENTRY (orr_message_info, message, r->info.messages)
         TRY_WITHIN(self, message_add(&flow->slot, r, where, message), "message \"%.80s\"",
                    message->name ? message->name : "");

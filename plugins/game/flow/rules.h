@@ -7,8 +7,15 @@
 typedef struct rules {
     entry head;
     orr_rules info;
-    const orr_block *inputs; /* of a mode that has an input: by owner id */
+    const orr_block *inputs;  /* of a mode that has an input: by owner id */
+    const orr_block *loadout; /* of a mode that has one: a row for its initial values */
 } rules;
+
+/* A mode's mixins, as far as they have been added, and then the mode. */
+typedef struct lineup {
+    const rules *all[MAX_MIXINS + 1];
+    uint32_t count;
+} lineup;
 
 /* The callbacks of orr_rules. */
 typedef enum moment {
@@ -34,6 +41,8 @@ orr_status rules_add_mode(const orr_flow *flow, const orr_rules *mode);
 orr_status rules_add_mixin(const orr_flow *flow, const orr_rules *mixin);
 orr_status rules_options(const orr_flow *flow, const char *mixin, void *options, uint32_t bytes);
 orr_status rules_ask(const orr_flow *flow, orr_question *function, void *argument);
+
+lineup rules_line_up(const flow_self *self, const rules *mode);
 
 /* Null if none is running, or it has gone. */
 const rules *rules_running(const flow_self *self);

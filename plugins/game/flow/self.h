@@ -42,6 +42,7 @@ typedef struct flow_now {
     uint64_t refused;
     uint64_t bad_messages;
 
+    uint64_t stage;
     char level[NAME_BYTES];
     char mode[NAME_BYTES];       /* "" while none is running */
     uint64_t mixins[MAX_MIXINS]; /* the ids of those that began with it; 0 if one has stopped */
@@ -82,6 +83,8 @@ typedef struct flow_self {
     const orr_hook *net_opening;
     const orr_hook *net_closing;
     const orr_hook *message;
+    orr_callback admit_parcel; /* both are looked up once, as inputs come in every frame */
+    orr_callback take_parcel;
 
     struct member *members;
     struct entry *shelves[SHELF_COUNT];

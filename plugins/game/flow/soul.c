@@ -1,6 +1,8 @@
 #include "soul.h"
 
 #include "construct.h"
+#include "input.h"
+#include "loadout.h"
 #include "message.h"
 #include "presence.h"
 
@@ -48,6 +50,19 @@ orr_status soul_announce(const flow_self *self, const soul *s, uint32_t change, 
 {
     return self->orr->emit(self->orr, self->soul,
                            &(orr_soul_event){s->handle, s->account, change, reason}, 1);
+}
+
+bool soul_is_waiting(const flow_self *self, const soul *s)
+{
+    return s->is_waiting && rules_are_paused(self);
+}
+
+void soul_count_bad(const flow_self *self, orr_soul handle, const char *what)
+{
+    orr_context *orr = self->orr;
+    self->now->bad_messages++;
+    orr->log(orr, ORR_LOG_DEBUG, "%s from owner %u is dropped: %s", what, orr_owner_id(handle),
+             orr->error(orr));
 }
 
 /* Looking. */
@@ -101,7 +116,10 @@ static orr_status get(const orr_souls *souls, orr_soul handle, orr_soul_info *in
                                  .is_local = s->is_local,
                                  .has_joined = s->has_joined,
                                  .is_dropped = s->is_dropped,
-                                 .farewell = s->farewell};
+                                 .farewell = s->farewell,
+                                 .loads_levels = s->loads_levels,
+                                 .is_approved = s->has_arrived && !s->holds,
+                                 .lag_frames = s->lag_frames};
     return provider_answer(self->orr, info, &known, sizeof known);
 }
 
@@ -251,7 +269,7 @@ const orr_souls soul_interface = {
     .drop = presence_drop,
     .leave = presence_leave,
     .say = message_say,
-    .set_input = message_set_input,
+    .set_input = input_set,
     .find = find,
     .list = list_souls,
     .get = get,
@@ -265,4 +283,7 @@ const orr_souls soul_interface = {
     .release_body = release_body,
     .refuse_body = refuse_body,
     .send = message_send,
+    .level_ready = loadout_send,
+    .enter = presence_enter,
+    .steer = input_steer,
 };

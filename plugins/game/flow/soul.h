@@ -12,10 +12,15 @@ typedef struct soul {
     char name[NAME_BYTES];
     orr_construct body;
     int64_t leaves_at_ns; /* while it is dropped */
+    uint64_t ready_stage; /* of its latest `level_ready`, and of its `enter`; or 0 */
+    uint64_t entered_stage;
+    uint32_t lag_frames;
     uint32_t team;
     uint32_t holds;
     orr_farewell farewell;
     bool is_local;
+    bool loads_levels;
+    bool is_waiting; /* something that its side has sent does, for rules that are paused */
     bool is_dropped;
     bool has_arrived; /* at the running mode */
     bool has_joined;
@@ -36,6 +41,12 @@ static inline bool soul_is_playing(const soul *s)
 {
     return s->has_joined && !s->is_dropped;
 }
+
+/* Whether what its side sends has to wait, so as not to overtake what does. */
+bool soul_is_waiting(const flow_self *self, const soul *s);
+
+/* Counts what a player has sent as dropped, for the reason that this thread last failed. */
+void soul_count_bad(const flow_self *self, orr_soul handle, const char *what);
 
 orr_status soul_gather(const flow_self *self, orr_audience audience, bool with_dropped,
                        orr_soul_list *list);

@@ -97,6 +97,12 @@ orr_status stack_tick(const flow_self *self)
     return ORR_OK;
 }
 
+static uint32_t count_vacancies(const flow_self *self)
+{
+    const int64_t left = self->max_souls - (int64_t)self->now->souls;
+    return left < 0 || stack_needs(self) & FORBIDS_SOULS ? 0 : (uint32_t)left;
+}
+
 orr_status stack_status(const orr_flow *flow, orr_flow_status *status)
 {
     const flow_self *self = self_of(&flow->slot);
@@ -118,6 +124,8 @@ orr_status stack_status(const orr_flow *flow, orr_flow_status *status)
                                    .is_paused = now->is_paused,
                                    .is_in_play = now->mode_has_level,
                                    .souls = (uint32_t)now->souls,
-                                   .requests = self->requests->count};
+                                   .requests = self->requests->count,
+                                   .vacancies = count_vacancies(self),
+                                   .stage = now->stage};
     return provider_answer(self->orr, status, &known, sizeof known);
 }
