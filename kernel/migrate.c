@@ -25,6 +25,7 @@ typedef struct passage {
 typedef struct migration {
     orr_migration view; /* first, so that a plugin's pointer leads back here */
     orr_instance *owner;
+    const orr_instance *lineage; /* whose builds say which layout is the older */
     const orr_rows *to;
     const orr_rows *from;
     passage *passages;
@@ -80,7 +81,7 @@ static orr_status carry_members(migration *m, transfer t)
 {
     const orr_type *type = t.to_field->type;
     ORR_EACH_ENTRY (orr_field, field, type->fields) {
-        const orr_field *source = orr_layout_source(m->owner, field, type, t.from_field->type);
+        const orr_field *source = orr_layout_source(m->lineage, field, type, t.from_field->type);
         if (source)
             ORR_TRY(carry(m, (transfer){field, source, orr_strided_within(t.to, field->offset),
                                         orr_strided_within(t.from, source->offset), t.rows}));
@@ -188,7 +189,7 @@ static bool after(const orr_migration *view, const char *name, orr_kind kind, or
         return false;
     passage *passed = &m->passages[values->field - m->to->info.type->fields];
     passed->refused_to = NULL;
-    orr_layout_mark_converted(m->owner, passed->source, m->to->info.type);
+    orr_layout_mark_converted(m->lineage, passed->source, m->to->info.type);
     return true;
 }
 
@@ -226,16 +227,16 @@ static orr_status run(migration *m)
 {
     const orr_type *to = m->to->info.type;
     const orr_type *from = m->from->info.type;
-    const bool goes_back = orr_goes_back(m->owner);
+    const bool goes_back = orr_goes_back(m->lineage);
     ORR_EACH_ENTRY (orr_field, field, to->fields) {
         passage *way = &m->passages[field - to->fields];
-        *way = (passage){.retired = orr_layout_retired_source(m->owner, field, to, from)};
+        *way = (passage){.retired = orr_layout_retired_source(m->lineage, field, to, from)};
         if (field->flags & ORR_RETIRED)
             continue;
         if (way->retired && (way->retired->flags & ORR_CONVERTED))
             way->refused_to = field;
         else
-            way->source = orr_layout_source(m->owner, field, to, from);
+            way->source = orr_layout_source(m->lineage, field, to, from);
     }
 
     const bool has_rows = m->to->info.layout != ORR_LAYOUT_COLUMNS;
@@ -259,13 +260,14 @@ static orr_status run(migration *m)
     return ORR_OK;
 }
 
-orr_status orr_migrate(orr_instance *owner, const char *name, const orr_rows *to,
-                       const orr_rows *from)
+static orr_status migrate(orr_instance *owner, const orr_instance *lineage, const char *name,
+                          const orr_rows *to, const orr_rows *from)
 {
     passage passages[ORR_MAX_TABLE + ORR_MAX_RETIRED_FIELDS];
     migration m = {
         .view = {sizeof m.view, from->view.count, name, before, after},
         .owner = owner,
+        .lineage = lineage,
         .to = to,
         .from = from,
         .passages = passages,
@@ -276,4 +278,17 @@ orr_status orr_migrate(orr_instance *owner, const char *name, const orr_rows *to
         return ORR_FAIL(ORR_INVALID, "its opaque rows have changed, and nothing can carry them "
                                      "over; describe their fields, or give them a new name");
     return run(&m);
+}
+
+orr_status orr_migrate(orr_instance *owner, const char *name, const orr_rows *to,
+                       const orr_rows *from)
+{
+    return migrate(owner, owner, name, to, from);
+}
+
+/* The host has no builds, so it never goes back. */
+orr_status orr_migrate_forward(orr_instance *owner, const char *name, const orr_rows *to,
+                               const orr_rows *from)
+{
+    return migrate(owner, &owner->kernel->host, name, to, from);
 }

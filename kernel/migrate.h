@@ -10,4 +10,9 @@
 orr_status orr_migrate(orr_instance *owner, const char *name, const orr_rows *to,
                        const orr_rows *from);
 
+/* The same for rows that come from elsewhere: they count as older, even if the owner has gone back
+ * to an earlier build. */
+orr_status orr_migrate_forward(orr_instance *owner, const char *name, const orr_rows *to,
+                               const orr_rows *from);
+
 #endif

@@ -49,6 +49,11 @@ uint32_t orr_type_value_bytes(const orr_field *field)
                                                     : kinds[field->kind].bytes;
 }
 
+uint32_t orr_type_kind_alignment(orr_kind kind)
+{
+    return kinds[kind].alignment;
+}
+
 uint32_t orr_field_count(const orr_field *field)
 {
     const uint32_t bytes = is_kind(field->kind) ? orr_type_value_bytes(field) : 0;
@@ -242,6 +247,8 @@ static bool is_same_type(const orr_type *copy, const orr_type *given)
     ORR_EACH_ENTRY (orr_field, entry, given->fields) {
         orr_field field;
         orr_table_copy_entry(&field, sizeof field, entry);
+        if (!is_declared(&field))
+            break;
         const orr_field *known = copy->fields;
         while (known->size && known->offset != field.offset)
             known++;
@@ -265,6 +272,15 @@ orr_status orr_type_copy(orr_kernel *kernel, const orr_type *type, uint32_t rule
         kernel->types = found;
     }
     *copy = &found->type;
+    return ORR_OK;
+}
+
+orr_status orr_type_copy_into(orr_arena *arena, const orr_type *type, uint32_t rules,
+                              const orr_type **copy)
+{
+    orr_checked_type *made = NULL;
+    ORR_TRY(copy_type(arena, type, rules, 1, &made));
+    *copy = &made->type;
     return ORR_OK;
 }
 

@@ -3,6 +3,8 @@
 #ifndef KERNEL_TYPE_H
 #define KERNEL_TYPE_H
 
+#include "arena.h"
+
 #include <orrery/host.h>
 
 /* Every orr_type that the kernel holds is the head of one of these. */
@@ -32,6 +34,10 @@ static inline const orr_checked_type *orr_type_checked(const orr_type *copy)
 orr_status orr_type_copy(orr_kernel *kernel, const orr_type *type, uint32_t rules,
                          const orr_type **copy);
 
+/* A copy that is shared with none, and lasts only as long as `arena`. */
+orr_status orr_type_copy_into(orr_arena *arena, const orr_type *type, uint32_t rules,
+                              const orr_type **copy);
+
 /* `declared`, and then a table of retired fields, whose offsets this fills in. */
 orr_status orr_type_extend(orr_kernel *kernel, const orr_type *declared, orr_field *retired,
                            const orr_type **stored);
@@ -46,6 +52,9 @@ bool orr_type_matches(const orr_type *a, const orr_type *b);
 
 /* The size of one of the field's values. */
 uint32_t orr_type_value_bytes(const orr_field *field);
+
+/* Of any kind but ORR_STRUCT. */
+uint32_t orr_type_kind_alignment(orr_kind kind);
 
 /* The field of that name, or null. */
 const orr_field *orr_type_field(const orr_type *type, const char *name);

@@ -1,0 +1,65 @@
+/* Writing and reading portable bytes, within bounds. */
+#ifndef KERNEL_STREAM_H
+#define KERNEL_STREAM_H
+
+#include "error.h"
+
+#include <string.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are copied as they lie");
+
+/* It goes on counting once it is full. */
+typedef struct orr_sink {
+    char *bytes;
+    size_t room;
+    size_t used;
+} orr_sink;
+
+/* Where the next bytes go; null if they do not fit. */
+static inline char *orr_sink_extend(orr_sink *sink, size_t bytes)
+{
+    sink->used += bytes;
+    return sink->bytes && sink->used <= sink->room ? sink->bytes + (sink->used - bytes) : NULL;
+}
+
+static inline void orr_sink_put(orr_sink *sink, const void *from, size_t bytes)
+{
+    char *to = orr_sink_extend(sink, bytes);
+    if (to)
+        memcpy(to, from, bytes);
+}
+
+/* The low `bytes` of a number. */
+static inline void orr_sink_put_number(orr_sink *sink, uint32_t number, size_t bytes)
+{
+    orr_sink_put(sink, &number, bytes);
+}
+
+typedef struct orr_source {
+    const char *next;
+    size_t left;
+} orr_source;
+
+static inline orr_status orr_source_expect(const orr_source *source, size_t bytes)
+{
+    return bytes <= source->left ? ORR_OK : ORR_FAIL(ORR_INVALID, "the bytes are cut short");
+}
+
+static inline orr_status orr_source_take(orr_source *source, size_t bytes, const char **taken)
+{
+    ORR_TRY(orr_source_expect(source, bytes));
+    *taken = source->next;
+    *source = (orr_source){source->next + bytes, source->left - bytes};
+    return ORR_OK;
+}
+
+static inline orr_status orr_source_take_number(orr_source *source, size_t bytes, uint32_t *number)
+{
+    const char *taken = NULL;
+    ORR_TRY(orr_source_take(source, bytes, &taken));
+    *number = 0;
+    memcpy(number, taken, bytes);
+    return ORR_OK;
+}
+
+#endif
