@@ -52,6 +52,8 @@ static orr_status attach(orr_context *orr)
     ORR_TRY(orr->hook(orr, ORR_HOOK_NET_OPENING, &self->net_opening));
     ORR_TRY(orr->hook(orr, ORR_HOOK_NET_CLOSING, &self->net_closing));
     ORR_TRY(orr->hook(orr, ORR_HOOK_MESSAGE, &self->message));
+    ORR_TRY(orr->hook(orr, ORR_HOOK_HANDING_OVER, &self->handing_over));
+    ORR_TRY(orr->hook(orr, ORR_HOOK_HANDED_OVER, &self->handed_over));
     ORR_TRY(orr->listen(orr, ORR_HOOK_SCOPE_CLOSING, orr->callback(orr, "give_up_scope"), INT32_MIN,
                         0));
     ORR_TRY(orr->listen(orr, ORR_HOOK_SCOPE_OPENED, orr->callback(orr, "check_first_level"),
@@ -104,10 +106,11 @@ ORR_TYPE(layer_type, layer, ORR_FIELD(layer, state, ORR_CHAR), ORR_FIELD(layer, 
 
 ORR_TYPE(request_type, request, ORR_FIELD(request, verb, ORR_U32),
          ORR_FIELD(request, state, ORR_CHAR), ORR_FIELD(request, level, ORR_CHAR),
-         ORR_FIELD(request, mode, ORR_CHAR), ORR_FIELD(request, kind, ORR_U32),
-         ORR_FIELD(request, survivors, ORR_U32), ORR_FIELD(request, has_level, ORR_BOOL),
-         ORR_FIELD(request, has_mode, ORR_BOOL), ORR_FIELD(request, ends_session, ORR_BOOL),
-         ORR_FIELD(request, swaps_net, ORR_BOOL), ORR_FIELD(request, is_from_outside, ORR_BOOL));
+         ORR_FIELD(request, mode, ORR_CHAR), ORR_FIELD(request, server, ORR_CHAR),
+         ORR_FIELD(request, kind, ORR_U32), ORR_FIELD(request, survivors, ORR_U32),
+         ORR_FIELD(request, has_level, ORR_BOOL), ORR_FIELD(request, has_mode, ORR_BOOL),
+         ORR_FIELD(request, ends_session, ORR_BOOL), ORR_FIELD(request, swaps_net, ORR_BOOL),
+         ORR_FIELD(request, is_from_outside, ORR_BOOL));
 
 ORR_TYPE(soul_type, soul, ORR_FIELD(soul, handle, ORR_HANDLE, .flags = ORR_REPLICATED),
          ORR_FIELD(soul, account, ORR_U64),
@@ -178,16 +181,15 @@ static const orr_provide provides[] = {
 };
 
 static const orr_need needs[] = {
-    ORR_NEED(flow_self, scopes, ORR_SCOPES_ID),
-    ORR_NEED(flow_self, assets, ORR_ASSETS_ID),
-    ORR_NEED(flow_self, world, ORR_WORLD_ID),
-    ORR_NEED(flow_self, levels, ORR_LEVEL_ID),
-    {0},
+    ORR_NEED(flow_self, scopes, ORR_SCOPES_ID),   ORR_NEED(flow_self, assets, ORR_ASSETS_ID),
+    ORR_NEED(flow_self, records, ORR_RECORDS_ID), ORR_NEED(flow_self, world, ORR_WORLD_ID),
+    ORR_NEED(flow_self, levels, ORR_LEVEL_ID),    {0},
 };
 
 static const orr_callback_info callbacks[] = {
     ORR_CALLBACK(take_request, &request_type),
     ORR_CALLBACK(take_visit, &visit_type),
+    ORR_CALLBACK(take_traveller, NULL),
     ORR_CALLBACK(admit_message, NULL),
     ORR_CALLBACK(admit_parcel, NULL),
     ORR_CALLBACK(take_parcel, NULL),

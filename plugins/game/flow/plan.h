@@ -18,6 +18,7 @@ typedef struct request {
     char state[NAME_BYTES];
     char level[NAME_BYTES];
     char mode[NAME_BYTES];
+    char server[NAME_BYTES]; /* with one, it only hands Souls over, and has no plan */
     orr_travel_kind kind;
     orr_survivors survivors;
     bool has_level;

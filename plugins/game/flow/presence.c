@@ -2,6 +2,7 @@
 
 #include "agenda.h"
 #include "input.h"
+#include "luggage.h"
 #include "stack.h"
 
 static orr_status tell(const flow_self *self, const soul *s, uint32_t change, moment what)
@@ -41,7 +42,8 @@ static orr_status find_obstacle(const flow_self *self, const soul *namesake)
     return self->now->souls < (uint64_t)self->max_souls ? ORR_OK : ORR_LIMIT;
 }
 
-static orr_status join(const flow_self *self, const visit *v)
+/* Any luggage follows the visit. */
+static orr_status join(const flow_self *self, const visit *v, uint32_t luggage_bytes)
 {
     soul *s = soul_of_account(self, v->account);
     if (s && s->is_dropped) {
@@ -49,6 +51,7 @@ static orr_status join(const flow_self *self, const visit *v)
         s->leaves_at_ns = 0;
         s->is_local = v->is_local;
         s->loads_levels = v->loads_levels;
+        luggage_unpack(self, s, v + 1, luggage_bytes);
         ORR_TRY(tell(self, s, ORR_SOUL_RESUMED, ON_RESUMED));
         return presence_admit(self, s);
     }
@@ -70,6 +73,7 @@ static orr_status join(const flow_self *self, const visit *v)
     memcpy(s->name, v->name, strnlen(v->name, NAME_BYTES - 1));
     self->now->souls++;
     ORR_TRY(soul_reset_records(self, s));
+    luggage_unpack(self, s, v + 1, luggage_bytes);
     ORR_TRY(soul_announce(self, s, ORR_SOUL_CREATED, 0));
     return presence_admit(self, s);
 }
@@ -108,6 +112,7 @@ orr_status presence_end(const flow_self *self, soul *s, orr_farewell farewell)
     ORR_TRY(had_joined ? rules_tell(self, ON_LEFT, (errand){.soul = s->handle}) : ORR_OK);
     if (had_joined || farewell != ORR_FAREWELL_MODE_ENDED)
         ORR_TRY(soul_announce(self, s, ORR_SOUL_LEFT, farewell));
+    ORR_TRY(farewell == ORR_FAREWELL_HANDED_OVER ? luggage_send(self, s) : ORR_OK);
     s->has_arrived = false;
     s->team = s->holds = s->farewell = s->lag_frames = 0;
     if (farewell != ORR_FAREWELL_MODE_ENDED) {
@@ -173,13 +178,35 @@ orr_status take_visit(orr_context *orr, void *payload, uint32_t bytes)
         if (must_wait(self, v))
             ORR_TRY(queue(self, *v));
         else if (!v->soul)
-            ORR_TRY(join(self, v));
+            ORR_TRY(join(self, v, 0));
         else if (s && v->is_entering)
             ORR_TRY(enter(self, s, v->stage));
         else if (s)
             ORR_TRY(v->farewell ? presence_end(self, s, v->farewell) : drop(self, s));
     }
     return ORR_OK;
+}
+
+/* Only as much of it is sent as its luggage needs. */
+typedef struct traveller {
+    visit visit;
+    char luggage[ORR_MAX_LUGGAGE];
+} traveller;
+
+static orr_status queue_traveller(const flow_self *self, visit *v, uint32_t luggage_bytes)
+{
+    return self_queue(self, "take_traveller", v, (uint32_t)sizeof *v + luggage_bytes,
+                      &v->is_from_outside);
+}
+
+orr_status take_traveller(orr_context *orr, void *payload, uint32_t bytes)
+{
+    const flow_self *self = orr->self;
+    if (bytes < sizeof(visit))
+        return FAIL(self, ORR_INVALID, "only flow sends this");
+    bytes -= (uint32_t)sizeof(visit);
+    return must_wait(self, payload) ? queue_traveller(self, payload, bytes)
+                                    : join(self, payload, bytes);
 }
 
 orr_status presence_join(const orr_souls *souls, const orr_player *given)
@@ -192,12 +219,22 @@ orr_status presence_join(const orr_souls *souls, const orr_player *given)
         return FAIL(self, ORR_INVALID, "a player needs an account id other than 0");
     if (length == NAME_BYTES)
         return FAIL(self, ORR_LIMIT, "a player's name has at most %d bytes", NAME_BYTES - 1);
+    if (player.luggage && player.luggage_bytes > ORR_MAX_LUGGAGE)
+        return FAIL(self, ORR_LIMIT, "a player's luggage has at most %d bytes, not %u",
+                    ORR_MAX_LUGGAGE, player.luggage_bytes);
+
+    /* In a struct from before there was luggage, `loads_levels` is padding. */
     visit v = {.account = player.account,
                .is_local = player.is_local,
-               .loads_levels = player.loads_levels};
+               .loads_levels = player.size > offsetof(orr_player, luggage) && player.loads_levels};
     if (length)
         memcpy(v.name, player.name, length);
-    return queue(self, v);
+    if (!player.luggage)
+        return queue(self, v);
+    traveller t;
+    t.visit = v;
+    memcpy(t.luggage, player.luggage, player.luggage_bytes);
+    return queue_traveller(self, &t.visit, player.luggage_bytes);
 }
 
 orr_status presence_drop(const orr_souls *souls, orr_soul handle)
@@ -219,9 +256,11 @@ orr_status presence_leave(const orr_souls *souls, orr_soul handle, orr_farewell 
     const flow_self *self = self_of(&souls->slot);
     if (!handle)
         return FAIL(self, ORR_GONE, "the Soul is null");
-    if (farewell != ORR_FAREWELL_QUIT && farewell != ORR_FAREWELL_KICKED)
+    if (farewell != ORR_FAREWELL_QUIT && farewell != ORR_FAREWELL_KICKED &&
+        farewell != ORR_FAREWELL_HANDED_OVER)
         return FAIL(self, ORR_INVALID,
-                    "a Soul is made to leave with ORR_FAREWELL_QUIT or ORR_FAREWELL_KICKED");
+                    "a Soul is made to leave with ORR_FAREWELL_QUIT or ORR_FAREWELL_KICKED, or "
+                    "with ORR_FAREWELL_HANDED_OVER");
     ORR_TRY(queue(self, (visit){.soul = handle, .farewell = farewell}));
 
     /* One that is turned away as it arrives is not to join in the meantime. */

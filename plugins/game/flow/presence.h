@@ -9,7 +9,7 @@
 
 #include "soul.h"
 
-/* What a player's side has asked for. */
+/* What a player's side has asked for. With luggage it is hashed as bytes, so it has no padding. */
 typedef struct visit {
     orr_soul soul; /* null to join */
     uint64_t account;
@@ -22,12 +22,14 @@ typedef struct visit {
     bool is_from_outside;
 } visit;
 
-/* Those of orr_souls, and the callback to which they send their visits. */
+/* Those of orr_souls, and the callbacks to which they send their visits: without luggage, and with
+ * it. */
 orr_status presence_join(const orr_souls *souls, const orr_player *given);
 orr_status presence_drop(const orr_souls *souls, orr_soul handle);
 orr_status presence_leave(const orr_souls *souls, orr_soul handle, orr_farewell farewell);
 orr_status presence_enter(const orr_souls *souls, orr_soul handle, uint64_t stage);
 orr_status take_visit(orr_context *orr, void *payload, uint32_t bytes);
+orr_status take_traveller(orr_context *orr, void *payload, uint32_t bytes);
 
 /* Takes a Soul as far towards joining as it can go. */
 orr_status presence_admit(const flow_self *self, soul *s);

@@ -30,6 +30,7 @@ typedef struct member {
     orr_callback door; /* its functions are called through this, so that the kernel knows whose */
     const errand *errand;
     const orr_block *records; /* or null */
+    const orr_type *record_type;
     uint32_t record_bytes;
 } member;
 

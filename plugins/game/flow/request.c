@@ -1,6 +1,7 @@
 #include "request.h"
 
 #include "census.h"
+#include "luggage.h"
 #include "passage.h"
 #include "prefab.h"
 #include "rules.h"
@@ -56,9 +57,14 @@ orr_status request_travel(const orr_flow *flow, const orr_travel *given)
     if (!to.size || to.kind > ORR_KEEP_SOULS || to.survivors > ORR_SURVIVE_ALL)
         return FAIL(self, ORR_INVALID,
                     "the travel is null, or there is no such .kind or .survivors");
-    const request r = {
+    if (to.server && !to.swaps_net)
+        return FAIL(self, ORR_INVALID, "a travel to another .server needs .swaps_net");
+    request r = {
         .verb = TRAVEL, .kind = to.kind, .survivors = to.survivors, .swaps_net = to.swaps_net};
-    return ask(self, r, to.level, to.mode);
+    if (!to.server)
+        return ask(self, r, to.level, to.mode);
+    ORR_TRY(registry_take_name(self, "server", to.server, r.server));
+    return queue(self, r);
 }
 
 /* Carrying out. */
@@ -117,6 +123,11 @@ orr_status request_advance(const flow_self *self)
     while (self->requests->count && !stack_is_paused(self, self->stack->rows, self->stack->count) &&
            !rules_are_paused(self)) {
         const request r = *(const request *)self->requests->rows;
+        if (r.server[0]) {
+            ORR_TRY(take_first(self));
+            ORR_TRY(luggage_hand_over_all(self, r.server));
+            continue;
+        }
         const orr_placement *placements = NULL;
         plan p;
         orr_status status = plan_draw(self, &r, &p);
@@ -136,7 +147,7 @@ static bool is_sound(const request *r)
 {
     return r->verb >= TRANSITION && r->verb <= TRAVEL && r->kind <= ORR_KEEP_SOULS &&
            r->survivors <= ORR_SURVIVE_ALL && !r->state[NAME_BYTES - 1] &&
-           !r->level[NAME_BYTES - 1] && !r->mode[NAME_BYTES - 1];
+           !r->level[NAME_BYTES - 1] && !r->mode[NAME_BYTES - 1] && !r->server[NAME_BYTES - 1];
 }
 
 orr_status take_request(orr_context *orr, void *payload, uint32_t bytes)

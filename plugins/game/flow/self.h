@@ -7,6 +7,7 @@
 #include <orrery/api/flow.h>
 #include <orrery/api/level.h>
 #include <orrery/assets.h>
+#include <orrery/records.h>
 #include <orrery/scopes.h>
 
 enum {
@@ -76,6 +77,7 @@ typedef struct flow_self {
 
     const orr_scopes *scopes;
     const orr_assets *assets;
+    const orr_records *records;
     const orr_world *world;
     const orr_level *levels;
 
@@ -83,6 +85,8 @@ typedef struct flow_self {
     const orr_hook *net_opening;
     const orr_hook *net_closing;
     const orr_hook *message;
+    const orr_hook *handing_over;
+    const orr_hook *handed_over;
     orr_callback admit_parcel; /* both are looked up once, as inputs come in every frame */
     orr_callback take_parcel;
 

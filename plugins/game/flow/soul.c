@@ -3,6 +3,7 @@
 #include "construct.h"
 #include "input.h"
 #include "loadout.h"
+#include "luggage.h"
 #include "message.h"
 #include "presence.h"
 
@@ -33,7 +34,7 @@ soul *soul_of_account(const flow_self *self, uint64_t account)
     return NULL;
 }
 
-static orr_status find_to_read(const flow_self *self, orr_soul handle, soul **found)
+orr_status soul_find_to_read(const flow_self *self, orr_soul handle, soul **found)
 {
     ORR_TRY(self_may_read(self));
     *found = soul_at(self, handle);
@@ -43,7 +44,7 @@ static orr_status find_to_read(const flow_self *self, orr_soul handle, soul **fo
 orr_status soul_find_to_write(const flow_self *self, orr_soul handle, soul **found)
 {
     ORR_TRY(self_may_write(self));
-    return find_to_read(self, handle, found);
+    return soul_find_to_read(self, handle, found);
 }
 
 orr_status soul_announce(const flow_self *self, const soul *s, uint32_t change, uint32_t reason)
@@ -72,7 +73,7 @@ orr_status soul_gather(const flow_self *self, orr_audience audience, bool with_d
 {
     soul *one = NULL;
     if (audience < ORR_TEAM(0)) {
-        ORR_TRY(find_to_read(self, audience, &one));
+        ORR_TRY(soul_find_to_read(self, audience, &one));
         *list = (orr_soul_list){&one->handle, with_dropped || !one->is_dropped};
         return ORR_OK;
     }
@@ -108,7 +109,7 @@ static orr_status get(const orr_souls *souls, orr_soul handle, orr_soul_info *in
 {
     const flow_self *self = self_of(&souls->slot);
     soul *s = NULL;
-    ORR_TRY(find_to_read(self, handle, &s));
+    ORR_TRY(soul_find_to_read(self, handle, &s));
     const orr_soul_info known = {.account = s->account,
                                  .name = s->name,
                                  .team = s->team,
@@ -132,6 +133,7 @@ static orr_status declare_record(const orr_souls *souls, const orr_type *type)
     ORR_TRY(registry_enrol(&souls->slot, &m));
     if (m->records || !type)
         return FAIL(self, ORR_INVALID, "a plugin declares one record, which needs a type");
+    m->record_type = type;
     m->record_bytes = type->row_bytes;
     return registry_make_block(m, "souls", "", type, 1, &m->records);
 }
@@ -148,7 +150,7 @@ static orr_status find_record(const orr_souls *souls, orr_soul handle, void *rec
 {
     const flow_self *self = self_of(&souls->slot);
     soul *s = NULL;
-    ORR_TRY(find_to_read(self, handle, &s));
+    ORR_TRY(soul_find_to_read(self, handle, &s));
     const member *m = self->members;
     while (m && m->orr != souls->slot.caller)
         m = m->next;
@@ -283,6 +285,7 @@ const orr_souls soul_interface = {
     .release_body = release_body,
     .refuse_body = refuse_body,
     .send = message_send,
+    .hand_over = luggage_hand_over,
     .level_ready = loadout_send,
     .enter = presence_enter,
     .steer = input_steer,

@@ -35,6 +35,7 @@ soul *soul_after(const flow_self *self, const soul *s);
 soul *soul_at(const flow_self *self, orr_soul handle);
 soul *soul_of_account(const flow_self *self, uint64_t account);
 
+orr_status soul_find_to_read(const flow_self *self, orr_soul handle, soul **found);
 orr_status soul_find_to_write(const flow_self *self, orr_soul handle, soul **found);
 
 static inline bool soul_is_playing(const soul *s)

@@ -170,13 +170,20 @@ static orr_status reset(orr_context *orr)
     return tell_status(orr, ORR_EVERYONE);
 }
 
-static orr_status on_left(orr_context *orr, orr_soul soul)
+static orr_status clear_record(orr_context *orr, orr_soul soul)
 {
     const lobby_self *self = orr->self;
     lobby_record *record = NULL;
     ORR_TRY(self->souls->record(self->souls, soul, &record));
     *record = (lobby_record){0};
     return ORR_OK;
+}
+
+/* It may bring a record from another server. */
+static orr_status on_resumed(orr_context *orr, orr_soul soul)
+{
+    ORR_TRY(make_unready(orr, soul));
+    return tell_status(orr, soul);
 }
 
 static orr_status note_spectator(orr_context *orr, void *payload, uint32_t bytes)
@@ -236,8 +243,9 @@ static const orr_message_info messages[] = {
 };
 
 ORR_RULES(rules, .name = "lobby", .messages = messages, .on_begin = on_begin,
-          .on_level_opened = reset, .on_end = on_end, .on_tick = on_tick, .on_joined = tell_status,
-          .on_dropped = make_unready, .on_resumed = tell_status, .on_left = on_left);
+          .on_level_opened = reset, .on_end = on_end, .on_tick = on_tick,
+          .on_arriving = clear_record, .on_joined = tell_status, .on_dropped = make_unready,
+          .on_resumed = on_resumed, .on_left = clear_record);
 
 static orr_status attach(orr_context *orr)
 {

@@ -77,6 +77,34 @@ static orr_status tell_wait(orr_context *orr, orr_soul soul)
     return self->souls->send(self->souls, soul, "respawning", &wait, sizeof wait);
 }
 
+/* It may bring a record from another server, which has not been counted here. */
+static orr_status on_arriving(orr_context *orr, orr_soul soul)
+{
+    const respawn_self *self = orr->self;
+    respawn_record *record = NULL;
+    ORR_TRY(self->souls->record(self->souls, soul, &record));
+    *record = (respawn_record){0};
+    return ORR_OK;
+}
+
+static orr_status count_wait(orr_context *orr, orr_soul soul)
+{
+    const respawn_self *self = orr->self;
+    respawn_record *record = NULL;
+    ORR_TRY(self->souls->record(self->souls, soul, &record));
+    self->state->waiting += record->is_waiting;
+    return ORR_OK;
+}
+
+/* Such a record may have taken the place of one that had. */
+static orr_status on_resumed(orr_context *orr, orr_soul soul)
+{
+    const respawn_self *self = orr->self;
+    self->state->waiting = 0;
+    ORR_TRY(mixin_for_each(self->souls, count_wait));
+    return tell_wait(orr, soul);
+}
+
 /* A Soul also loses its Body as it travels, drops, leaves or begins to spectate. */
 static bool has_died(const respawn_self *self, orr_soul soul)
 {
@@ -189,8 +217,9 @@ static orr_status left(const orr_respawn *respawn, orr_soul soul, int64_t *left_
 ORR_RULES(rules, .name = "respawn",
           .messages = ORR_TABLE(orr_message_info, ORR_MESSAGE("respawning", 40, &wait_type)),
           .on_begin = on_begin, .on_level_closing = on_level_closing, .on_end = on_end,
-          .on_tick = on_tick, .on_resumed = tell_wait, .on_left = end_wait,
-          .on_body_confirmed = on_body_confirmed, .on_body_lost = on_body_lost);
+          .on_tick = on_tick, .on_arriving = on_arriving, .on_resumed = on_resumed,
+          .on_left = end_wait, .on_body_confirmed = on_body_confirmed,
+          .on_body_lost = on_body_lost);
 
 static orr_status attach(orr_context *orr)
 {

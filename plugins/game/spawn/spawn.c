@@ -157,8 +157,19 @@ static orr_status on_body_lost(orr_context *orr, orr_soul soul, orr_construct bo
     return record->made == body ? discard_body(self, soul) : ORR_OK;
 }
 
+/* It may bring a record from another server. */
+static orr_status clear_record(orr_context *orr, orr_soul soul)
+{
+    const spawn_self *self = orr->self;
+    spawn_record *record = NULL;
+    ORR_TRY(self->souls->record(self->souls, soul, &record));
+    *record = (spawn_record){0};
+    return ORR_OK;
+}
+
 ORR_RULES(rules, .name = "spawn", .on_level_opened = on_level_opened,
-          .on_level_closing = on_level_closing, .on_body_lost = on_body_lost);
+          .on_level_closing = on_level_closing, .on_arriving = clear_record,
+          .on_resumed = clear_record, .on_body_lost = on_body_lost);
 
 static orr_status attach(orr_context *orr)
 {

@@ -135,6 +135,40 @@ static orr_status on_joined(orr_context *orr, orr_soul soul)
                 (orr_spectating){.is_spectator = change.is_spectator || !change.is_allowed});
 }
 
+/* It may bring a record from another server, which has not been counted here. */
+static orr_status on_arriving(orr_context *orr, orr_soul soul)
+{
+    const spectator_self *self = orr->self;
+    spectator_record *record = NULL;
+    ORR_TRY(self->souls->record(self->souls, soul, &record));
+    *record = (spectator_record){0};
+    return ORR_OK;
+}
+
+static orr_status count_seat(orr_context *orr, orr_soul soul)
+{
+    const spectator_self *self = orr->self;
+    spectator_record *record = NULL;
+    ORR_TRY(self->souls->record(self->souls, soul, &record));
+    self->state->players += record->is_player;
+    self->state->spectators += record->is_spectator;
+    return ORR_OK;
+}
+
+/* Such a record may have taken the place of one that had. It has no seat, so it is given one. */
+static orr_status on_resumed(orr_context *orr, orr_soul soul)
+{
+    const spectator_self *self = orr->self;
+    spectator_record *record = NULL;
+    self->state->players = self->state->spectators = 0;
+    ORR_TRY(mixin_for_each(self->souls, count_seat));
+    ORR_TRY(self->souls->record(self->souls, soul, &record));
+    if (record->is_player || record->is_spectator)
+        return tell_seat(orr, soul);
+    self->state->players_changed = true;
+    return on_joined(orr, soul);
+}
+
 static orr_status hear_spectate(orr_context *orr, orr_soul soul, const void *payload)
 {
     const spectator_self *self = orr->self;
@@ -229,7 +263,8 @@ static const orr_message_info messages[] = {
 };
 
 ORR_RULES(rules, .name = "spectator", .messages = messages, .on_begin = on_begin, .on_end = on_end,
-          .on_tick = on_tick, .on_joined = on_joined, .on_resumed = tell_seat, .on_left = on_left);
+          .on_tick = on_tick, .on_arriving = on_arriving, .on_joined = on_joined,
+          .on_resumed = on_resumed, .on_left = on_left);
 
 static orr_status attach(orr_context *orr)
 {

@@ -139,16 +139,47 @@ static orr_status hear_wish(orr_context *orr, orr_soul soul, const void *payload
     return may_move && allows_wish(self, record, options.count) ? propose(orr, soul, wish) : ORR_OK;
 }
 
+/* The mode may have used `set_team` since the last tick. */
+static orr_status recount(orr_context *orr, orr_soul soul)
+{
+    const teams_self *self = orr->self;
+    orr_soul_info info;
+    ORR_TRY(mixin_get_soul(self->souls, soul, &info));
+    return roster_enter(self, soul, info.team);
+}
+
+/* It may bring a record from another server, of which only the wish means anything here. */
+static orr_status on_arriving(orr_context *orr, orr_soul soul)
+{
+    const teams_self *self = orr->self;
+    teams_record *record = NULL;
+    ORR_TRY(self->souls->record(self->souls, soul, &record));
+    *record = (teams_record){.wish = record->wish};
+    return ORR_OK;
+}
+
+static orr_status count_afresh(orr_context *orr, orr_soul soul)
+{
+    const teams_self *self = orr->self;
+    teams_record *record = NULL;
+    ORR_TRY(self->souls->record(self->souls, soul, &record));
+    record->team = 0;
+    return recount(orr, soul);
+}
+
 static orr_status on_joined(orr_context *orr, orr_soul soul)
 {
     ORR_TRY(roster_tell_all(orr, soul));
     return find_team(orr, soul);
 }
 
+/* A record from another server may have taken the place of the one that was counted. */
 static orr_status on_resumed(orr_context *orr, orr_soul soul)
 {
     const teams_self *self = orr->self;
     orr_soul_info info;
+    self->state->sizes = (team_sizes){0};
+    ORR_TRY(mixin_for_each(self->souls, count_afresh));
     ORR_TRY(mixin_get_soul(self->souls, soul, &info));
     const orr_team_choice choice = {soul, info.team};
     ORR_TRY(self->souls->send(self->souls, soul, "team_assigned", &choice, sizeof choice));
@@ -222,15 +253,6 @@ static uint32_t find_vacancy(const team_sizes *sizes, const team_sizes *goal,
     return 0;
 }
 
-/* The mode may have used `set_team` since the last tick. */
-static orr_status recount(orr_context *orr, orr_soul soul)
-{
-    const teams_self *self = orr->self;
-    orr_soul_info info;
-    ORR_TRY(mixin_get_soul(self->souls, soul, &info));
-    return roster_enter(self, soul, info.team);
-}
-
 static orr_status balance(const orr_teams *teams)
 {
     orr_context *orr = teams->slot.provider;
@@ -283,8 +305,8 @@ static const orr_message_info messages[] = {
 };
 
 ORR_RULES(rules, .name = "teams", .messages = messages, .on_begin = on_begin, .on_end = on_end,
-          .on_tick = roster_tell_changes, .on_joined = on_joined, .on_resumed = on_resumed,
-          .on_left = on_left);
+          .on_tick = roster_tell_changes, .on_arriving = on_arriving, .on_joined = on_joined,
+          .on_resumed = on_resumed, .on_left = on_left);
 
 static orr_status attach(orr_context *orr)
 {
