@@ -57,6 +57,7 @@ typedef struct orr_net_status {
     uint32_t size; /* set by the caller */
     uint32_t connections;
     bool is_sending; /* this frame is one of those of [net] send_rate */
+    uint64_t stage;  /* as in orr_flow_status */
 
     /* The terrain that clients load, which is the open level's from before it changed; or null. */
     const orr_terrain *terrain;

@@ -1,0 +1,97 @@
+#include "commit.h"
+
+#include "admission.h"
+#include "intake.h"
+#include "journey.h"
+#include "monotonic.h"
+#include "rules.h"
+#include "staging.h"
+#include "steering.h"
+
+/* A pause or a stall of the server's is not held against its clients. */
+static void keep_time(net_self *self)
+{
+    const orr_frame *frame = self->orr->frame;
+    const int64_t wall_ns = monotonic_ns();
+    const int64_t most_ns = 2 * frame->delta_ns + 100 * ORR_MILLISECOND;
+    self->now_ns += wall_ns - self->wall_ns < most_ns ? wall_ns - self->wall_ns : most_ns;
+    self->wall_ns = wall_ns;
+
+    const int64_t period_ns = 1000 * ORR_SECOND / self->send_rate;
+    const int64_t middle_ns =
+        frame->time_ns + frame->delta_ns / 2; /* so that rounding skips none */
+    self->is_sending = middle_ns / period_ns != (middle_ns - frame->delta_ns) / period_ns;
+}
+
+typedef void soul_event_function(net_self *self, const orr_soul_event *event);
+
+static void each_event(net_self *self, orr_events events, soul_event_function *note)
+{
+    for (uint32_t i = 0; i < events.count; i++)
+        note(self, (const orr_soul_event *)events.rows + i);
+}
+
+/* A client is welcomed before the mode's first words to it, and gets its last before the bye. Those
+ * of a mode that has ended go out under the rules that it had. */
+static void speak_for_the_frame(net_self *self, orr_events events, bool is_new_stage)
+{
+    if (!is_new_stage && self->metrics->connections)
+        rules_refresh(self);
+    each_event(self, events, admission_note_coming);
+    staging_release(self);
+    each_event(self, events, admission_note_going);
+    if (is_new_stage) {
+        rules_refresh(self);
+        EACH_CONNECTION (c, self)
+            journey_follow_stage(self, c);
+    }
+    each_event(self, events, journey_note_body);
+}
+
+static void notice_emptiness(net_self *self)
+{
+    bool is_occupied = false;
+    EACH_CONNECTION (c, self)
+        if ((is_occupied = c->view.soul))
+            break;
+    if (is_occupied) {
+        self->occupied_ns = self->now_ns;
+    } else if (self->occupied_ns && self->now_ns - self->occupied_ns >= self->exit_when_empty) {
+        self->orr->log(self->orr, ORR_LOG_INFO, "the server is empty, and so it stops");
+        self->occupied_ns = 0;
+        self->clock->stop(self->clock);
+    }
+}
+
+orr_status commit_receive(orr_context *orr, void *payload, uint32_t bytes)
+{
+    (void)payload;
+    (void)bytes;
+    net_self *self = orr->self;
+    orr_events events;
+    keep_time(self);
+    self->flow_status = (orr_flow_status){.size = sizeof self->flow_status};
+    ORR_TRY(self->flow->status(self->flow, &self->flow_status));
+    ORR_TRY(orr->read(orr, self->soul_events, &events));
+    self->has_mode = self->flow_status.mode;
+
+    const bool is_new_stage = self->chart.stage != self->flow_status.stage;
+    chart_follow(&self->chart, self->level, &self->flow_status);
+    speak_for_the_frame(self, events, is_new_stage);
+    intake_drain(self);
+    EACH_CONNECTION (c, self) {
+        steering_tend(self, c);
+        journey_tend(self, c);
+    }
+    if (self->exit_when_empty)
+        notice_emptiness(self);
+    return ORR_OK;
+}
+
+orr_status commit_send(orr_context *orr, void *payload, uint32_t bytes)
+{
+    (void)payload;
+    (void)bytes;
+    connection_flush_all(orr->self);
+    return ORR_OK;
+}

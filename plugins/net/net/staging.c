@@ -1,0 +1,146 @@
+#include "staging.h"
+
+#include "flat.h"
+#include "handoff.h"
+
+enum {
+    MAX_STAGED_BYTES = 256 << 20,
+    KEPT_BYTES = 1 << 20,
+    MAX_UNRELIABLE_BYTES = 8 << 10, /* for one client, between two sends */
+};
+
+/* Each item is one of these, and then what its function below writes. */
+enum {
+    MESSAGE,
+    HANDING_OVER,
+    HANDED_OVER,
+    NET_CLOSING,
+};
+
+static orr_status check_room(const net_self *self)
+{
+    orr_context *orr = self->orr;
+    if (self->staged.has_failed)
+        return orr->fail(orr, ORR_NO_MEMORY, "out of memory, for the messages of this frame");
+    if (self->staged.count > MAX_STAGED_BYTES)
+        return orr->fail(orr, ORR_LIMIT, "this frame has more than %d MiB of messages",
+                         MAX_STAGED_BYTES >> 20);
+    return ORR_OK;
+}
+
+orr_status stage_message(orr_context *orr, void *payload, uint32_t bytes)
+{
+    (void)bytes;
+    net_self *self = orr->self;
+    const orr_message *message = payload;
+    const orr_type *type = message->info->type;
+    const size_t count = type ? type->row_bytes : 0;
+    wire_writer *w = &self->staged;
+    if (!self->metrics->connections)
+        return ORR_OK;
+    ORR_TRY(check_room(self));
+    wire_put_n(w, MESSAGE);
+    wire_put_n(w, message->info->number);
+    wire_put_n(w, !message->info->is_unreliable);
+    wire_put_bytes(w, message->to.souls, message->to.count * sizeof(orr_soul));
+    wire_put_n(w, 2 + count);
+    wire_put_int(w, flat_stamp(type), 2);
+    if (wire_reserve(w, count)) {
+        flat_copy(type, memset(w->bytes + w->count, 0, count), message->payload);
+        w->count += count;
+    }
+    return check_room(self);
+}
+
+static void release_message(const net_self *self, wire_reader *r)
+{
+    const uint32_t type = (uint32_t)wire_get_n(r, UINT16_MAX);
+    const bool is_reliable = wire_get_n(r, 1);
+    const wire_reader souls = wire_get_bytes(r);
+    const wire_reader body = wire_get_bytes(r);
+    for (size_t at = 0; at < souls.count && !r->has_failed; at += sizeof(orr_soul)) {
+        orr_soul soul;
+        memcpy(&soul, souls.bytes + at, sizeof soul);
+        connection *c = connection_of_soul(self, soul);
+        if (c && (is_reliable ||
+                  (c->view.state >= ORR_LOADED && c->unreliable.count < MAX_UNRELIABLE_BYTES)))
+            connection_send(c, type, body.bytes, body.count, is_reliable);
+    }
+}
+
+orr_status stage_handing_over(orr_context *orr, void *payload, uint32_t bytes)
+{
+    (void)bytes;
+    net_self *self = orr->self;
+    const orr_handover *handover = payload;
+    wire_put_n(&self->staged, HANDING_OVER);
+    wire_put_n(&self->staged, handover->soul);
+    wire_put_text(&self->staged, handover->server);
+    return check_room(self);
+}
+
+static void release_handing_over(net_self *self, wire_reader *r)
+{
+    char server[NAME_BYTES];
+    const orr_soul soul = wire_get_n(r, UINT64_MAX);
+    wire_get_text(r, server, sizeof server);
+    handoff_offer(self, soul, server);
+}
+
+orr_status stage_handed_over(orr_context *orr, void *payload, uint32_t bytes)
+{
+    (void)bytes;
+    net_self *self = orr->self;
+    const orr_handover *handover = payload;
+    wire_put_n(&self->staged, HANDED_OVER);
+    wire_put_n(&self->staged, handover->soul);
+    wire_put_n(&self->staged, handover->player.account);
+    wire_put_text(&self->staged, handover->player.name);
+    wire_put_bytes(&self->staged, handover->player.luggage, handover->player.luggage_bytes);
+    return check_room(self);
+}
+
+static void release_handed_over(net_self *self, wire_reader *r)
+{
+    char name[NAME_BYTES];
+    const orr_soul soul = wire_get_n(r, UINT64_MAX);
+    orr_player player = {.account = wire_get_n(r, UINT64_MAX), .name = name};
+    wire_get_text(r, name, sizeof name);
+    const wire_reader luggage = wire_get_bytes(r);
+    player.luggage = luggage.bytes;
+    player.luggage_bytes = (uint32_t)luggage.count;
+    handoff_issue(self, soul, &player);
+}
+
+orr_status stage_net_closing(orr_context *orr, void *payload, uint32_t bytes)
+{
+    (void)payload;
+    (void)bytes;
+    net_self *self = orr->self;
+    wire_put_n(&self->staged, NET_CLOSING);
+    return check_room(self);
+}
+
+void staging_release(net_self *self)
+{
+    wire_reader rest = wire_read(self->staged.bytes, self->staged.count);
+    while (rest.count) {
+        switch (wire_get_n(&rest, NET_CLOSING)) {
+        case MESSAGE:
+            release_message(self, &rest);
+            break;
+        case HANDING_OVER:
+            release_handing_over(self, &rest);
+            break;
+        case HANDED_OVER:
+            release_handed_over(self, &rest);
+            break;
+        default:
+            EACH_CONNECTION (c, self)
+                connection_end(self, c, WIRE_CLOSED, "the net session has ended");
+        }
+    }
+    if (self->staged.capacity > KEPT_BYTES)
+        wire_free(&self->staged);
+    wire_clear(&self->staged);
+}
