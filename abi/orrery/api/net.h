@@ -61,6 +61,7 @@ typedef struct orr_net_status {
 
     /* The terrain that clients load, which is the open level's from before it changed; or null. */
     const orr_terrain *terrain;
+    uint32_t cells;
 } orr_net_status;
 
 typedef struct orr_net orr_net;

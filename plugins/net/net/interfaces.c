@@ -80,7 +80,8 @@ static orr_status get_status(const orr_net *net, orr_net_status *status)
     const orr_net_status known = {.connections = (uint32_t)self->metrics->connections,
                                   .is_sending = self->is_sending,
                                   .stage = self->chart.stage,
-                                  .terrain = self->chart.terrain.bytes};
+                                  .terrain = self->chart.terrain.bytes,
+                                  .cells = (uint32_t)self->chart.terrain.count};
     return provider_answer(self->orr, status, &known, sizeof known);
 }
 

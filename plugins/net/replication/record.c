@@ -1,0 +1,87 @@
+#include "record.h"
+
+#include "flat.h"
+
+static void put_number(bits *b, orr_kind kind, const uint8_t *data, uint32_t bytes)
+{
+    const unsigned spare = 64 - 8 * bytes;
+    uint64_t number = 0;
+    memcpy(&number, data, bytes);
+    if (kind == ORR_BOOL)
+        bits_put(b, number != 0, 1);
+    else if (kind == ORR_F32 || kind == ORR_F64)
+        bits_put_64(b, number, 8 * bytes);
+    else if (kind <= ORR_I64 || kind == ORR_FIXED)
+        bits_put_w(b, bits_fold_sign((int64_t)(number << spare) >> spare));
+    else
+        bits_put_w(b, number);
+}
+
+/* No code takes more than twice the bytes of its value. */
+static void put_value(void *b, const field *f, const value *v)
+{
+    const uint8_t *data = object_value_data(v, f);
+    if (!bits_reserve(b, 2 * (size_t)v->bytes + 8))
+        return;
+    if (f->kind >= ORR_CHAR) {
+        bits_put_w(b, v->bytes);
+        for (uint32_t at = 0; at < v->bytes; at++)
+            bits_put(b, data[at], 8);
+        return;
+    }
+    const uint32_t step = flat_value_bytes(f->kind);
+    for (uint32_t at = 0; at < v->bytes; at += step)
+        put_number(b, f->kind, data + at, step);
+}
+
+void record_put_identity(bits *b, const object *o, bool is_owner)
+{
+    bits_put(b, IS_ENTRY, 2);
+    bits_put(b, o->kind, 3);
+    bits_put_w(b, (uint32_t)o->key);
+    bits_put_w(b, o->key >> 32);
+    bits_put(b, is_owner, 1);
+    bits_put_g(b, o->table_count, 0);
+    for (uint32_t i = 0; i < o->table_count; i++)
+        bits_put_g(b, o->tables[i], 2);
+}
+
+void record_put_values(bits *b, const schema *s, const object *o, bool is_owner)
+{
+    object_visit(s, o, is_owner, put_value, b);
+}
+
+typedef struct delta {
+    bits *bits;
+    uint32_t since;
+} delta;
+
+static void put_if_changed(void *user, const field *f, const value *v)
+{
+    const delta *d = user;
+    if (!bits_reserve(d->bits, 1))
+        return;
+    bits_put(d->bits, v->changed > d->since, 1);
+    if (v->changed > d->since)
+        put_value(d->bits, f, v);
+}
+
+void record_put_changes(bits *b, const schema *s, const object *o, bool is_owner, uint32_t since)
+{
+    bits_put(b, 1, 1);
+    object_visit(s, o, is_owner, put_if_changed, &(delta){b, since});
+}
+
+static void digest_value(void *hash, const field *f, const value *v)
+{
+    *(uint32_t *)hash = wire_digest(*(uint32_t *)hash, object_value_data(v, f), v->bytes);
+}
+
+uint32_t record_digest(const schema *s, const object *o, bool is_owner, const orr_point *place)
+{
+    uint32_t hash = wire_digest(WIRE_DIGEST_START, &o->kind, sizeof o->kind);
+    hash = wire_digest(hash, &o->key, sizeof o->key);
+    hash = place ? wire_digest(hash, place, sizeof *place) : hash;
+    object_visit(s, o, is_owner, digest_value, &hash);
+    return hash;
+}

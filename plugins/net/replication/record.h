@@ -1,0 +1,33 @@
+/* The parts of a record that both streams share. Each needs RECORD_HEAD_BYTES reserved, and
+ * reserves for the values itself. */
+#ifndef REPLICATION_RECORD_H
+#define REPLICATION_RECORD_H
+
+#include "bits.h"
+#include "object.h"
+
+enum {
+    RECORD_HEAD_BYTES = 64 + 3 * MAX_PARTS,
+
+    /* What a record begins with, after its gap: bits, and how many. */
+    IS_CHANGE = 1,
+    IS_ENTRY = 2,
+    IS_REMOVAL = 0,
+};
+
+static inline uint32_t record_changed(const object *o, bool is_owner)
+{
+    return is_owner ? o->changed_for_owner : o->changed;
+}
+
+/* An entry, up to its place; and the rest of it. */
+void record_put_identity(bits *b, const object *o, bool is_owner);
+void record_put_values(bits *b, const schema *s, const object *o, bool is_owner);
+
+/* A change's fields: those that have changed after the capture `since`. */
+void record_put_changes(bits *b, const schema *s, const object *o, bool is_owner, uint32_t since);
+
+/* `place` is null for an object that has none. */
+uint32_t record_digest(const schema *s, const object *o, bool is_owner, const orr_point *place);
+
+#endif
