@@ -2,7 +2,7 @@
 
 #include "flat.h"
 
-static void free_list(void *user, const field *f, const value *v)
+static void free_list(void *user, const flagged *f, const stamped *v)
 {
     (void)user;
     if (field_is_list(f))
@@ -33,7 +33,7 @@ static bool give_shape(const schema *s, object *o, const recipe *r)
     return true;
 }
 
-static bool copy_list(easel *e, value *v, const field *f, const uint8_t *source)
+static bool copy_list(easel *e, stamped *v, const flagged *f, const uint8_t *source)
 {
     orr_list list;
     memcpy(&list, source, sizeof list);
@@ -64,7 +64,7 @@ static bool copy_list(easel *e, value *v, const field *f, const uint8_t *source)
 }
 
 /* Gives whether it has changed. The usual sizes are spelt out, so that each is one comparison. */
-static inline bool copy_value(easel *e, value *v, const field *f, const uint8_t *source)
+static inline bool copy_value(easel *e, stamped *v, const flagged *f, const uint8_t *source)
 {
     if (field_is_list(f))
         return copy_list(e, v, f, source);
@@ -92,7 +92,7 @@ void object_capture(easel *e, object *o, uint8_t kind, uint64_t key, uint16_t ow
             return;
     }
     o->seen = e->number;
-    value *v = r->count ? object_first_value(o) : NULL;
+    stamped *v = r->count ? object_first_value(o) : NULL;
     for (const struct part *part = r->parts; part < r->parts + r->count; part++) {
         const uint8_t *rows = part->block->rows;
         EACH_FIELD (f, s, &s->tables.items[part->table]) {

@@ -11,10 +11,10 @@ enum {
 };
 
 /* Its bytes follow; for a list, a pointer to them. */
-typedef struct value {
+typedef struct stamped {
     uint32_t changed;
     uint32_t bytes;
-} value;
+} stamped;
 
 /* One cache line. */
 typedef struct object {
@@ -77,33 +77,33 @@ void object_capture(easel *e, object *o, uint8_t kind, uint64_t key, uint16_t ow
 
 void object_clear(const schema *s, object *o);
 
-static inline uint32_t object_value_bytes(const field *f)
+static inline uint32_t object_value_bytes(const flagged *f)
 {
-    return (uint32_t)sizeof(value) + (f->bytes + 7) / 8 * 8;
+    return (uint32_t)sizeof(stamped) + (f->bytes + 7) / 8 * 8;
 }
 
-static inline value *object_first_value(const object *o)
+static inline stamped *object_first_value(const object *o)
 {
-    return (value *)(void *)(o->tables + (o->table_count + 3) / 4 * 4);
+    return (stamped *)(void *)(o->tables + (o->table_count + 3) / 4 * 4);
 }
 
-static inline value *object_next_value(const value *v, const field *f)
+static inline stamped *object_next_value(const stamped *v, const flagged *f)
 {
-    return (value *)(void *)((char *)v + object_value_bytes(f));
+    return (stamped *)(void *)((char *)v + object_value_bytes(f));
 }
 
-static inline const uint8_t *object_value_data(const value *v, const field *f)
+static inline const uint8_t *object_value_data(const stamped *v, const flagged *f)
 {
     return field_is_list(f) ? *(uint8_t *const *)(const void *)(v + 1) : (const uint8_t *)(v + 1);
 }
 
-typedef void value_visitor(void *user, const field *f, const value *v);
+typedef void value_visitor(void *user, const flagged *f, const stamped *v);
 
 /* In the order of the wire. */
 static inline void object_visit(const schema *s, const object *o, bool is_owner,
                                 value_visitor *visit, void *user)
 {
-    const value *v = o->table_count ? object_first_value(o) : NULL;
+    const stamped *v = o->table_count ? object_first_value(o) : NULL;
     for (uint32_t i = 0; i < o->table_count; i++) {
         EACH_FIELD (f, s, &s->tables.items[o->tables[i]]) {
             if (is_owner || !f->is_owner_only)

@@ -18,7 +18,7 @@ static void put_number(bits *b, orr_kind kind, const uint8_t *data, uint32_t byt
 }
 
 /* No code takes more than twice the bytes of its value. */
-static void put_value(void *b, const field *f, const value *v)
+static void put_value(void *b, const flagged *f, const stamped *v)
 {
     const uint8_t *data = object_value_data(v, f);
     if (!bits_reserve(b, 2 * (size_t)v->bytes + 8))
@@ -56,7 +56,7 @@ typedef struct delta {
     uint32_t since;
 } delta;
 
-static void put_if_changed(void *user, const field *f, const value *v)
+static void put_if_changed(void *user, const flagged *f, const stamped *v)
 {
     const delta *d = user;
     if (!bits_reserve(d->bits, 1))
@@ -72,7 +72,7 @@ void record_put_changes(bits *b, const schema *s, const object *o, bool is_owner
     object_visit(s, o, is_owner, put_if_changed, &(delta){b, since});
 }
 
-static void digest_value(void *hash, const field *f, const value *v)
+static void digest_value(void *hash, const flagged *f, const stamped *v)
 {
     *(uint32_t *)hash = wire_digest(*(uint32_t *)hash, object_value_data(v, f), v->bytes);
 }

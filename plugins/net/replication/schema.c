@@ -60,7 +60,7 @@ static void add_field(void *user, const flat_field *flat)
     schema *s = m->schema;
     const orr_field *leaf = flat->leaf;
     const orr_field *column = flat->outermost;
-    field f = {.kind = leaf->kind, .item = leaf->kind == ORR_LIST ? leaf->type : NULL};
+    flagged f = {.kind = leaf->kind, .item = leaf->kind == ORR_LIST ? leaf->type : NULL};
     uint32_t flags = flat->flags;
     if (!(flags & ORR_REPLICATED))
         return;

@@ -26,7 +26,7 @@ typedef struct construct_row {
     uint64_t soul;
 } construct_row;
 
-typedef struct field {
+typedef struct flagged {
     orr_kind kind;
     uint32_t bytes;
     bool is_owner_only;
@@ -36,7 +36,7 @@ typedef struct field {
     uint32_t start;
     uint32_t stride;
     uint32_t within;
-} field;
+} flagged;
 
 typedef struct table {
     const void *source; /* a component's type, or the block */
@@ -55,7 +55,7 @@ typedef struct table {
 typedef struct schema {
     uint64_t sources; /* a hash of the descriptions that it was made from */
     ARRAY(table) tables;
-    ARRAY(field) fields;
+    ARRAY(flagged) fields;
     wire_writer told; /* the tables, as the wire has them */
     const orr_type *position;
 } schema;
@@ -78,13 +78,14 @@ void schema_free(schema *s);
 /* Or NO_TABLE. */
 uint16_t schema_find(const schema *s, const void *source);
 
-static inline bool field_is_list(const field *f)
+static inline bool field_is_list(const flagged *f)
 {
     return f->kind >= ORR_STRING;
 }
 
 #define EACH_FIELD(f, s, t)                                                                        \
-    for (const field *f = (s)->fields.items + (t)->first_field, *f##_end = (f) + (t)->field_count; \
+    for (const flagged *f = (s)->fields.items + (t)->first_field,                                  \
+                       *f##_end = (f) + (t)->field_count;                                          \
          (f) < f##_end; (f)++)
 
 #endif

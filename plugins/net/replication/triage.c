@@ -68,8 +68,8 @@ void triage_choose(replication_self *self, viewer *v, int64_t budget_bytes)
         count += fits;
         if (fits || c->urgency > threshold)
             self->candidates.items[kept++] = *c;
-        else
-            known[c->place].waited += known[c->place].waited < UINT16_MAX;
+        else if (known[c->place].waited < UINT16_MAX)
+            known[c->place].waited++;
     }
     self->metrics->postponed += self->candidates.count - kept;
     self->candidates.count = kept;

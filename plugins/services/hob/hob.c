@@ -16,7 +16,8 @@ typedef struct route_step {
 } route_step;
 
 ORR_TYPE(row_type, hob_row, ORR_FIELD(hob_row, cell, ORR_U16), ORR_FIELD(hob_row, wait, ORR_I32),
-         ORR_FIELD(hob_row, velocity, ORR_I16), ORR_FIELD(hob_row, errand, ORR_U16));
+         ORR_FIELD(hob_row, velocity, ORR_I16),
+         ORR_FIELD(hob_row, errand, ORR_U16, .flags = ORR_REPLICATED));
 ORR_TYPE(event_type, orr_hob_event, ORR_FIELD(orr_hob_event, entity, ORR_HANDLE),
          ORR_FIELD(orr_hob_event, cell, ORR_U16));
 ORR_TYPE(cell_type, orr_cell, ORR_FIELD(orr_cell, x, ORR_U16), ORR_FIELD(orr_cell, y, ORR_U16));
