@@ -104,8 +104,8 @@ typedef struct orr_flow_status {
     bool is_in_play;    /* from the mode's `on_level_opened` until just before `on_level_closing` */
     uint32_t souls;     /* joined or not */
     uint32_t requests;  /* that wait for a level to load, or behind one that does */
-    uint32_t vacancies; /* how many more Souls could join now */
     uint64_t stage;     /* from 1; it grows whenever a Level or a mode begins or ends */
+    uint32_t vacancies; /* how many more Souls could join now */
 } orr_flow_status;
 
 /* What passes between the running mode and its players. It lasts until the callback returns. */

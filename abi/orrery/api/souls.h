@@ -26,13 +26,13 @@ typedef struct orr_player {
     const char *name; /* at most 31 bytes; may be null */
     bool is_local;    /* it has no connection: a player at this machine, or a bot */
 
-    /* Its side has to load each level. So it arrives at a mode only after `level_ready`, and joins
-     * only after `enter`. */
-    bool loads_levels;
-
     /* Its records, as another server handed them over; or null. At most ORR_MAX_LUGGAGE bytes. */
     const void *luggage;
     uint32_t luggage_bytes;
+
+    /* Its side has to load each level. So it arrives at a mode only after `level_ready`, and joins
+     * only after `enter`. */
+    bool loads_levels;
 } orr_player;
 
 #define ORR_MAX_LUGGAGE 15360
@@ -195,7 +195,7 @@ struct orr_souls {
     orr_status (*level_ready)(const orr_souls *souls, orr_soul soul, uint64_t stage,
                               const void *loadout, uint32_t bytes);
 
-    /* Its side has been shown the world. */
+    /* Its side has been shown the world. It counts only after `level_ready`. */
     orr_status (*enter)(const orr_souls *souls, orr_soul soul, uint64_t stage);
 
     /* `set_input`, with the Soul's `lag_frames`. A null `input` stands for the initial values. */

@@ -186,9 +186,9 @@ orr_status message_send(const orr_souls *souls, orr_audience audience, const cha
 static const orr_message_info *info_of(const flow_self *self, const rules *owner, const char *name)
 {
     const entry *e = self->shelves[MESSAGES];
-    while (((const message *)e)->owner != owner || strcmp(e->name, name) != 0)
+    while (e && (((const message *)e)->owner != owner || strcmp(e->name, name) != 0))
         e = e->next;
-    return &((const message *)e)->info;
+    return e ? &((const message *)e)->info : NULL;
 }
 
 orr_status message_protocol(const orr_flow *flow, orr_protocol *protocol)

@@ -222,11 +222,9 @@ orr_status presence_join(const orr_souls *souls, const orr_player *given)
     if (player.luggage && player.luggage_bytes > ORR_MAX_LUGGAGE)
         return FAIL(self, ORR_LIMIT, "a player's luggage has at most %d bytes, not %u",
                     ORR_MAX_LUGGAGE, player.luggage_bytes);
-
-    /* In a struct from before there was luggage, `loads_levels` is padding. */
     visit v = {.account = player.account,
                .is_local = player.is_local,
-               .loads_levels = player.size > offsetof(orr_player, luggage) && player.loads_levels};
+               .loads_levels = player.loads_levels};
     if (length)
         memcpy(v.name, player.name, length);
     if (!player.luggage)
