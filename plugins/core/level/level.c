@@ -1,4 +1,5 @@
 /* The level/1 interface, and the plugin's description. */
+#include "provider.h"
 #include "self.h"
 
 /* The interface is served while the Level is closed too, for the sake of `build` and `choose`. */
@@ -11,26 +12,24 @@ static orr_status open_grid(orr_context *orr, orr_grid *grid)
     return ORR_OK;
 }
 
-static orr_status check_size(orr_context *orr, const orr_grid *grid)
-{
-    if (grid && grid->size >= sizeof *grid)
-        return ORR_OK;
-    return orr->fail(orr, ORR_INVALID, "pass an orr_grid whose size is set to sizeof(orr_grid)");
-}
-
 static orr_status get_grid(const orr_level *level, orr_grid *grid)
 {
     orr_context *orr = level->slot.provider;
-    ORR_TRY(check_size(orr, grid));
-    return open_grid(orr, grid);
+    orr_grid known = {0};
+    ORR_TRY(open_grid(orr, &known));
+    return provider_answer(orr, grid, &known, sizeof known);
 }
 
-static orr_status build(const orr_level *level, const orr_grid *grid)
+static orr_status build(const orr_level *level, const orr_grid *given)
 {
     orr_context *orr = level->slot.provider;
+    orr_grid grid;
     ORR_TRY(level_may_stage(orr));
-    ORR_TRY(check_size(orr, grid));
-    return level_stage_built(orr, grid);
+    provider_copy_sized(&grid, sizeof grid, given);
+    if (!grid.size)
+        return orr->fail(orr, ORR_INVALID,
+                         "pass an orr_grid whose size is set to sizeof(orr_grid)");
+    return level_stage_built(orr, &grid);
 }
 
 /* Which entries change anything shows only as they are applied, since a cell may be named twice.
@@ -114,16 +113,12 @@ static orr_status get_info(const orr_level *level, orr_level_info *info)
     orr_context *orr = level->slot.provider;
     const level_self *self = orr->self;
     orr_grid grid = {0};
-    if (!info || info->size < sizeof *info)
-        return orr->fail(orr, ORR_INVALID,
-                         "pass an orr_level_info whose size is set to sizeof(orr_level_info)");
     ORR_TRY(open_grid(orr, &grid));
-    *info = (orr_level_info){.size = sizeof *info,
-                             .name = self->outline->name.text,
-                             .uuid = self->outline->uuid.text,
-                             .spawn_points = self->outline->spawn_points,
-                             .spawn_point_count = self->outline->spawn_point_count};
-    return ORR_OK;
+    const orr_level_info known = {.name = self->outline->name.text,
+                                  .uuid = self->outline->uuid.text,
+                                  .spawn_points = self->outline->spawn_points,
+                                  .spawn_point_count = self->outline->spawn_point_count};
+    return provider_answer(orr, info, &known, sizeof known);
 }
 
 static orr_status tidy(orr_context *orr, void *payload, uint32_t bytes)

@@ -1,5 +1,6 @@
 #include "circle.h"
 
+#include "provider.h"
 #include "shapes.h"
 
 typedef struct collider {
@@ -57,17 +58,15 @@ static orr_status check_velocity(orr_context *orr, orr_point velocity)
     return check_within(orr, "the velocity", velocity, ORR_PHYSICS_MAX_SPEED, "cells a second");
 }
 
-static orr_status check_size(orr_context *orr, const orr_circle *circle)
-{
-    if (circle && circle->size >= sizeof *circle)
-        return ORR_OK;
-    return orr->fail(orr, ORR_INVALID, "pass an orr_circle whose size is set, as ORR_CIRCLE does");
-}
-
-static orr_status admit(orr_context *orr, orr_entity entity, const orr_circle *circle)
+/* Gives a copy that has the size of today's struct. */
+static orr_status admit(orr_context *orr, orr_entity entity, const orr_circle *given,
+                        orr_circle *circle)
 {
     ORR_TRY(orr->may_write(orr, ORR_CLASS_WORLD));
-    ORR_TRY(check_size(orr, circle));
+    provider_copy_sized(circle, sizeof *circle, given);
+    if (!circle->size)
+        return orr->fail(orr, ORR_INVALID,
+                         "pass an orr_circle whose size is set, as ORR_CIRCLE does");
     ORR_TRY(circle_check_place(orr, "the position", circle->at));
     ORR_TRY(check_velocity(orr, circle->velocity));
     if (circle->radius < ORR_PHYSICS_MIN_RADIUS || circle->radius > ORR_PHYSICS_MAX_RADIUS)
@@ -100,27 +99,29 @@ static orr_status find(orr_context *orr, orr_entity entity, orr_query query, voi
     return status;
 }
 
-orr_status circle_create(const orr_physics *physics, const orr_circle *circle, orr_entity *entity)
+orr_status circle_create(const orr_physics *physics, const orr_circle *given, orr_entity *entity)
 {
     orr_context *orr = physics->slot.provider;
     const physics_self *self = orr->self;
     orr_batch made;
-    ORR_TRY(admit(orr, 0, circle));
+    orr_circle circle;
+    ORR_TRY(admit(orr, 0, given, &circle));
     ORR_TRY(self->world->create(self->world, self->writing, 1, &made));
     if (entity)
         *entity = made.entities[0];
-    return store(orr, made.entities[0], made.columns, circle);
+    return store(orr, made.entities[0], made.columns, &circle);
 }
 
-orr_status circle_set(const orr_physics *physics, orr_entity entity, const orr_circle *circle)
+orr_status circle_set(const orr_physics *physics, orr_entity entity, const orr_circle *given)
 {
     orr_context *orr = physics->slot.provider;
     const physics_self *self = orr->self;
     void *fields[FIELD_COUNT];
-    ORR_TRY(admit(orr, entity, circle));
+    orr_circle circle;
+    ORR_TRY(admit(orr, entity, given, &circle));
     ORR_TRY(self->world->add(self->world, entity, self->writing));
     ORR_TRY(find(orr, entity, self->writing, fields));
-    return store(orr, entity, fields, circle);
+    return store(orr, entity, fields, &circle);
 }
 
 orr_status circle_get(const orr_physics *physics, orr_entity entity, orr_circle *circle)
@@ -128,10 +129,9 @@ orr_status circle_get(const orr_physics *physics, orr_entity entity, orr_circle 
     orr_context *orr = physics->slot.provider;
     const physics_self *self = orr->self;
     void *fields[FIELD_COUNT];
-    ORR_TRY(check_size(orr, circle));
     ORR_TRY(find(orr, entity, self->reading, fields));
-    *circle = circle_read(fields, 0);
-    return ORR_OK;
+    const orr_circle known = circle_read(fields, 0);
+    return provider_answer(orr, circle, &known, sizeof known);
 }
 
 orr_status circle_set_velocity(const orr_physics *physics, orr_entity entity, orr_point velocity)

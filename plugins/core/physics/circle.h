@@ -24,8 +24,8 @@ static inline orr_circle circle_read(void *const *columns, uint32_t row)
     };
 }
 
-orr_status circle_create(const orr_physics *physics, const orr_circle *circle, orr_entity *entity);
-orr_status circle_set(const orr_physics *physics, orr_entity entity, const orr_circle *circle);
+orr_status circle_create(const orr_physics *physics, const orr_circle *given, orr_entity *entity);
+orr_status circle_set(const orr_physics *physics, orr_entity entity, const orr_circle *given);
 orr_status circle_get(const orr_physics *physics, orr_entity entity, orr_circle *circle);
 orr_status circle_set_velocity(const orr_physics *physics, orr_entity entity, orr_point velocity);
 

@@ -3,6 +3,7 @@
 #include "circle.h"
 #include "heap.h"
 #include "index.h"
+#include "provider.h"
 #include "shapes.h"
 #include "walls.h"
 
@@ -41,26 +42,28 @@ static orr_status cast_at_walls(beam *first)
     return ORR_OK;
 }
 
-orr_status query_cast(const orr_physics *physics, const orr_ray *ray, orr_ray_hit *hit)
+orr_status query_cast(const orr_physics *physics, const orr_ray *given, orr_ray_hit *hit)
 {
     orr_context *orr = physics->slot.provider;
-    if (!ray || ray->size < sizeof *ray || !hit)
+    orr_ray ray;
+    provider_copy_sized(&ray, sizeof ray, given);
+    if (!ray.size || !hit)
         return orr->fail(orr, ORR_INVALID,
                          "pass an orr_ray whose size is set, as ORR_RAY does, and an orr_ray_hit");
-    ORR_TRY(circle_check_place(orr, "the ray's start", ray->from));
-    ORR_TRY(circle_check_place(orr, "the ray's end", ray->to));
+    ORR_TRY(circle_check_place(orr, "the ray's start", ray.from));
+    ORR_TRY(circle_check_place(orr, "the ray's end", ray.to));
     ORR_TRY(shapes_warm(orr));
 
-    beam first = {.self = orr->self, .ray = ray, .when = NEVER};
-    if (ray->mask & ORR_WALLS)
+    beam first = {.self = orr->self, .ray = &ray, .when = NEVER};
+    if (ray.mask & ORR_WALLS)
         ORR_TRY(cast_at_walls(&first));
-    const pieces way = pieces_of(ray->from, ray->to, 0);
+    const pieces way = pieces_of(ray.from, ray.to, 0);
     for (int64_t piece = 0; pieces_go_on(&way, piece, first.when); piece++)
-        index_search(first.self, &(index_query){pieces_box(&way, piece), ray->mask, NO_ROW},
-                     cast_at, &first);
+        index_search(first.self, &(index_query){pieces_box(&way, piece), ray.mask, NO_ROW}, cast_at,
+                     &first);
     *hit = (orr_ray_hit){.is_hit = first.when != NEVER,
                          .entity = first.entity,
-                         .at = point_along(ray->from, ray->to, least(first.when, WHOLE), WHOLE)};
+                         .at = point_along(ray.from, ray.to, least(first.when, WHOLE), WHOLE)};
     return ORR_OK;
 }
 

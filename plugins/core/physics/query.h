@@ -4,7 +4,7 @@
 
 #include <orrery/api/physics.h>
 
-orr_status query_cast(const orr_physics *physics, const orr_ray *ray, orr_ray_hit *hit);
+orr_status query_cast(const orr_physics *physics, const orr_ray *given, orr_ray_hit *hit);
 orr_status query_overlap(const orr_physics *physics, orr_point at, orr_fixed radius, uint32_t mask,
                          orr_nearby *found);
 

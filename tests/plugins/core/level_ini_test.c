@@ -32,7 +32,7 @@ Test(level_ini, an_ini_gives_terrain_a_uuid_landmarks_and_spawn_points)
     cr_assert_eq(info.spawn_point_count, 2);
     cr_assert_arr_eq(info.spawn_points, points, sizeof points);
     assert_landmark(r, "well", 2, 0);
-    ASSERT_FAILS(level_of(r)->info(level_of(r), &(orr_level_info){0}), ORR_INVALID, "sizeof");
+    ASSERT_FAILS(level_of(r)->info(level_of(r), &(orr_level_info){0}), ORR_INVALID, "size");
     rig_stop(r);
 }
 

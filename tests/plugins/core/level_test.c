@@ -352,3 +352,17 @@ Test(level, read_only_phases_may_look_but_not_build_or_change)
     cr_assert_eq(open_level(r).revision, 0);
     rig_stop(r);
 }
+
+Test(level, the_shorter_structs_of_an_earlier_release_are_read_and_filled_as_far_as_they_go)
+{
+    rig *r = start_on_map("", NULL);
+    const orr_level *level = level_of(r->orr);
+    orr_grid grid = {.size = offsetof(orr_grid, revision), .revision = 9};
+    orr_level_info info = {.size = offsetof(orr_level_info, spawn_points), .spawn_point_count = 9};
+    ASSERT_OK(level->grid(level, &grid));
+    ASSERT_OK(level->info(level, &info));
+    cr_assert(grid.width == 4 && grid.revision == 9 && grid.size == offsetof(orr_grid, revision));
+    cr_assert(info.uuid && info.spawn_point_count == 9);
+    ASSERT_OK(level->build(level, &grid));
+    rig_stop(r);
+}

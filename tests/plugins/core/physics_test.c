@@ -340,3 +340,18 @@ Test(physics, a_bad_call_is_refused_and_changes_nothing)
     ASSERT_OK(physics->set(physics, other, BALL(.at = AT(1, 1))));
     cr_assert_eq(overlap(AT(1, 1), 0, 2).entities[0], other);
 }
+
+Test(physics, the_shorter_structs_of_an_earlier_release_are_read_and_filled_as_far_as_they_go)
+{
+    open_field(4, 4, "");
+    orr_circle circle = *BALL(.at = AT(2, 2), .is_trigger = true);
+    orr_ray_hit hit;
+    circle.size = offsetof(orr_circle, is_trigger);
+    const orr_entity ball = make(&circle);
+    orr_ray ray = *ORR_RAY(.from = AT(1, 2), .to = AT(3, 2), .mask = 2, .ignored = ball);
+    ray.size = offsetof(orr_ray, ignored);
+    ASSERT_OK(the.physics->cast(the.physics, &ray, &hit));
+    circle = (orr_circle){.size = offsetof(orr_circle, radius), .radius = -1};
+    ASSERT_OK(the.physics->get(the.physics, ball, &circle));
+    cr_assert(hit.entity == ball && circle.at.x == AT(2, 2).x && circle.radius == -1);
+}
