@@ -101,7 +101,7 @@ Test(world_plugins, a_plugin_that_declares_and_queries_in_each_level_leaks_nothi
     w = world_start(PLUGINS(&level_keeper));
     for (int i = 0; i < 20; i++)
         rig_reopen(w.r, ORR_SCOPE_LEVEL);
-    cr_assert_eq(world_blocks(&w, "components").found->count, 3);
+    cr_assert_eq(world_blocks(&w, "components").found->count, 4);
     cr_assert_eq(world_blocks(&w, "queries").found->count, 1);
     cr_assert_eq(world_blocks(&w, "terms").found->count, 2);
     rig_stop(w.r);

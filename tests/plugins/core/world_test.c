@@ -1,6 +1,8 @@
 /* Entities and their components, from the host. */
 #include "world_rig.h"
 
+#include <stdio.h>
+
 static world_rig w;
 static const orr_world *world;
 static orr_query placed;  /* position.x */
@@ -341,7 +343,7 @@ Test(world, a_bad_declaration_says_what_is_wrong)
     const char *const names[] = {NULL, "", "a.b", "Door", scratch_text("%064d", 0)};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         ASSERT_FAILS(world->declare(world, names[i], NULL), ORR_INVALID, "cannot name");
-    for (uint32_t i = 3; i < 512; i++)
+    for (uint32_t i = 4; i < 512; i++)
         declare_tag(i);
     ASSERT_FAILS(world->declare(world, "more", NULL), ORR_LIMIT, "limit of 512");
 }
@@ -353,7 +355,7 @@ Test(world, a_bad_query_says_which_term_is_wrong_and_why)
         orr_status status;
         const char *part;
     } cases[] = {
-        {ORR_TERM("helth", ORR_WITH), ORR_NOT_FOUND, "There are: position, health, asleep"},
+        {ORR_TERM("helth", ORR_WITH), ORR_NOT_FOUND, "There are: position, hidden, health, asleep"},
         {ORR_TERM("health.ponts", ORR_READ), ORR_NOT_FOUND, "did you mean \"points\""},
         {ORR_TERM("health.points", ORR_READ, .kind = ORR_I32), ORR_INVALID, "not 1 of i32"},
         {ORR_TERM("health.wounds", ORR_READ, .kind = ORR_U8), ORR_INVALID, "holds 3 of u8"},
@@ -390,4 +392,44 @@ Test(world, equal_queries_share_a_handle_and_an_unknown_handle_is_refused)
     orr_selection selection = {0};
     ASSERT_FAILS(world->select(world, 0, &selection), ORR_GONE, "query is null");
     ASSERT_FAILS(world->create(world, 999, 1, NULL), ORR_GONE, "query is null");
+}
+
+static char seen[256];
+
+static void see_component(void *user, const orr_component *component)
+{
+    (void)user;
+    const size_t used = strlen(seen);
+    snprintf(seen + used, sizeof seen - used, "%s%s ", component->name,
+             component->block  ? "[]"
+             : component->type ? "{}"
+                               : "");
+}
+
+static void see_table(void *points, const orr_entity_table *table)
+{
+    ORR_EACH_ENTRY (orr_component, component, table->components) {
+        see_component(NULL, component);
+        if (strcmp(component->name, "health") == 0)
+            *(int64_t *)points = *(int64_t *)orr_column(component->block, offsetof(health, points));
+    }
+    cr_assert(table->count == 1 && world->check(world, table->entities[0]) == ORR_OK);
+}
+
+Test(world, it_declares_position_and_the_tag_hidden_and_lists_components_with_no_world_open)
+{
+    ASSERT_OK(w.scopes->close(w.scopes, ORR_SCOPE_WORLD));
+    ASSERT_OK(world->components(world, see_component, NULL));
+    cr_assert_str_eq(seen, "position{} hidden health{} asleep ");
+}
+
+Test(world, it_shows_the_columns_of_each_table_that_is_not_empty)
+{
+    int64_t points = 0;
+    const orr_entity entity = create_one(world, healthy);
+    *(int64_t *)field_of(world, entity, healthy) = 12;
+    ASSERT_OK(world->add(world, entity, query_of(world, TERMS(ORR_TERM(ORR_HIDDEN, ORR_WITH)))));
+    ASSERT_OK(world->tables(world, see_table, &points));
+    cr_assert(strlen(seen) == strlen("hidden health[] ") && strstr(seen, "hidden ") && points == 12,
+              "%s", seen);
 }
