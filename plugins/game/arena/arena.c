@@ -15,6 +15,9 @@ static orr_status attach(orr_context *orr)
 ORR_TYPE(match_type, match, ORR_FIELD(match, is_on, ORR_BOOL), ORR_FIELD(match, winner, ORR_U32),
          ORR_FIELD(match, next_level, ORR_U32), ORR_FIELD(match, intermission_ns, ORR_I64));
 
+ORR_TYPE(archive_type, archive, ORR_FIELD(archive, statistics, ORR_HANDLE),
+         ORR_FIELD(archive, campaign, ORR_HANDLE));
+
 ORR_TYPE(mind_type, mind, ORR_FIELD(mind, thinking_ns, ORR_I64),
          ORR_FIELD(mind, patience_ns, ORR_I64), ORR_FIELD(mind, goal, ORR_U16),
          ORR_FIELD(mind, from, ORR_U16), ORR_FIELD(mind, heading, ORR_FIXED));
@@ -42,12 +45,16 @@ static const orr_setting settings[] = {
                 .max = "1000000"),
     ORR_SETTING(arena, bots, ORR_SETTING_INT, "0", "How many local bots join.", .min = "0",
                 .max = "1000", .needs_restart = true),
+    ORR_SETTING(arena, next_server, ORR_SETTING_TEXT, NULL,
+                "The server to which connected players are offered after each match.",
+                .needs_restart = true),
     {0},
 };
 
 static const orr_block_info blocks[] = {
     ORR_STATE(arena, summary, &summary_type, .state_class = ORR_CLASS_LOCAL),
     ORR_STATE(arena, match, &match_type, .scope = ORR_SCOPE_LEVEL),
+    ORR_STATE(arena, archive, &archive_type),
     ORR_BLOCK(arena, minds, &mind_type),
     {0},
 };

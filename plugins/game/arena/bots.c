@@ -3,7 +3,6 @@
 #include "self.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 #define THINKING_NS (300 * ORR_MILLISECOND)
 
@@ -17,6 +16,13 @@ enum {
 static uint64_t account_of(uint32_t bot)
 {
     return UINT64_MAX - bot;
+}
+
+/* Null for a Soul that is no bot. */
+static mind *mind_of(const arena *self, const orr_soul_info *soul)
+{
+    const uint64_t bot = UINT64_MAX - soul->account;
+    return soul->is_local && bot < self->minds->count ? (mind *)self->minds->rows + bot : NULL;
 }
 
 orr_status bots_join(orr_context *orr)
@@ -39,9 +45,8 @@ orr_status bots_hear(orr_context *orr, void *message, uint32_t bytes)
     for (uint32_t i = 0; strcmp(heard->info->name, "manifest") == 0 && i < heard->to.count; i++) {
         orr_soul_info soul = {.size = sizeof soul};
         ORR_TRY(self->souls->get(self->souls, heard->to.souls[i], &soul));
-        const uint64_t bot = UINT64_MAX - soul.account;
-        const arena_outfit outfit = {(uint32_t)(bot % ARENA_COLOURS)};
-        if (soul.is_local && bot < self->minds->count)
+        const arena_outfit outfit = {(uint32_t)((UINT64_MAX - soul.account) % ARENA_COLOURS)};
+        if (mind_of(self, &soul))
             ORR_TRY(self->souls->say(self->souls, heard->to.souls[i], "outfit", &outfit,
                                      sizeof outfit));
     }
@@ -79,23 +84,19 @@ static orr_status find_item(const arena *self, orr_cell here, orr_cell *goal)
     return ORR_OK;
 }
 
-/* The same. */
+/* The same. It looks ever further, so that in a crowd it measures only its neighbours. */
 static orr_status find_enemy(const arena *self, const orr_circle *own, orr_cell *goal)
 {
-    orr_construct_list bodies;
-    int64_t nearest = INT64_MAX;
-    ORR_TRY(self->constructs->list(self->constructs, "body", &bodies));
-    for (uint32_t i = 0; i < bodies.count; i++) {
-        orr_construct_info it = {.size = sizeof it};
-        orr_circle other = {.size = sizeof other};
-        ORR_TRY(self->constructs->get(self->constructs, bodies.constructs[i], &it));
-        ORR_TRY(it.view ? self->physics->get(self->physics, it.view, &other) : ORR_OK);
-        const int64_t distance = llabs(other.at.x - own->at.x) + llabs(other.at.y - own->at.y);
-        if (other.layers & own->mask && distance < nearest) {
-            nearest = distance;
-            *goal = arena_cell(other.at);
-        }
-    }
+    orr_circle nearest = {.size = sizeof nearest};
+    orr_nearby near = {0};
+    for (int64_t reach = 4 * ORR_FIXED_ONE; !near.count && reach <= ORR_PHYSICS_MAX_PLACE;
+         reach *= 2)
+        ORR_TRY(self->physics->overlap(self->physics, own->at, (orr_fixed)reach, BODIES & own->mask,
+                                       &near));
+    if (!near.count)
+        return ORR_OK;
+    ORR_TRY(self->physics->get(self->physics, near.entities[0], &nearest));
+    *goal = arena_cell(nearest.at);
     return ORR_OK;
 }
 
@@ -170,19 +171,22 @@ static orr_status steer(orr_context *orr, mind *m, orr_entity view, bool is_thin
     return ORR_OK;
 }
 
-static orr_status play(orr_context *orr, mind *m, orr_soul soul, bool is_in_lobby)
+static orr_status play(orr_context *orr, orr_soul soul, bool is_in_lobby)
 {
     const arena *self = orr->self;
     orr_soul_info info = {.size = sizeof info};
     orr_construct_info it = {.size = sizeof it};
     arena_input input;
+    ORR_TRY(self->souls->get(self->souls, soul, &info));
+    mind *m = mind_of(self, &info);
+    if (!m)
+        return ORR_OK;
     const bool is_thinking = arena_wait(orr, &m->thinking_ns);
     if (is_thinking)
         m->thinking_ns = THINKING_NS;
     if (is_in_lobby && is_thinking)
         ORR_TRY(self->souls->say(self->souls, soul, "ready", &(orr_readiness){true},
                                  sizeof(orr_readiness)));
-    ORR_TRY(self->souls->get(self->souls, soul, &info));
     ORR_TRY(info.body ? self->constructs->get(self->constructs, info.body, &it) : ORR_OK);
     if (!it.view) {
         m->patience_ns = 0; /* its goal was another Body's, perhaps on another level */
@@ -197,15 +201,14 @@ orr_status bots_play(orr_context *orr)
     const arena *self = orr->self;
     orr_flow_status flow = {.size = sizeof flow};
     orr_lobby_status lobby;
+    orr_soul_list all;
     ORR_TRY(self->flow->status(self->flow, &flow));
-    if (!flow.level || flow.is_paused || !flow.mode || strcmp(flow.mode, "arena") != 0)
+    if (!self->minds->count || !flow.level || flow.is_paused || !flow.mode ||
+        strcmp(flow.mode, "arena") != 0)
         return ORR_OK;
     ORR_TRY(self->lobby->status(self->lobby, &lobby));
-    for (uint32_t bot = 0; bot < self->minds->count; bot++) {
-        orr_soul soul = 0;
-        if (self->souls->find(self->souls, account_of(bot), &soul) == ORR_OK)
-            ORR_TRY(
-                play(orr, (mind *)self->minds->rows + bot, soul, lobby.phase == ORR_LOBBY_WAITING));
-    }
+    ORR_TRY(self->souls->list(self->souls, ORR_EVERYONE, &all));
+    for (uint32_t i = 0; i < all.count; i++)
+        ORR_TRY(play(orr, all.souls[i], lobby.phase == ORR_LOBBY_WAITING));
     return ORR_OK;
 }

@@ -34,6 +34,12 @@ static orr_status dress(orr_context *orr, orr_soul soul, const void *payload)
     return ORR_OK;
 }
 
+static orr_status equip(orr_context *orr, orr_soul soul, const void *payload)
+{
+    const arena_outfit outfit = {((const arena_loadout *)payload)->colour};
+    return outfit.colour == ARENA_COLOURS ? ORR_OK : dress(orr, soul, &outfit);
+}
+
 static orr_status see_off(orr_context *orr, orr_soul soul)
 {
     const arena *self = orr->self;
@@ -129,6 +135,9 @@ static orr_status end_match(orr_context *orr, const arena_result *result)
         ORR_TRY(pay(self, winners.souls[i], self->prize));
     orr->log(orr, ORR_LOG_INFO, "team %u wins; the score is %d to %d", result->winner,
              (int)result->scores[0], (int)result->scores[1]);
+    if (*self->next_server)
+        ORR_TRY(self->flow->travel(
+            self->flow, ORR_TRAVEL(NULL, .swaps_net = true, .server = self->next_server)));
     return self->souls->send(self->souls, ORR_EVERYONE, "result", result, sizeof *result);
 }
 
@@ -165,6 +174,8 @@ static orr_status referee(orr_context *orr)
 
 ORR_TYPE(input_type, arena_input, ORR_FIELD(arena_input, move, ORR_I8),
          ORR_FIELD(arena_input, aim, ORR_I8), ORR_FIELD(arena_input, is_firing, ORR_BOOL));
+ORR_TYPE(loadout_type, arena_loadout,
+         ORR_FIELD(arena_loadout, colour, ORR_U32, .initial = ARENA_COLOURS));
 ORR_TYPE(manifest_type, arena_manifest, ORR_FIELD(arena_manifest, winning_score, ORR_I64));
 ORR_TYPE(outfit_type, arena_outfit, ORR_FIELD(arena_outfit, colour, ORR_U32));
 ORR_TYPE(shot_type, arena_shot, ORR_FIELD(arena_shot, from, ORR_FIXED),
@@ -195,11 +206,15 @@ static const orr_mixin mixins[] = {
 ORR_RULES(mode, .name = "arena", .messages = messages, .mixins = mixins, .input = &input_type,
           .on_level_opened = open_match, .on_level_closing = close_match, .on_tick = referee,
           .on_joined = welcome, .on_resumed = welcome, .on_left = see_off,
-          .on_body_confirmed = body_join_team);
+          .on_body_confirmed = body_join_team, .loadout = &loadout_type, .on_level_ready = equip);
 
 orr_status mode_attach(orr_context *orr)
 {
     const arena *self = orr->self;
+    const size_t length = strspn(self->next_server, "abcdefghijklmnopqrstuvwxyz0123456789_");
+    if (self->next_server[length] || length > 31)
+        return orr->reject(orr, "next_server",
+                           "use at most 31 lower-case letters, digits and underscores");
     ORR_TRY(self->souls->declare_record(self->souls, &player_type));
     return self->flow->add_mode(self->flow, &mode);
 }

@@ -26,6 +26,11 @@ typedef struct arena_outfit {
     uint32_t colour;
 } arena_outfit;
 
+/* What a player who loads levels brings to each. */
+typedef struct arena_loadout {
+    uint32_t colour; /* ARENA_COLOURS, as it is initially, keeps the one that the Soul has */
+} arena_loadout;
+
 /* "shot", to everyone, unreliably. */
 typedef struct arena_shot {
     orr_point from;

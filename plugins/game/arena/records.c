@@ -19,31 +19,35 @@ orr_status records_attach(orr_context *orr)
     return self->constructs->add_type(self->constructs, &the_campaign);
 }
 
-/* Gives the state of the one construct of that type; null if there is none, and it is not to be
- * made.
- */
-static orr_status find_sole(const arena *self, const char *type, bool is_to_be_made, void *state)
+/* Gives the state of the one construct of that type, or null. With `known`, it makes one if need
+ * be, and notes it there. */
+static orr_status find_sole(const arena *self, const char *type, orr_construct *known, void *state)
 {
     orr_construct_info it = {.size = sizeof it};
-    orr_construct_list all;
-    ORR_TRY(self->constructs->list(self->constructs, type, &all));
-    if (all.count)
-        it.handle = all.constructs[0];
-    else if (is_to_be_made)
-        ORR_TRY(self->constructs->create(self->constructs, type, (orr_point){0, 0}, &it.handle));
-    ORR_TRY(it.handle ? self->constructs->get(self->constructs, it.handle, &it) : ORR_OK);
+    if (!known || !*known || self->constructs->get(self->constructs, *known, &it) != ORR_OK) {
+        orr_construct_list all;
+        ORR_TRY(self->constructs->list(self->constructs, type, &all));
+        if (all.count)
+            it.handle = all.constructs[0];
+        else if (known)
+            ORR_TRY(
+                self->constructs->create(self->constructs, type, (orr_point){0, 0}, &it.handle));
+        ORR_TRY(it.handle ? self->constructs->get(self->constructs, it.handle, &it) : ORR_OK);
+    }
+    if (known)
+        *known = it.handle;
     memcpy(state, &it.state, sizeof it.state);
     return ORR_OK;
 }
 
 orr_status records_statistics(const arena *self, statistics **found)
 {
-    return find_sole(self, "statistics", true, found);
+    return find_sole(self, "statistics", &self->archive->statistics, found);
 }
 
 orr_status records_campaign(const arena *self, campaign **found)
 {
-    return find_sole(self, "campaign", true, found);
+    return find_sole(self, "campaign", &self->archive->campaign, found);
 }
 
 orr_status records_measure(orr_context *orr)
@@ -51,8 +55,8 @@ orr_status records_measure(orr_context *orr)
     const arena *self = orr->self;
     const statistics *s = NULL;
     const campaign *c = NULL;
-    ORR_TRY(find_sole(self, "statistics", false, &s));
-    ORR_TRY(find_sole(self, "campaign", false, &c));
+    ORR_TRY(find_sole(self, "statistics", NULL, &s));
+    ORR_TRY(find_sole(self, "campaign", NULL, &c));
     const statistics session = s ? *s : (statistics){0};
     const campaign ever = c ? *c : (campaign){0};
     *self->summary = (summary){.matches = ever.wins[0] + ever.wins[1],

@@ -28,6 +28,12 @@ typedef struct match {
     int64_t intermission_ns; /* what is left of it */
 } match;
 
+/* Where the constructs of records.c were last found, so that a shot need not look through all. */
+typedef struct archive {
+    orr_construct statistics;
+    orr_construct campaign;
+} archive;
+
 /* What a bot is up to. */
 typedef struct mind {
     int64_t thinking_ns; /* until it next does */
@@ -56,6 +62,7 @@ typedef struct arena {
     int64_t bounty;
     int64_t prize;
     int64_t bots;
+    const char *next_server;
 
     const orr_flow *flow;
     const orr_souls *souls;
@@ -76,6 +83,7 @@ typedef struct arena {
 
     orr_runner *scoreboard;
     match *match;
+    archive *archive;
     const orr_block *minds;
     summary *summary;
 } arena;

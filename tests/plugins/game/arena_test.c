@@ -1,5 +1,6 @@
 /* The arena, on conf/arena.ini and on a small level of its own. */
 #include "command.h"
+#include "luggage.h"
 #include "rig.h"
 
 #include "plugins/game/arena/protocol.h"
@@ -460,4 +461,42 @@ Test(arena, nothing_that_players_do_fails_a_frame_or_loses_dust)
         cr_assert(rig_metric(r, "arena", "dust") == rig_metric(r, "dust", "supply"));
         rig_stop(r);
     }
+}
+
+static void load_with(const duel *d, orr_soul soul, const arena_loadout *loadout)
+{
+    ASSERT_OK(
+        d->souls->level_ready(d->souls, soul, flow_of(d->rig).stage, loadout, sizeof *loadout));
+    ASSERT_OK(d->souls->enter(d->souls, soul, flow_of(d->rig).stage));
+    rig_frames(d->rig, 1);
+}
+
+Test(arena, a_loadout_is_a_colour_and_one_that_there_is_not_has_the_player_kicked)
+{
+    const duel d = start_duel();
+    orr_soul remote = 0;
+    ASSERT_OK(d.souls->join(d.souls, &(orr_player){sizeof(orr_player), 3, .loads_levels = true}));
+    rig_frames(d.rig, 1);
+    ASSERT_OK(d.souls->find(d.souls, 3, &remote));
+    load_with(&d, remote, &(arena_loadout){5});
+    load_with(&d, remote, NULL);
+    cr_assert(body_of(&d, remote));
+    load_with(&d, remote, &(arena_loadout){ARENA_COLOURS + 1});
+    cr_assert_eq(d.souls->find(d.souls, 3, &remote), ORR_NOT_FOUND);
+    rig_stop(d.rig);
+}
+
+Test(arena, after_a_match_those_who_load_levels_are_offered_to_the_next_server)
+{
+    rig *r = rig_create(PLUGINS(&porter_plugin));
+    ASSERT_OK(orr_kernel_read_config(r->kernel, CONFIG));
+    ASSERT_OK(orr_kernel_set(r->kernel, "arena.next_server=east"));
+    ASSERT_OK(orr_kernel_start(r->kernel));
+    const orr_souls *souls = RIG_LOOKUP(r, orr_souls, ORR_SOULS_ID);
+    ASSERT_OK(souls->join(souls, &(orr_player){sizeof(orr_player), 1, .loads_levels = true}));
+    while (rig_metric(r, "arena", "matches") == 0)
+        rig_frames(r, 1);
+    rig_frames(r, 1);
+    cr_assert_str_eq(porter.offers, "9>east ");
+    rig_stop(r);
 }
