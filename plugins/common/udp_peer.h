@@ -10,7 +10,7 @@ enum {
     UDP_BATCH = 256, /* the most datagrams that one enet_host_service reads */
     UDP_RETRY_MS = 1000,
     UDP_CONNECT_RETRY_MS = 300,
-    UDP_PATIENCE_MS = 10 * 60 * 1000, /* ENet's own timeout; each end has a better one */
+    UDP_PATIENCE_MS = 60 * 60 * 1000, /* ENet's own timeout; each end has a better one */
 };
 
 /* The number that a server's disconnect carries. */

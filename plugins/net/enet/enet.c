@@ -2,6 +2,7 @@
 #include "server.h"
 
 #include <orrery/clock.h>
+#include <orrery/plugin.h>
 
 typedef struct enet_metrics {
     uint32_t port;

@@ -4,7 +4,7 @@
 
 #include "guest.h"
 
-#include <orrery/plugin.h>
+#include <orrery/context.h>
 
 typedef struct udp_server udp_server;
 

@@ -1,0 +1,211 @@
+/* The listening socket is not the library's own, which would not say why it cannot listen, and
+ * would accept without limit. */
+#include "server.h"
+
+#include "monotonic.h"
+#include "tcp_listener.h"
+#include "thread.h"
+
+/* Each turn polls every socket, so with a crowd, messages gather for this long between two. */
+#define TURN_NS ORR_MILLISECOND
+#define FAREWELL_NS (500 * ORR_MILLISECOND)
+#define DOOR_SHUT_US (20 * LWS_US_PER_MS)
+
+enum {
+    CROWD = 32,
+    ACCEPTS_A_TURN = 32,
+    PING_S = 30,
+    PATIENCE_S = 60 * 60, /* `net` has better timeouts */
+};
+
+struct ws_server {
+    ws_guests guests;
+    struct lws_context *context;
+    struct lws_vhost *vhost;
+    uint16_t port;
+    int64_t next_warning_ns;
+    pthread_t thread;
+    atomic_bool has_parcels;
+    atomic_bool is_stopping;
+};
+
+/* Those who come meanwhile wait in the system's backlog. */
+static void shut_door(struct lws *listener)
+{
+    lws_rx_flow_control(listener, LWS_RXFLOW_REASON_APPLIES_DISABLE | LWS_RXFLOW_REASON_USER_BOOL |
+                                      LWS_RXFLOW_REASON_FLAG_PROCESS_NOW);
+    lws_set_timer_usecs(listener, DOOR_SHUT_US);
+}
+
+static void open_door(struct lws *listener)
+{
+    lws_rx_flow_control(listener, LWS_RXFLOW_REASON_APPLIES_ENABLE | LWS_RXFLOW_REASON_USER_BOOL |
+                                      LWS_RXFLOW_REASON_FLAG_PROCESS_NOW);
+}
+
+static void warn_of_files(ws_server *server)
+{
+    orr_context *orr = server->guests.orr;
+    if (monotonic_ns() < server->next_warning_ns)
+        return;
+    server->next_warning_ns = monotonic_ns() + 60 * ORR_SECOND;
+    orr->log(orr, ORR_LOG_WARNING,
+             "clients must wait, as the process can open no more files; raise `ulimit -n`");
+}
+
+static void accept_guests(ws_server *server, struct lws *listener)
+{
+    for (int i = 0; i < ACCEPTS_A_TURN; i++) {
+        if (server->is_stopping || !guests_make_room(&server->guests)) {
+            shut_door(listener);
+            return;
+        }
+        tcp_address from = {0};
+        socklen_t bytes = sizeof from;
+        const int descriptor =
+            accept4(lws_get_socket_fd(listener), &from.any, &bytes, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        if (descriptor < 0) {
+            const int error = errno;
+            if (error == EMFILE)
+                warn_of_files(server);
+            if (error != EAGAIN && error != ECONNABORTED)
+                shut_door(listener);
+            return;
+        }
+        char host[INET6_ADDRSTRLEN] = "";
+        getnameinfo(&from.any, bytes, host, sizeof host, NULL, 0, NI_NUMERICHOST);
+        guests_adopt(&server->guests, server->vhost, descriptor,
+                     tcp_name_of(host, tcp_port_of(&from)).text);
+    }
+}
+
+static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *user, void *in,
+                    size_t count)
+{
+    (void)user;
+    ws_guest *guest = socket ? lws_get_opaque_user_data(socket) : NULL;
+    if (guest)
+        return guest_take_event(guest, reason, in, count);
+    if (reason == LWS_CALLBACK_RAW_RX_FILE)
+        accept_guests(lws_context_user(lws_get_context(socket)), socket);
+    else if (reason == LWS_CALLBACK_TIMER)
+        open_door(socket);
+    return 0;
+}
+
+static void rest(void)
+{
+    const struct timespec turn = monotonic_timespec(TURN_NS);
+    nanosleep(&turn, NULL);
+}
+
+static void *serve(void *data)
+{
+    ws_server *server = data;
+    while (!server->is_stopping) {
+        lws_service(server->context, 0);
+        if (!server->has_parcels && server->guests.counts->sockets > CROWD)
+            rest();
+        if (atomic_exchange(&server->has_parcels, false))
+            guests_collect(&server->guests);
+    }
+    const int64_t deadline_ns = monotonic_ns() + FAREWELL_NS;
+    guests_collect(&server->guests);
+    while (server->guests.sending && monotonic_ns() < deadline_ns) {
+        lws_service(server->context, -1);
+        rest();
+    }
+    return NULL;
+}
+
+static orr_status open_context(orr_context *orr, const ws_options *options, ws_server *server)
+{
+    static const lws_retry_bo_t keep_alive = {.secs_since_valid_ping = PING_S,
+                                              .secs_since_valid_hangup = PATIENCE_S};
+    static const struct lws_protocols protocols[] = {
+        {.name = WS_SUBPROTOCOL, .callback = on_event, .tx_packet_size = ORR_MAX_PACKET_OUT}, {0}};
+    const bool has_tls = *options->certificate;
+    const struct lws_context_creation_info info = {
+        .port = CONTEXT_PORT_NO_LISTEN_SERVER,
+        .protocols = protocols,
+        .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS | LWS_SERVER_OPTION_DISABLE_OS_CA_CERTS |
+                   (has_tls ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
+        .ssl_cert_filepath = has_tls ? options->certificate : NULL,
+        .ssl_private_key_filepath = has_tls ? options->private_key : NULL,
+        .alpn = "http/1.1",
+        .retry_and_idle_policy = &keep_alive,
+        .max_http_header_data = 16 << 10, /* a browser sends the host's cookies too */
+        .user = server,
+        .uid = -1,
+        .gid = -1};
+    ws_silence();
+    server->context = lws_create_context(&info);
+    server->vhost = server->context ? lws_create_vhost(server->context, &info) : NULL;
+    if (!server->vhost)
+        return orr->fail(orr, ORR_FAILED, "cannot start libwebsockets%s",
+                         has_tls ? " with that certificate and private_key" : "");
+    return ORR_OK;
+}
+
+static orr_status begin(orr_context *orr, const ws_options *options, ws_server *server)
+{
+    lws_sock_file_fd_type listener = {0};
+    ORR_TRY(open_context(orr, options, server));
+    ORR_TRY(tcp_listen(orr, options->host, &server->port, &listener.filefd));
+    if (!lws_adopt_descriptor_vhost(server->vhost, LWS_ADOPT_RAW_FILE_DESC, listener,
+                                    WS_SUBPROTOCOL, NULL)) {
+        close(listener.filefd);
+        return orr->fail(orr, ORR_FAILED, "libwebsockets does not take the listening socket");
+    }
+    const int error = thread_start(&server->thread, "orr-websocket", serve, server);
+    if (error)
+        return orr->fail(orr, ORR_FAILED, "cannot start a thread: %s", strerror(error));
+    orr->log(orr, ORR_LOG_INFO, "listening at %s://%s", *options->certificate ? "wss" : "ws",
+             tcp_name_of(options->host, server->port).text);
+    return ORR_OK;
+}
+
+static void destroy(ws_server *server)
+{
+    if (server->context)
+        lws_context_destroy(server->context);
+    free(server);
+}
+
+orr_status server_start(orr_context *orr, const ws_options *options, ws_server **started)
+{
+    ws_server *server = calloc(1, sizeof *server);
+    if (!server)
+        return orr->fail(orr, ORR_NO_MEMORY, "no memory for the server");
+    server->guests = (ws_guests){.orr = orr,
+                                 .transports = options->transports,
+                                 .port = options->queues,
+                                 .counts = options->counts,
+                                 .origins = options->origins};
+    server->port = options->port;
+    const orr_status status = begin(orr, options, server);
+    if (status == ORR_OK)
+        *started = server;
+    else
+        destroy(server);
+    return status;
+}
+
+uint16_t server_port(const ws_server *server)
+{
+    return server->port;
+}
+
+void server_wake(ws_server *server)
+{
+    if (!atomic_exchange(&server->has_parcels, true))
+        lws_cancel_service(server->context);
+}
+
+void server_stop(ws_server *server)
+{
+    server->is_stopping = true;
+    lws_cancel_service(server->context);
+    pthread_join(server->thread, NULL);
+    destroy(server);
+}
