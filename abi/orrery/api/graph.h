@@ -22,11 +22,11 @@ typedef struct orr_memo {
     uint64_t word;
 } orr_memo;
 
-typedef struct orr_link {
+typedef struct orr_tie {
     orr_memo *source;
     uint64_t seen;
-    struct orr_link *next;
-} orr_link;
+    struct orr_tie *next;
+} orr_tie;
 
 typedef struct orr_word {
     uint64_t word;
@@ -41,9 +41,9 @@ typedef struct orr_compute {
     uint64_t argument; /* the node's */
 
     /* The rest is the graph's own. */
-    orr_link *expected; /* what the node read at this point the last time */
+    orr_tie *expected; /* what the node read at this point the last time */
     orr_word (*get_word)(struct orr_compute *compute, orr_node node);
-    orr_link *last;
+    orr_tie *last;
 } orr_compute;
 
 /* Fills in `value`, which starts as zeroes, from nodes that it reads with ORR_GET. All else that it
@@ -190,7 +190,7 @@ struct orr_graph {
 static inline orr_status orr_compute_get(orr_compute *compute, orr_node node, void *value,
                                          uint32_t bytes)
 {
-    orr_link *link = compute->expected;
+    orr_tie *link = compute->expected;
     orr_word got = {link->source->word, ORR_OK};
     if (bytes != sizeof got.word)
         return compute->graph->get(compute->graph, node, value, bytes);

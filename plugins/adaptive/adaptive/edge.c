@@ -11,7 +11,7 @@ const edge edge_of_failure = {.link = {(orr_memo *)&nothing, .seen = 1}};
 void edge_init(node *n)
 {
     n->first = (edge){.link = edge_end.link, .reader = n};
-    n->first.link.next = (orr_link *)&edge_end.link;
+    n->first.link.next = (orr_tie *)&edge_end.link;
 }
 
 static void join(graph *g, edge *e, node *source)
@@ -47,7 +47,7 @@ static void cut_after(graph *g, edge *last)
         leave(g, e);
         release(g, e);
     }
-    last->link.next = (orr_link *)&edge_end.link;
+    last->link.next = (orr_tie *)&edge_end.link;
 }
 
 void edge_cut_all(graph *g, node *n)

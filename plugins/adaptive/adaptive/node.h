@@ -24,7 +24,7 @@ typedef struct node node;
 
 /* One read. It is in two lists: the reader's, in the order of reading, and the source's. */
 typedef struct edge {
-    orr_link link;
+    orr_tie link;
     node *reader;
     struct edge *next_reader;
     struct edge **place; /* what points to it, in the source's list */

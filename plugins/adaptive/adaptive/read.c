@@ -125,7 +125,7 @@ static NOINLINE orr_status settle(graph *g, computing *c, node *n)
 /* `settle`, with no walk for the usual case: the first thing that the node read has changed. */
 static HOT orr_status refresh(graph *g, computing *c, node *n)
 {
-    const orr_link *first = &n->first.link;
+    const orr_tie *first = &n->first.link;
     if (UNLIKELY(first->source->ready & NODE_STALE || first->source->word == first->seen))
         return settle(g, c, n);
     g->running = c;
@@ -169,7 +169,7 @@ static HOT orr_status use(graph *g, computing *c, node *n)
     }
     if (!c->node)
         return ORR_OK;
-    orr_link *link = c->view.expected;
+    orr_tie *link = c->view.expected;
     if (UNLIKELY(link->source != &n->memo))
         return edge_note_other(g, c, n);
     link->seen = n->memo.word;
@@ -192,7 +192,7 @@ orr_status read_end(graph *g, orr_status status)
     computing *c = g->running;
     if (c->node && status != ORR_OK && c->failure == ORR_OK) {
         c->failure = status;
-        c->view.expected = (orr_link *)&edge_of_failure.link;
+        c->view.expected = (orr_tie *)&edge_of_failure.link;
     }
     if (g->removed.used && !graph_is_being_read(g) && !g->sealed)
         nursery_bury_removed(g);
@@ -265,7 +265,7 @@ orr_word read_word(orr_compute *view, orr_node handle)
     const orr_status status = refresh(g, c->inner, n);
     if (UNLIKELY(status != ORR_OK))
         return (orr_word){0, read_end(g, status)};
-    orr_link *link = view->expected;
+    orr_tie *link = view->expected;
     view->last = link;
     view->expected = link->next;
     return (orr_word){link->seen = n->memo.word, ORR_OK};
