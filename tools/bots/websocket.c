@@ -3,6 +3,8 @@
 #include "../../plugins/common/wire.h"
 #include "../../plugins/common/ws.h"
 
+#include <ctype.h>
+#include <poll.h>
 #include <stdio.h>
 
 enum {
@@ -24,8 +26,9 @@ struct orr_line {
     hub *hub;
     struct lws *socket;
     bool is_closed;
+    bool awaits_close; /* the server's answer to its close frame */
     orr_line_news state;
-    char why[160];
+    char why[192];
     uint64_t round; /* the latest of which it has shown all */
 
     wire_writer partial;
@@ -74,10 +77,20 @@ static int write_more(orr_line *line)
 {
     if (!ws_flush(&line->outbox, line->socket, &(size_t){0}))
         return -1;
-    if (!line->is_closed || lws_partial_buffered(line->socket))
+    if (!line->is_closed || line->awaits_close || lws_partial_buffered(line->socket))
         return 0;
+    line->awaits_close = true;
     lws_close_reason(line->socket, LWS_CLOSE_STATUS_NORMAL, NULL, 0);
     return -1;
+}
+
+/* A close frame has two bytes of status, and then any reason. */
+static void take_parting(orr_line *line, const char *bytes, size_t count)
+{
+    char reason[124] = "";
+    for (size_t i = 0; i + 2 < count && i + 1 < sizeof reason; i++)
+        reason[i] = (char)(isprint((unsigned char)bytes[i + 2]) ? bytes[i + 2] : '?');
+    end(line, ORR_LINE_LOST, "the server has closed the connection", *reason ? reason : NULL);
 }
 
 /* Here the library passes OpenSSL's verdict as the count. */
@@ -109,6 +122,9 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
         return take_part(line, in, count);
     case LWS_CALLBACK_CLIENT_WRITEABLE:
         return write_more(line);
+    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
+        take_parting(line, in, count);
+        return 0;
     case LWS_CALLBACK_WSI_DESTROY:
         end(line, ORR_LINE_LOST, "the connection has ended", NULL);
         line->socket = NULL;
@@ -147,10 +163,16 @@ static orr_line_news receive(orr_line *line, const void **bytes, uint32_t *count
     return ORR_LINE_PACKET;
 }
 
-/* If the write fails, the next round reads what is left, and finds the connection ended. */
+/* After a write that fails, the library drops what it has yet to read, such as a bye. */
+static bool has_hung_up(const orr_line *line)
+{
+    struct pollfd wait = {.fd = lws_get_socket_fd(line->socket), .events = POLLRDHUP};
+    return poll(&wait, 1, 0) > 0;
+}
+
 static void send_packet(orr_line *line, const void *bytes, uint32_t count, bool is_reliable)
 {
-    if (line->state != ORR_LINE_QUIET || (!is_reliable && line->outbox.first))
+    if (line->state != ORR_LINE_QUIET || (!is_reliable && line->outbox.first) || has_hung_up(line))
         return;
     if (ws_push(&line->outbox, bytes, count))
         ws_flush(&line->outbox, line->socket, &(size_t){0});

@@ -29,7 +29,8 @@ struct ws_guest {
     orr_link link;
     bool is_closing;
     bool is_turned_away;
-    bool is_deaf; /* after a message that was too large */
+    bool awaits_close; /* the client's answer to its close frame */
+    bool is_deaf;      /* after a message that was too large */
     bool is_sending;
 
     wire_writer partial;
@@ -171,6 +172,7 @@ static int close_with(ws_guest *guest, enum lws_close_status status, const char 
 {
     if (!guest->is_closing)
         begin_closing(guest);
+    guest->awaits_close = true;
     lws_close_reason(guest->socket, status, (unsigned char *)why, strlen(why));
     return -1;
 }
@@ -235,6 +237,9 @@ static void release(ws_guest *guest)
 
 static int write_more(ws_guest *guest)
 {
+    /* To close again would be to hang up, and a reset may then overtake the bye. */
+    if (guest->awaits_close)
+        return 0;
     release(guest);
     if (!ws_flush(&guest->outbox, guest->socket, &guest->unreleased))
         return -1;
