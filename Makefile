@@ -109,6 +109,7 @@ $(BUILD)/plugins/$(notdir $(1:/=)).so: $(call objects,$(wildcard $1*.c))
 endef
 $(foreach dir,$(PLUGIN_DIRS),$(eval $(call plugin_rule,$(dir))))
 
+include tools/client/client.mk
 include tests/tests.mk
 include tools/js/js.mk
 include tools/check.mk

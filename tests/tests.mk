@@ -8,7 +8,7 @@ only = $(sort $(shell find tests -name '$1' \( $(ONLY:%=-path '%*' -o) -false \)
 
 $(if $(call only,*.c),,$(error no test's path starts with $(ONLY)))
 
-TEST_FLAGS := -iquote tests/support -iquote . -DSOURCE_DIR='"$(CURDIR)"' \
+TEST_FLAGS := -iquote tests/support -iquote . -Itools/client -DSOURCE_DIR='"$(CURDIR)"' \
               -DBUILD_DIR='"$(abspath $(BUILD))"' -DCOMPILER='"$(CC) $(EXTRA)"'
 TEST_PROGRAMS := $(patsubst %_main.c,$(BUILD)/%,$(call only,*_main.c))
 FIXTURES := $(wildcard tests/*/fixtures/*.c)
@@ -49,8 +49,9 @@ $(BUILD)/tests/%: $(BUILD)/objects/tests/%_main.o $(BUILD)/liborrery.a
 .PHONY: test test-runner test-programs $(BUILD)/tests/runner
 
 $(BUILD)/tests/runner: $(call objects,$(call only,*_test.c) $(wildcard tests/support/*.c)) \
-                       $(BUILD)/liborrery.a
-	$(LINK) $^ $(KERNEL_LIBRARIES) -lcriterion -ljansson -lm
+                       $(call objects,$(wildcard tools/client/udp.c tools/bots/websocket.c)) \
+                       $(BUILD)/liborrery-client.a $(BUILD)/liborrery.a
+	$(LINK) $^ $(KERNEL_LIBRARIES) $(call library_flags,tools/bots/,libs) -lcriterion -ljansson -lm
 
 test-programs: all $(TEST_PROGRAMS)
 	@set -e; for program in $(TEST_PROGRAMS); do echo "  RUN  $$program"; $$program; done

@@ -9,12 +9,13 @@ install uninstall: export DESTDIR := $(DESTDIR)
 CONFIGS := $(sort $(shell find conf -name '*.ini' -o -name '*.map'))
 
 # SOURCE=PLACE for each file. The command is last, so that it never lacks what it needs.
-INSTALLED := $(foreach file,$(HEADERS),$(BUILD)/include/$(file)=include/$(file)) \
+INSTALLED := $(foreach file,$(HEADERS) $(CLIENT_INCLUDED),$(BUILD)/include/$(file)=include/$(file)) \
+             $(foreach file,$(CLIENT_LIBRARIES),$(BUILD)/$(file)=lib/$(file)) \
              $(foreach file,$(SONAME) liborrery.so liborrery.a,$(BUILD)/$(file)=lib/$(file)) \
              $(foreach file,$(PLUGINS:%=plugins/%.so),$(BUILD)/$(file)=lib/orrery/$(file)) \
              $(foreach file,$(CONFIGS),$(file)=share/orrery/$(file)) \
-             $(BUILD)/orrery.pc=lib/pkgconfig/orrery.pc \
-             $(BUILD)/orrery=bin/orrery
+             $(foreach file,orrery.pc $(CLIENT_PC),$(BUILD)/$(file)=lib/pkgconfig/$(file)) \
+             $(foreach file,$(HELPERS) orrery,$(BUILD)/$(file)=bin/$(file))
 
 .PHONY: install uninstall
 

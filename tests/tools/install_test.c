@@ -17,7 +17,9 @@ Test(install, a_staged_tree_works_wherever_it_is_moved)
                                   "    path=$(./link path $part) && echo \"${path#$(pwd -P)/}\"\n"
                                   "done"),
                      "it's here/include\nit's here/lib\nit's here/lib/orrery/plugins\n");
-    shell_output("diff -r \"$CHECKOUT/abi/orrery\" it*/include/orrery");
+    shell_output(
+        "mkdir headers && cp -r \"$CHECKOUT\"/abi/orrery/* headers\n"
+        "cp \"$CHECKOUT\"/tools/client/orrery/* headers && diff -r headers it*/include/orrery");
 }
 
 Test(install, everyone_can_read_it_whatever_the_umask)

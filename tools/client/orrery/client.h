@@ -104,7 +104,7 @@ typedef struct orr_client_status {
     double shown_frame;      /* of the interpolated places */
 } orr_client_status;
 
-ORR_CLIENT_API void orr_client_get_status(const orr_client *client, orr_client_status *status);
+ORR_CLIENT_API void orr_client_get_status(const orr_client *client, orr_client_status *out);
 
 typedef struct orr_client_statistics {
     uint32_t size;
@@ -121,10 +121,10 @@ typedef struct orr_client_statistics {
     uint64_t mismatches; /* among those */
 } orr_client_statistics;
 
-ORR_CLIENT_API void orr_client_get_statistics(const orr_client *client,
-                                              orr_client_statistics *statistics);
+ORR_CLIENT_API void orr_client_get_statistics(const orr_client *client, orr_client_statistics *out);
 
-/* Events. Ignore a kind that you do not know. */
+/* Events. Ignore a kind that you do not know. A later event of the same poll may have overtaken
+ * one: a replica that has spawned may be null already. */
 
 typedef uint32_t orr_client_event_kind;
 enum {
@@ -157,10 +157,10 @@ typedef struct orr_client_event {
 } orr_client_event;
 
 /* Takes the next event of the latest poll. False if there is no more. */
-ORR_CLIENT_API bool orr_client_next_event(orr_client *client, orr_client_event *event);
+ORR_CLIENT_API bool orr_client_next_event(orr_client *client, orr_client_event *out);
 
-/* Levels. Unless `loads_levels` is set, a client fetches each, remembers the last four, and is
- * ready at once. */
+/* Levels. A client remembers the last four, and fetches any other. Unless `loads_levels` is set, it
+ * waits for neither of the game's answers. */
 
 typedef struct orr_client_spot {
     uint16_t x; /* a cell */
@@ -187,10 +187,10 @@ typedef struct orr_client_level {
     uint32_t spawn_point_count;
 } orr_client_level;
 
-ORR_CLIENT_API void orr_client_get_level(const orr_client *client, orr_client_level *level);
+ORR_CLIENT_API void orr_client_get_level(const orr_client *client, orr_client_level *out);
 
 /* Answers ORR_CLIENT_TRAVEL, with a `whole` that was kept. If that is null, or does not match the
- * checksum, the level is fetched. */
+ * checksum, the client sees to the level. */
 ORR_CLIENT_API orr_status orr_client_provide_level(orr_client *client, const void *whole,
                                                    uint32_t bytes);
 
@@ -225,11 +225,11 @@ typedef struct orr_client_value {
     uint32_t count;   /* an array's values, a list's rows, or the bytes of text or a string */
     int64_t integer;  /* an integer, a bool or a handle; fixed point as it is stored */
     double number;    /* any number; fixed point as what it stands for */
-    const char *text; /* text or a string; in a replica, a NUL follows it */
+    const char *text; /* text or a string; a NUL follows, but in a payload or a list */
 } orr_client_value;
 
-/* Counts the replicas that have `table`, or all if that is null, and gives those that fit. */
-ORR_CLIENT_API uint32_t orr_client_list(const orr_client *client, const char *table,
+/* Counts the replicas that have that table, or all if that is null, and gives those that fit. */
+ORR_CLIENT_API uint32_t orr_client_list(const orr_client *client, const char *table_name,
                                         orr_replica *replicas, uint32_t capacity);
 
 /* By the server's handle; or null. A construct that has views is found by the entity of one. */
@@ -238,14 +238,14 @@ ORR_CLIENT_API orr_replica orr_client_find(const orr_client *client, orr_replica
 
 /* False for a null replica. */
 ORR_CLIENT_API bool orr_client_get_replica(const orr_client *client, orr_replica replica,
-                                           orr_replica_info *info);
+                                           orr_replica_info *out);
 
 ORR_CLIENT_API bool orr_client_has(const orr_client *client, orr_replica replica,
-                                   const char *table);
+                                   const char *table_name);
 
-/* `field` is as "arena.body.health", or "bag.items.2.kind" in a list. `index` is into an array. */
+/* `path` is as "arena.body.health", or "bag.items.2.kind" in a list. `index` is into an array. */
 ORR_CLIENT_API orr_client_value orr_client_get(const orr_client *client, orr_replica replica,
-                                               const char *field, uint32_t index);
+                                               const char *path, uint32_t index);
 
 /* Payloads. Each is named: by its message, or as one of these two. It is in the server's layout,
  * which a swap can change, unless the game describes its own. */
@@ -254,7 +254,8 @@ ORR_CLIENT_API orr_client_value orr_client_get(const orr_client *client, orr_rep
 #define ORR_CLIENT_LOADOUT "@loadout"
 
 /* From now on that payload is a `type`, which is converted by its fields' names. One that the
- * server lacks arrives as its `initial`; one that `type` lacks is sent as zero. */
+ * server lacks arrives as its `initial`; one that `type` lacks is sent as zero. Null takes it back.
+ */
 ORR_CLIENT_API orr_status orr_client_describe(orr_client *client, const char *name,
                                               const orr_type *type);
 
@@ -262,19 +263,20 @@ ORR_CLIENT_API orr_status orr_client_describe(orr_client *client, const char *na
 ORR_CLIENT_API orr_status orr_client_send(orr_client *client, const char *name, const void *payload,
                                           uint32_t bytes);
 
-/* It shows in the client's next frame, and holds until another is set, over travels too. */
-ORR_CLIENT_API orr_status orr_client_set_input(orr_client *client, const void *input,
+/* It shows in the client's next frame, and holds until another is set, over travels too. One that
+ * is not described is dropped when its layout changes. */
+ORR_CLIENT_API orr_status orr_client_set_input(orr_client *client, const void *payload,
                                                uint32_t bytes);
 
 /* For a game with no struct. */
 ORR_CLIENT_API orr_client_value orr_client_payload_get(const orr_client *client, const char *name,
                                                        const void *payload, uint32_t bytes,
-                                                       const char *field, uint32_t index);
+                                                       const char *path, uint32_t index);
 
 /* `value.kind` says which member counts: `text`, with `count`; `number` for a float; or `integer`.
  * A number is brought within the field's range. */
 ORR_CLIENT_API orr_status orr_client_payload_set(orr_client *client, const char *name,
-                                                 void *payload, uint32_t bytes, const char *field,
+                                                 void *payload, uint32_t bytes, const char *path,
                                                  uint32_t index, orr_client_value value);
 
 typedef struct orr_client_layout {
@@ -297,9 +299,9 @@ typedef struct orr_client_field {
 /* The input, the loadout, each message and each table, by an index from 0; and the fields of one.
  * False past the last. */
 ORR_CLIENT_API bool orr_client_get_layout(const orr_client *client, uint32_t index,
-                                          orr_client_layout *layout);
-ORR_CLIENT_API bool orr_client_get_field(const orr_client *client, uint32_t layout, uint32_t index,
-                                         orr_client_field *field);
+                                          orr_client_layout *out);
+ORR_CLIENT_API bool orr_client_get_field(const orr_client *client, uint32_t of, uint32_t index,
+                                         orr_client_field *out);
 
 /* Prediction. Its state is a small struct of the game's, which begins with the Body's place. */
 
@@ -316,6 +318,7 @@ typedef struct orr_client_predictor {
     void (*load)(void *user, void *state, const orr_client *client, orr_replica body);
 } orr_client_predictor;
 
+/* Null ends prediction. */
 ORR_CLIENT_API orr_status orr_client_predict(orr_client *client,
                                              const orr_client_predictor *predictor);
 
