@@ -13,7 +13,7 @@ unless_left_out = $(if $(filter tools/$1/,$(LEFT_OUT)),,$2)
 CLIENT_INCLUDED := $(call unless_left_out,client,$(CLIENT_HEADERS))
 CLIENT_LIBRARIES := $(call unless_left_out,client,$(CLIENT_SONAME) liborrery-client.so liborrery-client.a)
 CLIENT_PC := $(call unless_left_out,client,orrery-client.pc)
-HELPERS := $(foreach name,bots token,$(if $(wildcard tools/$(name)/main.c),$(call unless_left_out,$(name),orrery-$(name))))
+HELPERS := $(foreach name,bots token,$(call unless_left_out,$(name),orrery-$(name)))
 
 all: $(addprefix $(BUILD)/,$(CLIENT_INCLUDED:%=include/%) $(CLIENT_LIBRARIES) $(CLIENT_PC) $(HELPERS))
 
@@ -41,7 +41,7 @@ $(BUILD)/orrery-client.pc: tools/client/orrery-client.pc.in abi/orrery/host.h Ma
 HELPER_SOURCES := tools/orrery/complain.c tools/orrery/arguments.c
 
 $(BUILD)/orrery-bots: $(call objects,$(wildcard tools/bots/*.c) $(HELPER_SOURCES)) \
-                      $(BUILD)/liborrery-client.a
+                      $(call objects,tools/orrery/histogram.c) $(BUILD)/liborrery-client.a
 	$(LINK) $^ $(call library_flags,tools/bots/,libs)
 
 $(BUILD)/orrery-token: $(call objects,$(wildcard tools/token/*.c) $(HELPER_SOURCES))

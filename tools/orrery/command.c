@@ -2,9 +2,6 @@
 
 #include "home.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 orr_status command_create_kernel(const command_line *line, const char *config,
                                  orr_kernel_options options, orr_kernel **kernel)
 {
@@ -20,22 +17,6 @@ orr_status command_create_kernel(const command_line *line, const char *config,
     for (const char **directory = line->directories; *directory; directory++)
         ORR_TRY(orr_kernel_add_directory(*kernel, *directory));
     return ORR_OK;
-}
-
-void command_complain(const char *format, ...)
-{
-    char message[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    for (unsigned char *at = (unsigned char *)message; *at; at++) {
-        if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0) /* the C1 controls, in UTF-8 */
-            at[0] = at[1] = '?';
-        if (*at < ' ' || *at == 0x7f)
-            *at = *at == '\t' ? ' ' : '?';
-    }
-    fprintf(stderr, "orrery: %s\n", message);
 }
 
 int command_exit_status(orr_status status)

@@ -31,6 +31,9 @@ int command_path(const command_line *line);
 /* Its words, which end with null, are mostly the server's to read. */
 int command_ctl(const char *const *words);
 
+/* Becomes the program beside this one that `words[0]` names, or says which packages it needs. */
+int command_helper(char **words, const char *packages);
+
 /* Makes a kernel with the bundled plugins, and the directories and settings of the command line.
  * `config` may be null. The caller destroys the kernel, after a failure too. */
 orr_status command_create_kernel(const command_line *line, const char *config,
@@ -38,6 +41,9 @@ orr_status command_create_kernel(const command_line *line, const char *config,
 
 /* Prints "orrery: message" on stderr, with control characters made harmless. */
 void command_complain(const char *format, ...) ORR_PRINTF(1);
+
+/* `status`, unless the result could not be written. */
+int command_finish_output(int status);
 
 /* The exit status for a failure to start, or for ORR_OK. It prints the message. */
 int command_exit_status(orr_status status);

@@ -17,6 +17,8 @@ static const char help[] =
     "  orrery plugins kernel             list the settings of the [kernel] section\n"
     "  orrery new NAME [--kind KIND]     write a plugin in ./NAME/, with a Makefile and a test\n"
     "  orrery ctl COMMAND                steer a running server; see orrery ctl --help\n"
+    "  orrery bots HOST:PORT [OPTION]... play on a server; see orrery bots --help\n"
+    "  orrery token OPTION...            make a join token; see orrery token --help\n"
     "  orrery path PART                  print the folder of the headers, library or plugins\n"
     "  orrery --help | --version\n"
     "\n"
@@ -168,6 +170,11 @@ static int dispatch(int count, char **words, command_line *line)
         return printf("orrery %s (ABI %d.%d)\n", ORR_VERSION, ORR_ABI_MAJOR, ORR_ABI_MINOR) < 0;
     if (strcmp(words[0], "ctl") == 0)
         return command_ctl((const char *const *)words + 1);
+    if (strcmp(words[0], "bots") == 0)
+        return command_helper(words,
+                              "the packages libenet-dev, libsodium-dev and libwebsockets-dev");
+    if (strcmp(words[0], "token") == 0)
+        return command_helper(words, "the package libsodium-dev");
     for (const command *candidate = commands; candidate->name; candidate++)
         if (strcmp(words[0], candidate->name) == 0)
             return perform(candidate, count, words, line);
@@ -188,10 +195,5 @@ int main(int argc, char **argv)
         command_complain("out of memory");
     free(line.directories);
     free(line.assignments);
-
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        command_complain("cannot write the result: %s", strerror(errno));
-        return EXIT_FAILED;
-    }
-    return status;
+    return command_finish_output(status);
 }
