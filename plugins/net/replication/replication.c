@@ -137,7 +137,7 @@ ORR_TYPE(metrics_type, replication_metrics,
 static const orr_setting settings[] = {
     ORR_SETTING(replication_self, radius, ORR_SETTING_FIXED, "48",
                 "How many cells from its Body a client sees.", .min = "1", .max = "8192"),
-    ORR_SETTING(replication_self, budget, ORR_SETTING_INT, "1150",
+    ORR_SETTING(replication_self, max_bytes, ORR_SETTING_INT, "1150",
                 "Bytes for one client, each time that [net] sends. The default is one UDP packet.",
                 .min = "100", .max = "16000"),
     ORR_SETTING(replication_self, max_visible, ORR_SETTING_INT, "2048",

@@ -73,7 +73,7 @@ typedef struct replication_self {
     orr_context *orr;
 
     orr_fixed radius;
-    int64_t budget;
+    int64_t max_bytes; /* the budget */
     int64_t max_visible;
     const orr_entry *priority;
 

@@ -91,7 +91,7 @@ static void send_streams(replication_self *self, viewer *v, const orr_connection
 {
     const bool is_audited = grants_audit(self, v, &connection->receipt);
     const bool is_behind = v->settled && v->settled + 1 < self->easel.number;
-    int64_t left = self->budget - v->debt;
+    int64_t left = self->max_bytes - v->debt;
     snapshot_write(self, v, &connection->receipt, is_behind ? left - left / 4 : left, is_audited);
     left -= send_body(self, v, WIRE_SNAPSHOT, 0);
     self->metrics->snapshots++;
