@@ -20,7 +20,7 @@ static void begin_again(replication_self *self)
 static bool follow_descriptions(replication_self *self)
 {
     const schema_sources from = {self->orr, self->reflect, self->world,
-                                 self->souls->slot.provider->name, self->priority};
+                                 self->souls->slot.provider->name, self->weight};
     const wire_writer *told = &self->schema.told;
     schema fresh;
     if (told->count && self->schema.sources == schema_hash_sources(&from))
@@ -143,7 +143,7 @@ static const orr_setting settings[] = {
     ORR_SETTING(replication_self, max_visible, ORR_SETTING_INT, "2048",
                 "The most entities that a client sees. Among more, its radius shrinks.", .min = "1",
                 .max = "16384"),
-    ORR_FAMILY(replication_self, priority, ORR_SETTING_INT,
+    ORR_FAMILY(replication_self, weight, ORR_SETTING_INT,
                "How often an entity with that component, or a view of that type of construct, is "
                "sent when the budget is short. Others have 10.",
                .min = "1", .max = "250"),

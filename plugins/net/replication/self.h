@@ -75,7 +75,7 @@ typedef struct replication_self {
     orr_fixed radius;
     int64_t max_bytes; /* the budget */
     int64_t max_visible;
-    const orr_entry *priority;
+    const orr_entry *weight;
 
     const orr_net *net;
     const orr_reflect *reflect;
