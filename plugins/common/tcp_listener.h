@@ -51,7 +51,7 @@ static inline orr_status tcp_resolve(orr_context *orr, const char *host, uint16_
                          "machine, or to 0.0.0.0 for all",
                          host, gai_strerror(error), orr->name);
     const struct addrinfo *chosen = found;
-    for (const struct addrinfo *other = found; other; other = other->ai_next)
+    for (const struct addrinfo *other = found->ai_next; other; other = other->ai_next)
         if (chosen->ai_family != AF_INET && other->ai_family == AF_INET)
             chosen = other;
     memcpy(address, chosen->ai_addr, chosen->ai_addrlen);

@@ -10,12 +10,27 @@
 
 #define WS_SUBPROTOCOL "orrery"
 
-/* The log is the whole process's, and would outlive a function of a plugin's. So it is only ever
- * turned off, and errors are found out by other means. */
-static inline void ws_silence(void)
+/* Makes a context with one host, and spares the other contexts of the process. Null if it fails.
+ *
+ * The log is the whole process's, and would outlive a function of a plugin's, so it is only ever
+ * turned off. Only the host is told to use TLS: a context that is told so renumbers a slot that all
+ * share, and those before it then leak. OpenSSL starts by itself. */
+static inline struct lws_context *ws_open(struct lws_context_creation_info info, bool has_tls,
+                                          struct lws_vhost **host)
 {
     if (lwsl_visible(~0))
         lws_set_log_level(0, NULL);
+    info.uid = info.gid = -1;
+    info.options |= LWS_SERVER_OPTION_EXPLICIT_VHOSTS;
+    struct lws_context *context = lws_create_context(&info);
+    if (!context)
+        return NULL;
+    info.options |= has_tls ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0;
+    *host = lws_create_vhost(context, &info);
+    if (*host)
+        return context;
+    lws_context_destroy(context);
+    return NULL;
 }
 
 typedef struct ws_message {

@@ -17,6 +17,7 @@ enum {
 
 typedef struct hub {
     struct lws_context *context;
+    struct lws_vhost *host;
     uint64_t round;      /* of service, for all lines at once */
     bool has_more_to_do; /* after a pass over the sockets */
 } hub;
@@ -210,6 +211,7 @@ static bool connect_line(orr_line *line, const char *url)
     const char *scheme;
     const char *rest;
     struct lws_client_connect_info info = {.context = line->hub->context,
+                                           .vhost = line->hub->host,
                                            .path = path,
                                            .host = authority,
                                            .protocol = WS_SUBPROTOCOL,
@@ -262,18 +264,15 @@ bool websocket_carrier_open(orr_carrier *carrier, const char *trusted_certificat
     hub *h = calloc(1, sizeof *h);
     if (!h)
         return false;
-    ws_silence();
-    h->context = lws_create_context(&(struct lws_context_creation_info){
+    const struct lws_context_creation_info info = {
         .port = CONTEXT_PORT_NO_LISTEN,
         .protocols = protocols,
-        .options = LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT |
-                   (trusted_certificate ? LWS_SERVER_OPTION_DISABLE_OS_CA_CERTS : 0),
+        .options = trusted_certificate ? LWS_SERVER_OPTION_DISABLE_OS_CA_CERTS : 0,
         .client_ssl_ca_filepath = trusted_certificate,
         .http_proxy_address = "", /* round trips are measured to the server, not to $http_proxy */
         .pt_serv_buf_size = READ_BYTES,
-        .timeout_secs = OPENING_S,
-        .uid = -1,
-        .gid = -1});
+        .timeout_secs = OPENING_S};
+    h->context = ws_open(info, true, &h->host);
     if (!h->context) {
         free(h);
         return false;

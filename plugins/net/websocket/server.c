@@ -128,20 +128,15 @@ static orr_status open_context(orr_context *orr, const ws_options *options, ws_s
     const struct lws_context_creation_info info = {
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
         .protocols = protocols,
-        .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS | LWS_SERVER_OPTION_DISABLE_OS_CA_CERTS |
-                   (has_tls ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
+        .options = LWS_SERVER_OPTION_DISABLE_OS_CA_CERTS,
         .ssl_cert_filepath = has_tls ? options->certificate : NULL,
         .ssl_private_key_filepath = has_tls ? options->private_key : NULL,
         .alpn = "http/1.1",
         .retry_and_idle_policy = &keep_alive,
         .max_http_header_data = 16 << 10, /* a browser sends the host's cookies too */
-        .user = server,
-        .uid = -1,
-        .gid = -1};
-    ws_silence();
-    server->context = lws_create_context(&info);
-    server->vhost = server->context ? lws_create_vhost(server->context, &info) : NULL;
-    if (!server->vhost)
+        .user = server};
+    server->context = ws_open(info, has_tls, &server->vhost);
+    if (!server->context)
         return orr->fail(orr, ORR_FAILED, "cannot start libwebsockets%s",
                          has_tls ? " with that certificate and private_key" : "");
     return ORR_OK;
