@@ -66,7 +66,7 @@ clean:
 
 deps:
 	@tools/install-packages build-essential libinih-dev libcriterion-dev libjansson-dev pkgconf gdb \
-	    $(LIBRARY_PACKAGES)
+	    openssl $(LIBRARY_PACKAGES)
 
 $(BUILD)/objects/%.o: %.c Makefile
 	@mkdir -p $(@D)
