@@ -7,9 +7,9 @@
 
 typedef struct bench_paths {
     const char *plugins;
-    const char *config; /* of the whole tick */
-    const char *map;    /* which may be absent */
-    const char *peers;  /* peers.mjs, where it finds its libraries */
+    const char *configs; /* the folder of tick.ini and bots.ini */
+    const char *map;     /* which may be absent */
+    const char *peers;   /* the folder in which the scripts find their libraries */
 } bench_paths;
 
 orr_status bench_frame(const bench_paths *paths);
@@ -22,8 +22,15 @@ orr_status bench_recover(const bench_paths *paths);
 orr_status bench_graph(const bench_paths *paths);
 orr_status bench_sizes(const bench_paths *paths);
 orr_status bench_physics(const bench_paths *paths);
+orr_status bench_views(const bench_paths *paths);
+orr_status bench_bots(const bench_paths *paths);
 
 int64_t bench_now_ns(void);
+
+/* -1 if there is no such metric. */
+double bench_metric(orr_kernel *kernel, const char *plugin, const char *name);
+
+double bench_resident_bytes(void);
 
 /* Sorts the samples, and gives the one that `percent` of them do not exceed. */
 double bench_percentile(double *samples, size_t count, unsigned percent);

@@ -1,13 +1,16 @@
 # `make bench`. ROWS=frame picks some of: frame, columns, tick, crowd, swap, migrate, recover, graph,
-# sizes, physics.
+# sizes, physics, views, bots.
 
 BENCH_MAP ?= ../shared/maps/Berlin_0_1024.map
-BENCH_PEERS := $(JS)/tools/bench/peers.mjs
+BENCH_PEERS := $(addprefix $(JS)/,$(wildcard tools/bench/*.mjs))
 
-$(BUILD)/bench: $(call objects,$(wildcard tools/bench/*.c)) $(BUILD)/liborrery.a
-	$(LINK) $^ $(KERNEL_LIBRARIES) -lm
+$(BUILD)/objects/tools/bench/%.o: LOCAL := $(CLIENT_INCLUDES)
+
+$(BUILD)/bench: $(call objects,$(wildcard tools/bench/*.c)) $(BUILD)/liborrery.a \
+                $(BUILD)/liborrery-client.a
+	$(LINK) $^ $(KERNEL_LIBRARIES) $(call library_flags,tools/client/,libs) -lm
 
 .PHONY: bench
 bench: all $(BUILD)/bench $(BENCH_PEERS) \
-       $(if $(filter graph,$(or $(ROWS),graph)),$(JS)/node_modules/.package-lock.json)
-	@$(BUILD)/bench $(BUILD)/plugins tools/bench/tick.ini $(BENCH_MAP) $(BENCH_PEERS) $(ROWS)
+       $(if $(filter graph views,$(or $(ROWS),graph)),$(JS)/node_modules/.package-lock.json)
+	@$(BUILD)/bench $(BUILD)/plugins tools/bench $(BENCH_MAP) $(JS)/tools/bench $(ROWS)

@@ -1,16 +1,13 @@
 /* The adaptive graph beside two signal libraries, which peers.mjs drives. */
 #include "bench.h"
+#include "peer.h"
 #include "scenes.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum {
     WARM_UPS = 15,
@@ -18,54 +15,28 @@ enum {
     PEERS = 4,
 };
 
-typedef struct peer {
+typedef struct rival {
     const char *library;
     const char *mode;
-    pid_t process;
-    FILE *commands;
-    FILE *answers;
+    peer peer;
     double batches_ns[BATCHES];
-} peer;
+} rival;
 
-static bool start_peer(const bench_paths *paths, const scene *sc, peer *p)
+static bool start_peer(const bench_paths *paths, const scene *sc, rival *p)
 {
+    char script[PATH_MAX];
     char rounds[16];
-    int in[2];
-    int out[2];
+    snprintf(script, sizeof script, "%s/peers.mjs", paths->peers);
     snprintf(rounds, sizeof rounds, "%u", sc->rounds);
-    const char *const words[] = {"node", paths->peers, p->library, p->mode, sc->name, rounds, NULL};
-    if (pipe2(in, O_CLOEXEC) || pipe2(out, O_CLOEXEC))
-        return false;
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, in[0], STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, out[1], STDOUT_FILENO);
-    const int error =
-        posix_spawnp(&p->process, words[0], &actions, NULL, (char *const *)words, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    close(in[0]);
-    close(out[1]);
-    p->commands = fdopen(in[1], "w");
-    p->answers = fdopen(out[0], "r");
-    return !error && p->commands && p->answers;
+    return peer_start(
+        &p->peer, (const char *[]){"node", script, p->library, p->mode, sc->name, rounds, NULL});
 }
 
-static void stop_peer(const peer *p)
-{
-    if (p->commands)
-        fclose(p->commands);
-    if (p->answers)
-        fclose(p->answers);
-    if (p->process)
-        waitpid(p->process, NULL, 0);
-}
-
-static orr_status ask_peer(orr_context *orr, const peer *p, int64_t checksum, double *batch_ns)
+static orr_status ask_peer(orr_context *orr, const rival *p, int64_t checksum, double *batch_ns)
 {
     char line[96];
     char *rest = NULL;
-    if (fputs("\n", p->commands) < 0 || fflush(p->commands) ||
-        !fgets(line, sizeof line, p->answers))
+    if (!peer_ask(&p->peer, line, sizeof line))
         return orr->fail(orr, ORR_FAILED, "%s gave no answer", p->library);
     *batch_ns = strtod(line, &rest);
     if (strtoll(rest, NULL, 10) != checksum)
@@ -85,7 +56,7 @@ static orr_status play_batch(const scene *sc, stage *s, int64_t *round, int64_t 
 }
 
 /* All take turns. Each plays one batch to fill the processor's caches again, and times the next. */
-static orr_status race(const scene *sc, stage *s, peer *peers, double *batches_ns)
+static orr_status race(const scene *sc, stage *s, rival *peers, double *batches_ns)
 {
     int64_t round = 0;
     ORR_TRY(sc->build(s));
@@ -96,19 +67,19 @@ static orr_status race(const scene *sc, stage *s, peer *peers, double *batches_n
         const int64_t start_ns = bench_now_ns();
         ORR_TRY(play_batch(sc, s, &round, &checksum));
         batches_ns[at] = (double)(bench_now_ns() - start_ns);
-        for (peer *p = peers; p < peers + PEERS; p++)
+        for (rival *p = peers; p < peers + PEERS; p++)
             ORR_TRY(ask_peer(s->graph->orr, p, checksum, &p->batches_ns[at]));
     }
     return ORR_OK;
 }
 
 /* Gives how many times faster than the fastest peer it is. */
-static double report(const scene *sc, peer *peers, double *batches_ns)
+static double report(const scene *sc, rival *peers, double *batches_ns)
 {
     const double own_ns = bench_percentile(batches_ns, BATCHES, 50) / sc->rounds;
-    const peer *fastest = peers;
+    const rival *fastest = peers;
     double fastest_ns = HUGE_VAL;
-    for (peer *p = peers; p < peers + PEERS; p++) {
+    for (rival *p = peers; p < peers + PEERS; p++) {
         const double peer_ns = bench_percentile(p->batches_ns, BATCHES, 50) / sc->rounds;
         fastest = peer_ns < fastest_ns ? p : fastest;
         fastest_ns = fmin(peer_ns, fastest_ns);
@@ -125,19 +96,19 @@ static orr_status time_scene(const bench_paths *paths, const orr_adaptive *adapt
     static stage s;
     orr_context *orr = adaptive->slot.caller;
     double batches_ns[BATCHES];
-    peer peers[PEERS] = {{.library = "alien-signals", .mode = "pull"},
-                         {.library = "alien-signals", .mode = "effect"},
-                         {.library = "@preact/signals-core", .mode = "pull"},
-                         {.library = "@preact/signals-core", .mode = "effect"}};
+    rival peers[PEERS] = {{.library = "alien-signals", .mode = "pull"},
+                          {.library = "alien-signals", .mode = "effect"},
+                          {.library = "@preact/signals-core", .mode = "pull"},
+                          {.library = "@preact/signals-core", .mode = "effect"}};
     ORR_TRY(adaptive->create_graph(adaptive, &s, &s.graph));
     orr_status status = ORR_OK;
-    for (peer *p = peers; status == ORR_OK && p < peers + PEERS; p++)
+    for (rival *p = peers; status == ORR_OK && p < peers + PEERS; p++)
         if (!start_peer(paths, sc, p))
             status = orr->fail(orr, ORR_FAILED, "cannot run node; `make js-deps` installs it");
     if (status == ORR_OK && (status = race(sc, &s, peers, batches_ns)) == ORR_OK)
         *lead = report(sc, peers, batches_ns);
-    for (const peer *p = peers; p < peers + PEERS; p++)
-        stop_peer(p);
+    for (const rival *p = peers; p < peers + PEERS; p++)
+        peer_stop(&p->peer);
     s.graph->dispose(s.graph);
     return status;
 }
@@ -146,7 +117,6 @@ static orr_status time_scenes(const bench_paths *paths, const orr_adaptive *adap
 {
     double product = 1;
     int count = 0;
-    signal(SIGPIPE, SIG_IGN);
     for (const scene *sc = scenes; sc->name; sc++, count++) {
         double lead = 1;
         ORR_TRY(time_scene(paths, adaptive, sc, &lead));

@@ -39,6 +39,38 @@ void bench_print_row(const char *work, double work_ns, double baseline_ns, doubl
     fflush(stdout);
 }
 
+typedef struct metric_search {
+    const char *name;
+    double *value;
+} metric_search;
+
+static void match_metric(void *user, const orr_metric *metric)
+{
+    const metric_search *search = user;
+    if (strcmp(metric->field->name, search->name) == 0)
+        *search->value = metric->is_real ? metric->real : (double)metric->integer;
+}
+
+double bench_metric(orr_kernel *kernel, const char *plugin, const char *name)
+{
+    orr_context *orr = orr_kernel_context(kernel);
+    const orr_reflect *reflect = orr->lookup(orr, ORR_REFLECT_ID, sizeof *reflect);
+    double value = -1;
+    if (reflect)
+        reflect->metrics(reflect, plugin, match_metric, &(metric_search){name, &value});
+    return value;
+}
+
+double bench_resident_bytes(void)
+{
+    char text[128] = "";
+    FILE *file = fopen("/proc/self/statm", "re");
+    const char *second = file && fgets(text, sizeof text, file) ? strchr(text, ' ') : NULL;
+    if (file)
+        fclose(file);
+    return second ? strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE) : 0;
+}
+
 orr_status bench_create_kernel(const bench_paths *paths, orr_kernel_options options,
                                orr_kernel **kernel)
 {
@@ -82,10 +114,12 @@ orr_status bench_create_world(const bench_paths *paths, orr_kernel_options optio
 {
     char count[32];
     char map[PATH_MAX + 16];
+    char config[PATH_MAX];
+    snprintf(config, sizeof config, "%s/tick.ini", paths->configs);
     snprintf(count, sizeof count, "hob.count=%u", hobs);
     snprintf(map, sizeof map, "level.map=%s", paths->map);
     ORR_TRY(bench_create_kernel(paths, options, kernel));
-    ORR_TRY(orr_kernel_read_config(*kernel, paths->config));
+    ORR_TRY(orr_kernel_read_config(*kernel, config));
     ORR_TRY(orr_kernel_set(*kernel, count));
     return bench_has_map(paths) ? orr_kernel_set(*kernel, map)
                                 : orr_kernel_add_plugin(*kernel, &town_plugin);
@@ -107,10 +141,10 @@ int main(int argc, char **argv)
         {"frame", bench_frame},     {"columns", bench_columns}, {"tick", bench_tick},
         {"crowd", bench_crowd},     {"swap", bench_swap},       {"migrate", bench_migrate},
         {"recover", bench_recover}, {"graph", bench_graph},     {"sizes", bench_sizes},
-        {"physics", bench_physics},
+        {"physics", bench_physics}, {"views", bench_views},     {"bots", bench_bots},
     };
     if (argc < 5) {
-        fputs("usage: bench PLUGINS CONFIG MAP PEERS [ROW]...\n", stderr);
+        fputs("usage: bench PLUGINS CONFIGS MAP PEERS [ROW]...\n", stderr);
         return 2;
     }
     const bench_paths paths = {argv[1], argv[2], argv[3], argv[4]};
@@ -128,7 +162,7 @@ int main(int argc, char **argv)
     }
     if (ran < argc - 5) {
         fputs("bench: the rows are frame, columns, tick, crowd, swap, migrate, recover, graph, "
-              "sizes and physics\n",
+              "sizes, physics, views and bots\n",
               stderr);
         return 2;
     }

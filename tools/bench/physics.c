@@ -119,12 +119,6 @@ static orr_status play_round(crowd *all, double *frame_ns)
     return ORR_OK;
 }
 
-static void take_hits(void *user, const orr_metric *metric)
-{
-    if (strcmp(metric->field->name, "hits") == 0)
-        *(double *)user = (double)metric->integer;
-}
-
 /* Notes where each circle is, and adds up how far they all are from the last such note. */
 static orr_status note_places(crowd *all, double *cells)
 {
@@ -143,10 +137,8 @@ static orr_status note_places(crowd *all, double *cells)
 static orr_status show_motion(crowd *all)
 {
     orr_context *orr = orr_kernel_context(all->kernel);
-    const orr_reflect *reflect = orr->lookup(orr, ORR_REFLECT_ID, sizeof *reflect);
+    const double hits = bench_metric(all->kernel, "physics", "hits");
     double cells = 0;
-    double hits = 0;
-    ORR_TRY(reflect->metrics(reflect, "physics", take_hits, &hits));
     ORR_TRY(note_places(all, &cells));
     ORR_TRY(bench_run_frame(all->kernel));
     ORR_TRY(note_places(all, &cells));

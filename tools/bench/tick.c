@@ -28,38 +28,10 @@ typedef struct tick_result {
     double roads;
 } tick_result;
 
-typedef struct metric_search {
-    const char *name;
-    double *value;
-} metric_search;
-
-static void match_metric(void *user, const orr_metric *metric)
+static double held_bytes(void)
 {
-    const metric_search *search = user;
-    if (strcmp(metric->field->name, search->name) == 0)
-        *search->value = metric->is_real ? metric->real : (double)metric->integer;
-}
-
-/* -1 if there is no such metric. */
-static double metric(orr_kernel *kernel, const char *plugin, const char *name)
-{
-    orr_context *orr = orr_kernel_context(kernel);
-    const orr_reflect *reflect = orr->lookup(orr, ORR_REFLECT_ID, sizeof *reflect);
-    double value = -1;
-    if (reflect)
-        reflect->metrics(reflect, plugin, match_metric, &(metric_search){name, &value});
-    return value;
-}
-
-static double resident_bytes(void)
-{
-    char text[128] = "";
     malloc_trim(0);
-    FILE *file = fopen("/proc/self/statm", "re");
-    const char *second = file && fgets(text, sizeof text, file) ? strchr(text, ' ') : NULL;
-    if (file)
-        fclose(file);
-    return second ? strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE) : 0;
+    return bench_resident_bytes();
 }
 
 static orr_status start(const bench_paths *paths, uint32_t hobs, orr_kernel **kernel)
@@ -73,12 +45,12 @@ static orr_status time_frames(orr_kernel *kernel, const bare_arrays *arrays, tic
 {
     double ticks_ns[FRAMES];
     double bare_ns[ROUNDS];
-    *result = (tick_result){.distance = -metric(kernel, "hob", "distance"),
+    *result = (tick_result){.distance = -bench_metric(kernel, "hob", "distance"),
                             .fewest_moving = arrays->count};
     for (int frame = 0; frame < FRAMES; frame++) {
         if (frame % (FRAMES / ROUNDS) == 0) {
-            const double moving = metric(kernel, "hob", "moving");
-            const double backlog = metric(kernel, "hob", "backlog");
+            const double moving = bench_metric(kernel, "hob", "moving");
+            const double backlog = bench_metric(kernel, "hob", "backlog");
             result->fewest_moving = moving < result->fewest_moving ? moving : result->fewest_moving;
             result->backlog = backlog != 0 ? backlog : result->backlog;
             bare_ns[frame / (FRAMES / ROUNDS)] = bare_time_ns(arrays);
@@ -91,8 +63,8 @@ static orr_status time_frames(orr_kernel *kernel, const bare_arrays *arrays, tic
     result->p50_ns = bench_percentile(ticks_ns, FRAMES, 50);
     result->p99_ns = bench_percentile(ticks_ns, FRAMES, 99);
     result->bare_ns = bench_percentile(bare_ns, ROUNDS, 50);
-    result->distance += metric(kernel, "hob", "distance");
-    result->roads = metric(kernel, "road", "roads");
+    result->distance += bench_metric(kernel, "hob", "distance");
+    result->roads = bench_metric(kernel, "road", "roads");
 
     orr_context *orr = orr_kernel_context(kernel);
     if (result->fewest_moving < arrays->count || result->backlog != 0 || result->roads <= 0)
@@ -107,12 +79,12 @@ static orr_status time_frames(orr_kernel *kernel, const bare_arrays *arrays, tic
 static orr_status measure(const bench_paths *paths, uint32_t hobs, tick_result *result)
 {
     const bare_arrays arrays = bare_create(hobs);
-    const double bytes_before = resident_bytes();
+    const double bytes_before = held_bytes();
     orr_kernel *kernel = NULL;
     orr_status status = start(paths, hobs, &kernel);
     if (status == ORR_OK)
         status = time_frames(kernel, &arrays, result);
-    result->resident_bytes = resident_bytes() - bytes_before;
+    result->resident_bytes = held_bytes() - bytes_before;
     orr_kernel_destroy(kernel);
     free(arrays.memory);
     return status;
