@@ -104,8 +104,9 @@ static orr_status run(const bench_paths *paths, server *s)
     snprintf(address, sizeof address, "127.0.0.1:%.0f", bench_metric(s->kernel, "enet", "port"));
     snprintf(count, sizeof count, "%d", BOTS);
     const double resident = bench_resident_bytes();
-    if (!peer_start(&s->bots, (const char *[]){command, "bots", address, "--count", count,
-                                               "--seconds", "100", NULL}))
+    /* Players have machines of their own, so the bots get only the time that the server leaves. */
+    if (!peer_start(&s->bots, (const char *[]){"chrt", "--idle", "0", command, "bots", address,
+                                               "--count", count, "--seconds", "100", NULL}))
         return orr->fail(orr, ORR_FAILED, "cannot run %s", command);
     s->start_ns = bench_now_ns();
     ORR_TRY(orr_kernel_run(s->kernel, ORR_FOREVER, 0));

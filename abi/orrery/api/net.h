@@ -48,6 +48,7 @@ typedef struct orr_connection {
     uint64_t bytes_in;
     uint64_t bytes_out;
     orr_receipt receipt;
+    bool has_turn; /* in this frame, to be sent to. It has one turn in each round */
 } orr_connection;
 
 /* What it is handed lasts for its call. */
@@ -56,8 +57,8 @@ typedef void orr_connection_visitor(void *user, const orr_connection *connection
 typedef struct orr_net_status {
     uint32_t size; /* set by the caller */
     uint32_t connections;
-    bool is_sending; /* this frame is one of those of [net] send_rate */
-    uint64_t stage;  /* as in orr_flow_status */
+    bool begins_round; /* this frame does; rounds come at [net] send_rate */
+    uint64_t stage;    /* as in orr_flow_status */
 
     /* The terrain that clients load, which is the open level's from before it changed; or null. */
     const orr_terrain *terrain;

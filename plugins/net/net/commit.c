@@ -8,6 +8,10 @@
 #include "staging.h"
 #include "steering.h"
 
+enum {
+    LEAST_TURNS = 128 /* in a frame */
+};
+
 /* A pause or a stall of the server's is not held against its clients. */
 static void keep_time(net_self *self)
 {
@@ -16,11 +20,24 @@ static void keep_time(net_self *self)
     const int64_t most_ns = 2 * frame->delta_ns + 100 * ORR_MILLISECOND;
     self->now_ns += wall_ns - self->wall_ns < most_ns ? wall_ns - self->wall_ns : most_ns;
     self->wall_ns = wall_ns;
+}
 
-    const int64_t period_ns = 1000 * ORR_SECOND / self->send_rate;
-    const int64_t middle_ns =
-        frame->time_ns + frame->delta_ns / 2; /* so that rounding skips none */
-    self->is_sending = middle_ns / period_ns != (middle_ns - frame->delta_ns) / period_ns;
+/* To serve a crowd in one frame would make that frame late, and the packets would only wait for the
+ * transport. So the frames of a round share it. */
+static void deal_turns(net_self *self)
+{
+    const int64_t delta_ns = self->orr->frame->delta_ns;
+    const int64_t round_ns = 1000 * ORR_SECOND / self->send_rate;
+    const int64_t middle_ns = self->orr->frame->time_ns + delta_ns / 2; /* so rounding skips none */
+    const int64_t frames_left = delta_ns ? (round_ns - 1 - middle_ns % round_ns) / delta_ns + 1 : 1;
+    self->begins_round = middle_ns % round_ns < delta_ns;
+
+    const uint32_t first = self->begins_round ? 0 : self->next_turn;
+    const int64_t share = ((int64_t)self->connections_end - first + frames_left - 1) / frames_left;
+    self->next_turn = first + (uint32_t)(share > LEAST_TURNS ? share : LEAST_TURNS);
+    EACH_CONNECTION (c, self)
+        c->view.has_turn =
+            link_index(c->view.link) >= first && link_index(c->view.link) < self->next_turn;
 }
 
 typedef void soul_event_function(net_self *self, const orr_soul_event *event);
@@ -83,6 +100,7 @@ orr_status commit_receive(orr_context *orr, void *payload, uint32_t bytes)
         steering_tend(self, c);
         journey_tend(self, c);
     }
+    deal_turns(self);
     if (self->exit_when_empty)
         notice_emptiness(self);
     return ORR_OK;

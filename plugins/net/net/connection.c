@@ -201,7 +201,7 @@ void connection_flush_all(net_self *self)
         if (c->has_ended) {
             dispose(c);
             self->connections[i] = NULL;
-        } else if (c->is_urgent || self->is_sending) {
+        } else if (c->is_urgent || c->view.has_turn) {
             flush(self, c, &c->unreliable, UNRELIABLE_PACKET_BYTES, 0);
             c->unreliable.has_failed = c->is_urgent = false;
         }

@@ -78,7 +78,7 @@ static orr_status get_status(const orr_net *net, orr_net_status *status)
     const net_self *self = self_of(&net->slot);
     ORR_TRY(check_thread(&net->slot));
     const orr_net_status known = {.connections = (uint32_t)self->metrics->connections,
-                                  .is_sending = self->is_sending,
+                                  .begins_round = self->begins_round,
                                   .stage = self->chart.stage,
                                   .terrain = self->chart.terrain.bytes,
                                   .cells = (uint32_t)self->chart.terrain.count};

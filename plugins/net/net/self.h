@@ -93,7 +93,8 @@ typedef struct net_self {
     /* Of the frame that is being committed. Its texts are for the callback that asked. */
     orr_flow_status flow_status;
     bool has_mode;
-    bool is_sending;
+    bool begins_round;
+    uint32_t next_turn; /* the first connection that has had none in this round */
 
     bool is_replicated;
     uint32_t sessions;

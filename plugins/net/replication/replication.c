@@ -13,7 +13,7 @@ static void begin_again(replication_self *self)
     scene_free(&self->scene, &self->schema);
     board_free(&self->board, &self->schema);
     schema_free(&self->schema);
-    self->easel.has_failed = false;
+    self->easel.has_failed = self->captured.is_of_this_round = false;
 }
 
 /* A swap that moves fields about, or changes those that are not flagged, costs clients nothing. */
@@ -58,27 +58,38 @@ static void note_audience(void *has_audience, const orr_connection *connection)
     *(bool *)has_audience |= connection->state >= ORR_LOADED;
 }
 
+/* Every client of a round is served from one capture. */
+static orr_status begin_round(replication_self *self, const orr_net_status *net)
+{
+    bool has_audience = false;
+    viewer_sweep(self, false);
+    self->captured.is_of_this_round = false;
+    ORR_TRY(self->net->connections(self->net, note_audience, &has_audience));
+    if (!has_audience)
+        return ORR_OK;
+    if (follow_descriptions(self))
+        capture_all(self, net);
+    else
+        self->easel.has_failed = true;
+    self->captured.is_of_this_round = true;
+    self->captured.frame = self->orr->frame->id;
+    self->captured.stage = net->stage;
+    self->captured.audits_left = AUDITS;
+    warn_of_limits(self);
+    return ORR_OK;
+}
+
 static orr_status replicate(orr_context *orr, void *payload, uint32_t bytes)
 {
     (void)payload;
     (void)bytes;
     replication_self *self = orr->self;
     orr_net_status net = {.size = sizeof net};
-    bool has_audience = false;
     ORR_TRY(self->net->status(self->net, &net));
-    ORR_TRY(net.is_sending ? self->net->connections(self->net, note_audience, &has_audience)
-                           : ORR_OK);
-    if (!has_audience)
-        return ORR_OK;
-
-    if (follow_descriptions(self))
-        capture_all(self, &net);
-    else
-        self->easel.has_failed = true;
-    self->audits_left = AUDITS;
-    ORR_TRY(self->net->connections(self->net, viewer_serve, self));
-    viewer_sweep(self, false);
-    warn_of_limits(self);
+    if (net.begins_round)
+        ORR_TRY(begin_round(self, &net));
+    if (self->captured.is_of_this_round)
+        ORR_TRY(self->net->connections(self->net, viewer_serve, self));
     if (self->easel.has_failed) {
         orr->log(
             orr, ORR_LOG_WARNING,

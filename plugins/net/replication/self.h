@@ -92,7 +92,12 @@ typedef struct replication_self {
     board board;
     interest interest;
     ARRAY(viewer) viewers; /* by the low bits of a link */
-    uint32_t audits_left;  /* in this capture */
+    struct {
+        bool is_of_this_round;
+        uint64_t frame;
+        uint64_t stage;
+        uint32_t audits_left;
+    } captured;
     bool has_warned_of_list;
     bool has_warned_of_board;
 

@@ -165,7 +165,7 @@ void snapshot_write(replication_self *self, viewer *v, const orr_receipt *receip
     const bool has_digest = is_whole && wants_digest;
     wire_put_n(body, v->session);
     wire_put_n(body, number);
-    wire_put_n(body, self->orr->frame->id);
+    wire_put_n(body, self->captured.frame);
     wire_put_int(body, (is_whole ? WIRE_IS_WHOLE : 0) | (has_digest ? WIRE_HAS_DIGEST : 0), 1);
     wire_put_int(body, p.usual_age, 1);
     if (has_digest)

@@ -79,9 +79,9 @@ static void look(replication_self *self, viewer *v, orr_soul soul)
 static bool grants_audit(replication_self *self, viewer *v, const orr_receipt *receipt)
 {
     const uint32_t number = self->easel.number;
-    if (!receipt->wants_digest || !self->audits_left || number - v->audited < AUDIT_GAP)
+    if (!receipt->wants_digest || !self->captured.audits_left || number - v->audited < AUDIT_GAP)
         return false;
-    self->audits_left--;
+    self->captured.audits_left--;
     v->audited = number;
     return true;
 }
@@ -111,7 +111,8 @@ void viewer_serve(void *user, const orr_connection *connection)
 {
     replication_self *self = user;
     const uint32_t index = (uint16_t)connection->link;
-    if (connection->state < ORR_LOADED || self->easel.has_failed ||
+    if (!connection->has_turn || connection->state < ORR_LOADED ||
+        connection->stage != self->captured.stage || self->easel.has_failed ||
         (self->easel.has_failed = !ARRAY_RESERVE(self->viewers, index + 1)))
         return;
     self->viewers.count = index < self->viewers.count ? self->viewers.count : index + 1;
