@@ -90,16 +90,24 @@ static void sample(crowd *c)
     }
 }
 
+/* After Ctrl-C, a bot that has no answer from a server is not waited for. */
+static bool is_settled(const crowd *c)
+{
+    const uint32_t unanswered = *c->interrupts ? c->counts[ORR_CLIENT_PENDING_HANDSHAKE] : 0;
+    return c->counts[ORR_CLIENT_CLOSED] + c->counts[ORR_CLIENT_PLAYING] + unanswered == c->started;
+}
+
 void crowd_play(crowd *c, int64_t duration_ns)
 {
     int64_t sampled_ns = monotonic_ns();
-    const int64_t end_ns = sampled_ns + duration_ns;
-    while (!*c->is_interrupted) {
-        while (may_start(c) && start_bot(c))
+    int64_t end_ns = sampled_ns + duration_ns;
+    while (*c->interrupts < 2) {
+        if (*c->interrupts && monotonic_ns() < end_ns)
+            end_ns = monotonic_ns();
+        while (!*c->interrupts && may_start(c) && start_bot(c))
             ;
-        const uint32_t closed = c->counts[ORR_CLIENT_CLOSED];
-        const bool is_settled = closed + c->counts[ORR_CLIENT_PLAYING] == c->started;
-        if (closed == c->started || monotonic_ns() >= end_ns + (is_settled ? 0 : ARRIVING_NS))
+        if (c->counts[ORR_CLIENT_CLOSED] == c->started ||
+            monotonic_ns() >= end_ns + (is_settled(c) ? 0 : ARRIVING_NS))
             break;
         run_round(c);
         if (monotonic_ns() - sampled_ns >= ORR_SECOND) {

@@ -14,7 +14,7 @@ typedef struct crowd {
     const token_secret *secret; /* or null */
     uint64_t seed;
     uint32_t count;
-    const volatile sig_atomic_t *is_interrupted;
+    const volatile sig_atomic_t *interrupts; /* the first ends the play, and the second the wait */
 
     bot *bots;
     uint32_t started;

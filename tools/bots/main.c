@@ -25,12 +25,12 @@ enum {
     MAX_SECONDS = 1000000000,
 };
 
-static volatile sig_atomic_t is_interrupted;
+static volatile sig_atomic_t interrupts;
 
 static void interrupt(int number)
 {
     (void)number;
-    is_interrupted = true;
+    interrupts = interrupts ? 2 : 1;
 }
 
 static void prepare_process(void)
@@ -88,7 +88,7 @@ static int run(crowd *c, const char *trusted, uint64_t seconds, bool is_json)
 
 int main(int argc, char **argv)
 {
-    crowd c = {.seed = 1, .is_interrupted = &is_interrupted};
+    crowd c = {.seed = 1, .interrupts = &interrupts};
     uint64_t count = 1;
     uint64_t seconds = MAX_SECONDS;
     bool is_json = false;
