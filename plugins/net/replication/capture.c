@@ -3,6 +3,15 @@
 /* A block of one row, for a table that is made up. */
 #define ONE_ROW(row) (&(const orr_block){.count = 1, .capacity = 1, .rows = (void *)(row)})
 
+/* The higher of `least` and that of a component or a type of construct. */
+static uint8_t priority_of(const replication_self *self, const char *name, uint8_t least)
+{
+    ORR_EACH_ENTRY (orr_entry, entry, self->weight)
+        if (entry->number > least && strcmp(entry->name, name) == 0)
+            return (uint8_t)entry->number;
+    return least;
+}
+
 /* Constructs. */
 
 static void dress(recipe *r, const orr_block *construct, const struct part *state)
@@ -12,18 +21,22 @@ static void dress(recipe *r, const orr_block *construct, const struct part *stat
         recipe_add(r, state->table, state->block, state->row);
 }
 
-static void capture_construct(replication_self *self, const orr_construct_info *it, uint16_t number)
+/* One with no flagged field is shown only if it is a Body. */
+static void capture_construct(replication_self *self, const orr_construct_info *it, uint16_t number,
+                              uint8_t priority)
 {
-    const construct_row row = {it->handle, it->soul};
+    const construct_row row = {number != NO_TABLE || it->soul ? it->handle : 0, it->soul};
+    if (!row.handle && !priority)
+        return;
     const struct part state = {number == NO_TABLE ? NULL : it->block, it->row, number};
     for (uint32_t i = 0; i < it->view_count; i++) {
         const uint32_t index = orr_entity_index(it->views[i]);
         if ((self->easel.has_failed |= !ARRAY_RESERVE(self->costumes, index + 1)))
             return;
-        self->costumes.items[index] =
-            (costume){it->views[i], self->easel.number, row, i ? (struct part){0} : state};
+        self->costumes.items[index] = (costume){it->views[i], self->easel.number, priority, row,
+                                                i ? (struct part){0} : state};
     }
-    if (it->view_count)
+    if (it->view_count || !row.handle)
         return;
     const orr_block *block = ONE_ROW(&row);
     recipe r;
@@ -33,12 +46,12 @@ static void capture_construct(replication_self *self, const orr_construct_info *
                   (uint16_t)orr_owner_id(it->soul), &r);
 }
 
-/* One with no flagged field is shown only if it is a Body. */
 static void capture_constructs(replication_self *self)
 {
     orr_construct_list all = {0};
     const orr_block *block = NULL;
     uint16_t number = NO_TABLE;
+    uint8_t priority = 0;
     ARRAY_EACH (t, self->schema.tables)
         t->has_constructs = false;
     self->constructs->list(self->constructs, NULL, &all);
@@ -46,11 +59,12 @@ static void capture_constructs(replication_self *self)
         orr_construct_info it = {.size = sizeof it};
         if (self->constructs->get(self->constructs, all.constructs[i], &it) != ORR_OK)
             continue;
-        if (it.block != block &&
-            (number = schema_find(&self->schema, block = it.block)) != NO_TABLE)
-            self->schema.tables.items[number].has_constructs = true;
-        if (number != NO_TABLE || it.soul)
-            capture_construct(self, &it, number);
+        if (it.block != block) {
+            priority = priority_of(self, it.type, 0);
+            if ((number = schema_find(&self->schema, block = it.block)) != NO_TABLE)
+                self->schema.tables.items[number].has_constructs = true;
+        }
+        capture_construct(self, &it, number, priority);
     }
 }
 
@@ -60,6 +74,7 @@ typedef struct columns {
     recipe recipe;
     const orr_fixed *x; /* null if they have no place */
     const orr_fixed *y;
+    uint8_t priority;
 } columns;
 
 static const orr_fixed *coordinates(const orr_component *position, const char *name)
@@ -71,14 +86,18 @@ static const orr_fixed *coordinates(const orr_component *position, const char *n
 }
 
 /* False for entities that are hidden. */
-static bool find_columns(const schema *s, const orr_entity_table *entities, columns *found)
+static bool find_columns(const replication_self *self, const orr_entity_table *entities,
+                         columns *found)
 {
+    const schema *s = &self->schema;
+    found->priority = 0;
     recipe_clear(&found->recipe);
     found->x = found->y = NULL;
     ORR_EACH_ENTRY (orr_component, component, entities->components) {
         const uint16_t number = component->type ? schema_find(s, component->type) : NO_TABLE;
         if (strcmp(component->name, ORR_HIDDEN) == 0)
             return false;
+        found->priority = priority_of(self, component->name, found->priority);
         if (number != NO_TABLE)
             recipe_add(&found->recipe, number, component->block, 0);
         if (component->type && component->type == s->position) {
@@ -103,6 +122,7 @@ static inline void capture_entity(replication_self *self, const columns *from, u
     if (r->count || o->key != entity || o->shape != r->shape)
         object_capture(e, o, WIRE_ENTITY, entity, owner, r);
     o->seen = e->number;
+    o->priority = from->priority;
     scene_place(&self->scene, orr_entity_index(entity), (orr_point){from->x[row], from->y[row]},
                 e->number);
 }
@@ -112,10 +132,14 @@ static void capture_view(replication_self *self, columns *from, uint32_t row, co
     const uint64_t shape = from->recipe.shape;
     const uint32_t count = from->recipe.count;
     const orr_block *block = ONE_ROW(&c->construct);
-    dress(&from->recipe, block, &c->state);
+    const uint8_t priority = from->priority;
+    from->priority = c->priority > priority ? c->priority : priority;
+    if (c->construct.handle)
+        dress(&from->recipe, block, &c->state);
     capture_entity(self, from, row, c->entity, (uint16_t)orr_owner_id(c->construct.soul));
     from->recipe.shape = shape;
     from->recipe.count = count;
+    from->priority = priority;
 }
 
 static void capture_entities(void *user, const orr_entity_table *entities)
@@ -123,7 +147,7 @@ static void capture_entities(void *user, const orr_entity_table *entities)
     replication_self *self = user;
     columns from;
     uint32_t end = 0;
-    if (!find_columns(&self->schema, entities, &from))
+    if (!find_columns(self, entities, &from))
         return;
     for (uint32_t row = 0; from.x && row < entities->count; row++) {
         const uint32_t index = orr_entity_index(entities->entities[row]);

@@ -19,11 +19,8 @@ void object_clear(const schema *s, object *o)
 static bool give_shape(const schema *s, object *o, const recipe *r)
 {
     size_t bytes = (r->count + 3) / 4 * 4 * sizeof *o->tables;
-    for (uint32_t i = 0; i < r->count; i++) {
-        const table *t = &s->tables.items[r->parts[i].table];
-        bytes += t->kept_bytes;
-        o->priority = t->priority > o->priority ? t->priority : o->priority;
-    }
+    for (uint32_t i = 0; i < r->count; i++)
+        bytes += s->tables.items[r->parts[i].table].kept_bytes;
     if (r->count && !(o->tables = calloc(1, bytes)))
         return false;
     for (uint32_t i = 0; i < r->count; i++)

@@ -33,7 +33,7 @@ typedef struct object {
     uint16_t owner; /* 0 is none */
     uint8_t kind;
     uint8_t table_count;
-    uint8_t priority;
+    uint8_t priority; /* of one with a place; 0 is the usual */
 } object;
 
 /* Where an object's values are to be read. */

@@ -20,7 +20,7 @@ static void begin_again(replication_self *self)
 static bool follow_descriptions(replication_self *self)
 {
     const schema_sources from = {self->orr, self->reflect, self->world,
-                                 self->souls->slot.provider->name, self->weight};
+                                 self->souls->slot.provider->name};
     const wire_writer *told = &self->schema.told;
     schema fresh;
     if (told->count && self->schema.sources == schema_hash_sources(&from))
@@ -105,6 +105,11 @@ static orr_status attach(orr_context *orr)
     self->orr = orr;
     self->easel = (easel){.orr = orr, .schema = &self->schema};
     ORR_TRY(orr->listen(orr, ORR_HOOK_COMMIT, orr->callback(orr, "replicate"), 0, 0));
+    ORR_TRY(
+        self->world->query(self->world,
+                           ORR_TABLE(orr_term, ORR_TERM("position.x", ORR_READ, .kind = ORR_FIXED),
+                                     ORR_TERM("position.y", ORR_READ, .kind = ORR_FIXED)),
+                           &self->places));
     return self->net->replicate(self->net);
 }
 

@@ -87,22 +87,12 @@ static void add_field(void *user, const flat_field *flat)
         flat_put_layout(&m->fields, f.item);
 }
 
-static uint8_t priority_of(const maker *m, const char *name)
-{
-    const char *dot = strchr(name, '.');
-    ORR_EACH_ENTRY (orr_entry, entry, m->from->priorities)
-        if (strcmp(entry->name, dot ? dot + 1 : name) == 0)
-            return (uint8_t)entry->number;
-    return 0;
-}
-
 static void add_table(maker *m, const char *name, const orr_type *type, orr_layout layout, table t)
 {
     schema *s = m->schema;
     orr_context *orr = m->from->orr;
     m->table = t;
     m->table.first_field = s->fields.count;
-    m->table.priority = priority_of(m, name);
     m->row_bytes = layout == ORR_LAYOUT_COLUMNS ? 0 : type->row_bytes;
     m->value_bytes = 0;
     wire_clear(&m->fields);
@@ -145,6 +135,8 @@ static void add_block(void *user, const orr_block_view *view)
     char name[192];
     if (strcmp(view->plugin, m->from->world->slot.provider->name) == 0)
         return; /* those are the components */
+    if (strchr(info->name, '/'))
+        return; /* flow's own, in the types of a mode: each player's input, and a loadout */
     const bool is_by_owner =
         strcmp(info->name, "souls") == 0 ||
         (strcmp(info->name, "roster") == 0 && strcmp(view->plugin, m->from->flow) == 0);

@@ -48,7 +48,6 @@ typedef struct table {
     uint32_t first_field;
     uint32_t field_count;
     uint32_t kept_bytes; /* that an object needs for them; see object.h */
-    uint8_t priority;
     bool has_constructs;
 } table;
 
@@ -65,7 +64,6 @@ typedef struct schema_sources {
     const orr_reflect *reflect;
     const orr_world *world;
     const char *flow; /* the name of the plugin that has the roster */
-    const orr_entry *priorities;
 } schema_sources;
 
 /* Cheap. It is another whenever a description or a block is. */

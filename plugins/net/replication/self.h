@@ -55,8 +55,9 @@ typedef struct candidate {
 typedef struct costume {
     orr_entity entity;
     uint32_t capture;
-    construct_row construct;
-    struct part state; /* its block is null but for the first view */
+    uint8_t priority;
+    construct_row construct; /* null for one that has only a priority to give */
+    struct part state;       /* its block is null but for the first view */
 } costume;
 
 typedef struct replication_metrics {
@@ -85,6 +86,7 @@ typedef struct replication_self {
     const orr_constructs *constructs;
     const orr_spectator *spectator;
     replication_metrics *metrics;
+    orr_query places;
 
     schema schema;
     easel easel; /* its number is that of the latest capture, and of its snapshots */

@@ -128,8 +128,8 @@ static uint64_t read_receipt(const viewer *v, const orr_receipt *receipt, uint32
     return ((uint64_t)receipt->earlier << 1 | 1) << age;
 }
 
-void snapshot_write(replication_self *self, viewer *v, const orr_receipt *receipt,
-                    int64_t budget_bytes, bool wants_digest)
+int64_t snapshot_write(replication_self *self, viewer *v, const orr_receipt *receipt,
+                       int64_t budget_bytes, bool wants_digest)
 {
     wire_writer *body = &self->body;
     const uint32_t number = self->easel.number;
@@ -143,11 +143,13 @@ void snapshot_write(replication_self *self, viewer *v, const orr_receipt *receip
                 .owner = v->owner};
     wire_clear(body);
     if ((body->has_failed = !acquaintance_review(self, v, arrived)))
-        return;
+        return 0;
+    const int64_t room = budget_bytes > HEAD_BYTES ? budget_bytes - HEAD_BYTES : budget_bytes > 0;
+    int64_t excused = 0;
     const uint32_t due = self->candidates.count;
     self->packed = (bits){0}; /* so that a fault from here on leaks it, and cannot free it twice */
-    if (!pack(&p, self, v, budget_bytes - HEAD_BYTES)) {
-        triage_choose(self, v, budget_bytes - HEAD_BYTES);
+    if (!pack(&p, self, v, room)) {
+        excused = triage_choose(self, v, room);
         pack(&p, self, v, INT64_MAX);
     }
     self->packed = p.bits;
@@ -172,4 +174,5 @@ void snapshot_write(replication_self *self, viewer *v, const orr_receipt *receip
         wire_put_int(body, digest(self, v), 4);
     body->has_failed |= p.bits.memory.has_failed;
     wire_put_raw(body, p.bits.memory.bytes, bits_bytes(&p.bits));
+    return excused;
 }

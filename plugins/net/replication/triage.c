@@ -34,7 +34,7 @@ static int64_t gap_bits(uint32_t span, uint32_t count)
     return count ? (int64_t)count * (bits_log(span / count + 1) + 4) : 0;
 }
 
-void triage_choose(replication_self *self, viewer *v, int64_t budget_bytes)
+int64_t triage_choose(replication_self *self, viewer *v, int64_t budget_bytes)
 {
     acquaintance *known = v->acquaintances.items;
     const uint32_t span = known[self->candidates.items[self->candidates.count - 1].place].id + 1;
@@ -48,7 +48,9 @@ void triage_choose(replication_self *self, viewer *v, int64_t budget_bytes)
     }
 
     /* All above the threshold fit, and some of those at it. */
-    int64_t spent = bits_at[OWN];
+    const int64_t half = self->max_bytes * CHAR_BIT / 2;
+    const int64_t excused = bits_at[OWN] > half ? bits_at[OWN] - half : 0;
+    int64_t spent = bits_at[OWN] - excused;
     uint32_t count = count_at[OWN];
     int threshold = OWN - 1;
     for (; threshold > 0; threshold--) {
@@ -73,4 +75,5 @@ void triage_choose(replication_self *self, viewer *v, int64_t budget_bytes)
     }
     self->metrics->postponed += self->candidates.count - kept;
     self->candidates.count = kept;
+    return excused / CHAR_BIT;
 }

@@ -54,6 +54,16 @@ static bool find_body(const replication_self *self, orr_soul soul, orr_construct
            self->constructs->get(self->constructs, info.body, body) == ORR_OK;
 }
 
+/* Where its first view that has a place is, even a hidden one; or else where it was created. */
+static orr_point find_place(const replication_self *self, const orr_construct_info *body)
+{
+    void *at[2];
+    for (uint32_t i = 0; i < body->view_count; i++)
+        if (self->world->get(self->world, body->views[i], self->places, at) == ORR_OK)
+            return (orr_point){*(const orr_fixed *)at[0], *(const orr_fixed *)at[1]};
+    return body->at;
+}
+
 /* From its Body, or from the one that it follows; with neither, from where it last looked. */
 static void look(replication_self *self, viewer *v, orr_soul soul)
 {
@@ -63,14 +73,12 @@ static void look(replication_self *self, viewer *v, orr_soul soul)
     if (!find_body(self, soul, &body) && spectator->slot.available &&
         spectator->get(spectator, soul, &spectating) == ORR_OK)
         find_body(self, spectating.followed, &body);
-    if (body.handle && !body.view_count)
-        v->centre = body.at;
-    for (uint32_t i = body.view_count; i-- > 0;) {
+    if (body.handle)
+        v->centre = find_place(self, &body);
+    for (uint32_t i = 0; i < body.view_count; i++) {
         const uint32_t id = orr_entity_index(body.views[i]);
-        if (id < self->scene.objects.count && self->scene.objects.items[id].key == body.views[i]) {
-            v->centre = self->scene.objects.items[id].at;
+        if (id < self->scene.objects.count && self->scene.objects.items[id].key == body.views[i])
             interest_include(&self->interest, id);
-        }
     }
     interest_find(&self->interest, v->centre, self->radius, (uint32_t)self->max_visible);
 }
@@ -86,23 +94,26 @@ static bool grants_audit(replication_self *self, viewer *v, const orr_receipt *r
     return true;
 }
 
-/* Entities go first, but leave a quarter of the budget to a pass that is under way. */
+/* Entities go first, but a pass that is under way has a quarter of the budget, whatever they take.
+ * Either stream may go over by one record, which is then owed. */
 static void send_streams(replication_self *self, viewer *v, const orr_connection *connection)
 {
     const bool is_audited = grants_audit(self, v, &connection->receipt);
     const bool is_behind = v->settled && v->settled + 1 < self->easel.number;
     int64_t left = self->max_bytes - v->debt;
-    snapshot_write(self, v, &connection->receipt, is_behind ? left - left / 4 : left, is_audited);
+    const int64_t quarter = is_behind && left > 0 ? (left + 3) / 4 : 0;
+    left += snapshot_write(self, v, &connection->receipt, left - quarter, is_audited);
     left -= send_body(self, v, WIRE_SNAPSHOT, 0);
     self->metrics->snapshots++;
     if (connection->queued_bytes < MAX_QUEUED_BYTES) {
         const bool is_first_pass = !v->settled;
-        update_write(self, v, is_first_pass ? FIRST_PASS_BYTES : left, is_audited);
+        const int64_t share = left > quarter ? left : quarter;
+        update_write(self, v, is_first_pass ? FIRST_PASS_BYTES : share, is_audited);
         const int64_t bytes = send_body(self, v, WIRE_UPDATE, ORR_PARCEL_RELIABLE);
         left -= is_first_pass ? 0 : bytes;
     }
 
-    /* A client's own objects are sent whatever they cost, so what it can owe is bounded. */
+    /* So that one huge object holds the rest up only so long. */
     const int64_t most = 4 * MAX_LIST_BYTES;
     v->debt = left >= 0 ? 0 : -left < most ? -left : most;
 }
