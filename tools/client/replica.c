@@ -24,7 +24,7 @@ orr_replica orr_client_find(const orr_client *client, orr_replica_kind kind, uin
 {
     const scene *s = &client->scene;
     for (const object *o = s->shown ? session_bucket(s->shown, key) : NULL; o; o = o->next)
-        if (o->kind == kind && o->key == key)
+        if (o->kind == kind && o->key == key && o->slot != OBJECT_NONE)
             return scene_handle(s, o->slot);
     return 0;
 }

@@ -26,12 +26,21 @@ static void announce(orr_client *client, orr_client_event_kind kind, const objec
         (orr_client_event){.kind = kind, .code = o->kind, .key = o->key, .replica = replica});
 }
 
+/* Another object of the session that stands for the same thing, and has a handle or lacks one. */
+static object *find_twin(const session *s, const object *of, bool has_handle)
+{
+    object *o = s ? session_bucket(s, of->key) : NULL;
+    while (o && (o == of || (o->slot != OBJECT_NONE) != has_handle || !object_is_same(o, of)))
+        o = o->next;
+    return o;
+}
+
 bool scene_show(orr_client *client, object *o)
 {
     scene *s = &client->scene;
     if (o->kind == WIRE_CHANGED_CELLS)
         terrain_paint(client, o);
-    if (o->kind >= WIRE_CHANGED_CELLS || o->slot != OBJECT_NONE)
+    if (o->kind >= WIRE_CHANGED_CELLS || o->slot != OBJECT_NONE || find_twin(s->shown, o, true))
         return true;
     if (!s->free) {
         if (!array_reserve(&s->slots, &s->slot_capacity, s->slot_count + 1, sizeof(slot)))
@@ -47,9 +56,15 @@ bool scene_show(orr_client *client, object *o)
     return true;
 }
 
-void scene_hide(orr_client *client, object *o)
+/* It despawns, unless an heir in that session takes its handle. */
+static void retire(orr_client *client, object *o, const session *heirs)
 {
     scene *s = &client->scene;
+    object *heir = find_twin(heirs, o, false);
+    if (heir) {
+        scene_pass_on(s, o, heir);
+        return;
+    }
     if (o->kind == WIRE_CHANGED_CELLS)
         terrain_restore(client, o->key);
     if (o->slot == OBJECT_NONE)
@@ -59,6 +74,11 @@ void scene_hide(orr_client *client, object *o)
         (slot){.generation = s->slots[o->slot].generation + 1, .next_free = s->free};
     s->free = o->slot + 1;
     o->slot = OBJECT_NONE;
+}
+
+void scene_hide(orr_client *client, object *o)
+{
+    retire(client, o, client->scene.shown);
 }
 
 void scene_pass_on(scene *s, object *from, object *to)
@@ -71,26 +91,13 @@ void scene_pass_on(scene *s, object *from, object *to)
     s->slots[to->slot].shape = to->shape;
 }
 
-static object *find_heir(const session *coming, const object *old)
-{
-    object *o = coming ? session_bucket(coming, old->key) : NULL;
-    while (o && (o->slot != OBJECT_NONE || !object_is_same(o, old)))
-        o = o->next;
-    return o;
-}
-
 bool scene_take_over(orr_client *client)
 {
     scene *s = &client->scene;
     for (stream_kind kind = 0; s->shown && kind < STREAM_COUNT; kind++) {
         const stream *old = &s->shown->streams[kind];
-        for (uint32_t i = 0; i < old->count; i++) {
-            object *heir = find_heir(s->coming, old->entries[i].object);
-            if (heir)
-                scene_pass_on(s, old->entries[i].object, heir);
-            else
-                scene_hide(client, old->entries[i].object);
-        }
+        for (uint32_t i = 0; i < old->count; i++)
+            retire(client, old->entries[i].object, s->coming);
     }
     session_destroy(s->shown);
     s->shown = s->coming;

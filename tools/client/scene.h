@@ -28,7 +28,8 @@ void scene_clear(orr_client *client);
 /* The coming session takes the place of the shown one. These two are false if memory runs out. */
 bool scene_take_over(orr_client *client);
 
-/* It spawns, unless it has been passed a handle. */
+/* It spawns, unless it has been passed a handle. The streams are not in step, so one thing may be
+ * two objects for a while, as when an entity gains a place. The later then waits for the handle. */
 bool scene_show(orr_client *client, object *o);
 
 void scene_hide(orr_client *client, object *o);
