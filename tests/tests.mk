@@ -1,5 +1,6 @@
 # NAME_test.c     Criterion tests, all linked into one runner
 # NAME_main.c     a plain program, for what cannot run under Criterion; it passes by exiting with 0
+# NAME_fuzz.c     a libFuzzer target
 # fixtures/NAME.c a plugin that the tests load, built as $(BUILD)/tests/fixtures/NAME.so
 # fixtures/NAME.cpp the same in C++, and built again with -DEDITION=2 as NAME-2.so
 
@@ -8,7 +9,7 @@ only = $(sort $(shell find tests -name '$1' \( $(ONLY:%=-path '%*' -o) -false \)
 
 $(if $(call only,*.c),,$(error no test's path starts with $(ONLY)))
 
-TEST_FLAGS := -iquote tests/support -iquote . -Itools/client -DSOURCE_DIR='"$(CURDIR)"' \
+TEST_FLAGS := -iquote tests/support -iquote . $(CLIENT_INCLUDES) -DSOURCE_DIR='"$(CURDIR)"' \
               -DBUILD_DIR='"$(abspath $(BUILD))"' -DCOMPILER='"$(CC) $(EXTRA)"'
 TEST_PROGRAMS := $(patsubst %_main.c,$(BUILD)/%,$(call only,*_main.c))
 FIXTURES := $(wildcard tests/*/fixtures/*.c)
@@ -17,8 +18,9 @@ CPP_OBJECTS := $(foreach end,.o -2.o,$(CPP_FIXTURES:%.cpp=$(BUILD)/objects/%$(en
 FIXTURE_FILES := $(patsubst %.o,$(BUILD)/tests/fixtures/%.so,$(notdir $(FIXTURES:.c=.o) $(CPP_OBJECTS)))
 
 CPP_LANGUAGE := -std=c++17 -Iabi
-COMPILE_CPP = $(call SAY,CXX) mkdir -p $(@D) && $(CXX) $(CPP_LANGUAGE) $(CODE) -Wall -Wextra \
-              -Wshadow -Wconversion $(CPPFLAGS) $(CFLAGS) $(EXTRA) -MMD -MP -c $< -o $@
+CPP_WARNINGS := -Wall -Wextra -Wshadow -Wconversion
+COMPILE_CPP = $(call SAY,CXX) mkdir -p $(@D) && $(CXX) $(CPP_LANGUAGE) $(CODE) $(CPP_WARNINGS) \
+              $(CPPFLAGS) $(CFLAGS) $(EXTRA) -MMD -MP -c $< -o $@
 
 $(BUILD)/objects/tests/%.o: LOCAL := $(TEST_FLAGS)
 
@@ -59,6 +61,21 @@ test-programs: all $(TEST_PROGRAMS)
 test-runner: all $(BUILD)/tests/runner $(FIXTURE_FILES)
 	@rm -rf $(BUILD)/tests/scratch && mkdir -p $(BUILD)/tests/scratch
 	$(BUILD)/tests/runner $(ARGS)
+
+FUZZERS := $(patsubst %.c,$(BUILD)/%,$(call only,*_fuzz.c))
+FUZZED_PLUGINS := world level flow net replication
+FUZZ_SECONDS ?= 2
+
+$(FUZZERS): $(BUILD)/%: $(BUILD)/objects/%.o $(BUILD)/liborrery-client.a $(BUILD)/liborrery.a
+	$(LINK) -fsanitize=fuzzer $^ $(KERNEL_LIBRARIES) $(call library_flags,tools/client/,libs)
+
+.PHONY: fuzz $(FUZZERS:=.run)
+fuzz: $(FUZZERS:=.run)
+
+# What a run finds stays in the corpus, for the next.
+$(FUZZERS:=.run): %.run: % $(PLUGINS:%=$(BUILD)/plugins/%.so)
+	$(call SAY,FUZZ) mkdir -p $*.corpus && $* -seed=1 -max_total_time=$(FUZZ_SECONDS) -timeout=30 \
+	    -artifact_prefix=$*. $*.corpus >$*.log 2>&1 || { tail -n 60 $*.log; exit 1; }
 
 test:
 	@$(MAKE) test-programs

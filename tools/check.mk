@@ -2,13 +2,17 @@
 
 SOURCES := $(sort $(shell find abi kernel plugins tests tools -name '*.[ch]' -o -name '*.cpp'))
 LINTED ?= $(filter %.c %.cpp,$(SOURCES))
-CHECKS := format headers abi boundaries js lint strict sanitize threads determinism
+CHECKS := format headers abi boundaries js strict sanitize threads fuzz determinism
 
-.PHONY: check check-deps format pin-abi $(CHECKS:%=check-%)
+.PHONY: check check-deps format pin-abi check-lint $(CHECKS:%=check-%)
 
+# Lint is the longest part. It runs behind the others, in the time that they spend waiting.
 check:
 	@$(if $(LEFT_OUT),echo 'libraries are missing for $(LEFT_OUT); run `make deps`' >&2; exit 1)
-	@set -e; for part in $(CHECKS); do echo "== $$part"; $(MAKE) check-$$part; done
+	@mkdir -p $(BUILD); status=0; \
+	MAKEFLAGS= nice -n 19 make -s -j$$(nproc) BUILD=$(BUILD) check-lint >$(BUILD)/lint.log 2>&1 & \
+	for part in $(CHECKS); do echo "== $$part"; $(MAKE) check-$$part || { status=1; break; }; done; \
+	echo "== lint"; wait $$! || status=1; grep -v '^  TIDY' $(BUILD)/lint.log; exit $$status
 
 check-deps: deps js-deps
 	@tools/install-packages clang clang-format clang-tidy libclang-rt-dev
@@ -19,11 +23,11 @@ format:
 check-format:
 	@clang-format --dry-run -Werror $(SOURCES)
 
-# Each header of the ABI stands alone, as C11 and as C++17.
+# Each header that is installed stands alone, as C11 and as C++17.
 check-headers:
-	@set -e; for header in $(filter abi/%,$(SOURCES)); do \
-	    $(CC) -x c -std=c11 -fsyntax-only $(WARNINGS) -Werror $$header; \
-	    $(CXX) -x c++ -std=c++17 -fsyntax-only -Wall -Wextra -Wpedantic -Werror $$header; \
+	@set -e; for header in $(filter abi/% tools/client/orrery/%,$(SOURCES)); do \
+	    $(CC) -x c -std=c11 -Iabi -fsyntax-only $(WARNINGS) -Werror $$header; \
+	    $(CXX) -x c++ -std=c++17 -Iabi -fsyntax-only -Wall -Wextra -Wpedantic -Werror $$header; \
 	done
 
 check-abi:
@@ -42,17 +46,22 @@ check-lint: $(LINTED:%=$(BUILD)/lint/%.ok)
 ANALYZER = -Xclang -analyzer-config -Xclang max-nodes=$(if $(filter tests/%,$<),15000,75000)
 
 $(BUILD)/lint/%.cpp.ok: LANGUAGE := $(CPP_LANGUAGE)
+$(BUILD)/lint/%.cpp.ok: WARNINGS := $(CPP_WARNINGS)
 $(BUILD)/lint/%.ok: % $(filter %.h,$(SOURCES)) .clang-tidy
 	$(call SAY,TIDY) mkdir -p $(@D) && clang-tidy --quiet $< -- \
-	    $(LANGUAGE) $(PLUGIN_INCLUDES) $(TEST_FLAGS) $(ANALYZER) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	    $(LANGUAGE) $(WARNINGS) $(PLUGIN_INCLUDES) $(TEST_FLAGS) $(ANALYZER) >$@.log 2>&1 || \
+	    { cat $@.log; exit 1; }
 	@touch $@
 
+# The tests get clang's warnings from lint, and gcc's from the sanitizers' builds.
 .PHONY: every-object
-every-object: $(call objects,$(filter %.c,$(SOURCES))) $(CPP_OBJECTS)
+every-object: $(call objects,$(filter-out %_test.c,$(filter %.c,$(SOURCES)))) $(CPP_OBJECTS)
 
 check-strict:
 	@$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CXX=g++ CFLAGS='-O3' EXTRA=-Werror every-object
 	@$(MAKE) BUILD=$(BUILD)/clang CC=clang CXX=clang++ CFLAGS='-O2' EXTRA=-Werror every-object
+
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # Criterion exits with 0 after a leak, so reports go to files, and any such file fails the run.
 REPORTS := $(abspath $(BUILD))/sanitize/reports
@@ -61,7 +70,7 @@ check-sanitize:
 	@status=0; \
 	ASAN_OPTIONS=log_path=$(REPORTS)/address UBSAN_OPTIONS=print_stacktrace=1 \
 	$(MAKE) BUILD=$(BUILD)/sanitize CC=gcc CXX=g++ CFLAGS='-O1 -g -fno-omit-frame-pointer' \
-	    EXTRA='-fsanitize=address,undefined -fno-sanitize-recover=all' test-runner || status=1; \
+	    EXTRA='$(SANITIZERS)' WARNINGS='$(WARNINGS) -Werror' test-runner || status=1; \
 	for report in $(REPORTS)/*; do [ ! -e $$report ] || { cat $$report; status=1; }; done; \
 	exit $$status
 
@@ -69,6 +78,11 @@ check-sanitize:
 check-threads:
 	@$(MAKE) BUILD=$(BUILD)/threads CC=gcc CFLAGS='-O1 -g' EXTRA=-fsanitize=thread \
 	    ONLY="$$(echo $$(find tests -name '*threads_main.c'))" test-programs
+
+# Of the plugins, it builds only those that the fuzzers load.
+check-fuzz:
+	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g' PLUGINS='$(FUZZED_PLUGINS)' \
+	    EXTRA='$(SANITIZERS) -fsanitize=fuzzer-no-link' fuzz
 
 check-determinism: all
 	@$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O3' EXTRA=-Werror all
