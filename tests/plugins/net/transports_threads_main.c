@@ -75,6 +75,7 @@ static orr_status play(pid_t bots[2])
     ORR_TRY(orr_kernel_set(kernel, "enet.port=0"));
     ORR_TRY(orr_kernel_set(kernel, "websocket.port=0"));
     ORR_TRY(orr_kernel_start(kernel));
+    ORR_TRY(orr_kernel_run(kernel, 1, 0)); /* which publishes the ports */
     bots[0] = start_bots("enet", "");
     bots[1] = start_bots("websocket", "ws://");
     ORR_TRY(await("playing", 2 * BOTS));
