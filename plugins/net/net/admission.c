@@ -16,11 +16,27 @@ static connection *connection_of_account(const net_self *self, uint64_t account)
     return NULL;
 }
 
+bool admission_has_room(const net_self *self, uint64_t account, bool must_be_sure)
+{
+    uint32_t knocking = 0;
+    uint32_t joining = 0;
+    EACH_CONNECTION (c, self) {
+        knocking += c->handoff.step == KNOCKING;
+        joining += c->is_joining;
+    }
+    return (!knocking && !must_be_sure) || self->flow_status.vacancies > knocking + joining ||
+           self->souls->find(self->souls, account, &(orr_soul){0}) == ORR_OK;
+}
+
 void admission_join(net_self *self, connection *c, orr_player player)
 {
     connection *old = connection_of_account(self, player.account);
     if (old && (old->is_joining || old->handoff.step == LEAVING)) {
         connection_end(self, c, WIRE_CLOSED, "the account is just now joining, or moving on");
+        return;
+    }
+    if (!c->has_a_past && !admission_has_room(self, player.account, false)) {
+        connection_end(self, c, WIRE_FULL, "the last places are kept for players on their way");
         return;
     }
     if (old)
@@ -130,10 +146,10 @@ static void welcome(net_self *self, connection *c, orr_soul soul, bool is_resume
 {
     orr_context *orr = self->orr;
     seat *s = &self->seats[orr_owner_id(soul)];
+    c->forerunner = s->connection;
     *s = (seat){soul, c, s->soul == soul ? s->first_token : 0};
     c->view.soul = soul;
     c->is_joining = false;
-    c->has_a_past |= is_resumed;
     harbour_admit(&self->harbour, c->view.link);
     connection_enter(self, c, ORR_SYNCHRONIZING);
     ++*(is_resumed ? &self->metrics->resumes : &self->metrics->joins);
@@ -163,18 +179,39 @@ static void turn_away(net_self *self, connection *c, uint32_t obstacle)
         connection_end(self, c, WIRE_DISMISSED, "the account is playing at the server itself");
 }
 
+static bool take_stranded(wire_writer *stranded, uint64_t account)
+{
+    for (size_t at = 0; at < stranded->count; at += 8) {
+        wire_reader one = wire_read(stranded->bytes + at, 8);
+        if (wire_get_int(&one, 8) == account) {
+            memmove(stranded->bytes + at, stranded->bytes + (stranded->count -= 8), 8);
+            return true;
+        }
+    }
+    return false;
+}
+
 void admission_note_coming(net_self *self, const orr_soul_event *event)
 {
     const bool is_resumed = event->change == ORR_SOUL_RESUMED;
     if (!is_resumed && event->change != ORR_SOUL_CREATED && event->change != ORR_SOUL_TURNED_AWAY)
         return;
+    const orr_soul_info info = self_soul(self, event->soul);
+    if (info.is_local)
+        return;
+    const bool has_a_past = take_stranded(&self->stranded, event->account) || is_resumed;
     connection *c = connection_of_account(self, event->account);
-    if (c && c->is_joining && event->soul)
+    if (c && c->is_joining && event->soul) {
+        c->has_a_past |= has_a_past;
         welcome(self, c, event->soul, is_resumed);
-    else if (c && c->is_joining)
+    } else if (c && c->is_joining) {
         turn_away(self, c, event->reason);
-    else if (!c && event->soul && self_soul(self, event->soul).loads_levels)
-        self->souls->drop(self->souls, event->soul); /* its connection went as it was joining */
+    } else if (!c && info.loads_levels) { /* its connection went as it was joining */
+        if (has_a_past)
+            self->souls->drop(self->souls, event->soul);
+        else
+            self->souls->leave(self->souls, event->soul, ORR_FAREWELL_QUIT);
+    }
 }
 
 void admission_note_going(net_self *self, const orr_soul_event *event)

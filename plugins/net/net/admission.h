@@ -6,6 +6,11 @@
 
 void admission_hear_hello(net_self *self, connection *c, wire_reader *body);
 
+/* Whether the account has a Soul, or there is a place for it besides those that knocks were
+ * promised. Unless it `must_be_sure`, and while there is no such promise, that is left for flow to
+ * say. */
+bool admission_has_room(const net_self *self, uint64_t account, bool must_be_sure);
+
 /* Asks flow for the player's Soul, in place of any connection that has it now. */
 void admission_join(net_self *self, connection *c, orr_player player);
 

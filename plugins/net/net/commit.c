@@ -97,6 +97,7 @@ orr_status commit_receive(orr_context *orr, void *payload, uint32_t bytes)
     speak_for_the_frame(self, events, is_new_stage);
     intake_drain(self);
     EACH_CONNECTION (c, self) {
+        connection_measure_queue(self, c);
         steering_tend(self, c);
         journey_tend(self, c);
     }

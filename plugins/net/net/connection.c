@@ -24,10 +24,17 @@ connection *connection_of_link(const net_self *self, orr_link link)
     return c && c->view.link == link && !c->has_ended ? c : NULL;
 }
 
+static connection **place_of_soul(const net_self *self, orr_soul soul)
+{
+    connection **place = &self->seats[orr_owner_id(soul)].connection;
+    while (*place && (*place)->view.soul != soul)
+        place = &(*place)->forerunner;
+    return place;
+}
+
 connection *connection_of_soul(const net_self *self, orr_soul soul)
 {
-    const seat *s = &self->seats[orr_owner_id(soul)];
-    return s->soul == soul ? s->connection : NULL;
+    return *place_of_soul(self, soul);
 }
 
 void connection_begin(net_self *self, orr_port *port, orr_link link, const char *address)
@@ -88,7 +95,7 @@ void connection_refuse(net_self *self, connection *c, uint32_t type, wire_reason
 static void let_go_of_soul(const net_self *self, const connection *c, wire_reason reason)
 {
     const orr_souls *souls = self->souls;
-    self->seats[orr_owner_id(c->view.soul)].connection = NULL;
+    *place_of_soul(self, c->view.soul) = c->forerunner;
     if (reason == WIRE_DISMISSED || c->handoff.step == LEAVING)
         return;
     if (reason == WIRE_QUIT || (!c->has_a_past && reason != WIRE_REPLACED)) {
@@ -118,6 +125,9 @@ void connection_end(net_self *self, connection *c, wire_reason reason, const cha
     connection_enter(self, c, ORR_PENDING_HANDSHAKE);
     self->metrics->connections--;
     self->metrics->refused += reason >= WIRE_OTHER_VERSION && reason <= WIRE_USED;
+
+    if (c->is_joining && c->has_a_past)
+        wire_put_int(&self->stranded, c->account, 8);
 
     /* Anyone can connect, so only a player gets a line that is seen by default. */
     if (!c->view.soul) {
@@ -159,13 +169,19 @@ static void flush(const net_self *self, connection *c, wire_writer *messages, si
         wire_free(messages);
 }
 
+uint64_t connection_measure_queue(const net_self *self, connection *c)
+{
+    const uint64_t queued = c->view.bytes_out - harbour_released(&self->harbour, c->view.link);
+    c->view.queued_bytes = (uint32_t)queued;
+    return queued;
+}
+
 /* A burst is no fault of the client's, so it has time to take one. One that is loading need not be
  * reading at all. */
 static void check_queue(net_self *self, connection *c)
 {
-    const uint64_t queued = c->view.bytes_out - harbour_released(&self->harbour, c->view.link);
+    const uint64_t queued = connection_measure_queue(self, c);
     const uint64_t most = (uint64_t)self->max_queued;
-    c->view.queued_bytes = (uint32_t)queued;
     if (queued > most)
         c->unreliable.count = 0;
     if (queued <= most || c->view.state == ORR_LOADING || c->view.state == ORR_LEVEL_LOADING)

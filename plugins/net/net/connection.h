@@ -34,7 +34,13 @@ typedef struct connection {
     bool is_joining; /* flow has been asked for its Soul */
     bool has_a_past; /* its Soul is worth a grace period */
     uint64_t token;  /* the serial of the resume token that it was given */
+
+    /* One whose Soul had the same owner id earlier in this frame, and that is yet to be told. */
+    struct connection *forerunner;
+
     bool is_caught_up;
+    bool is_refused_a_body; /* while it was not Playing */
+    uint32_t refusal_reason;
     size_t level_sent; /* of the chart's bytes */
 
     int64_t since_ns; /* when its state began, or last made progress */
@@ -78,6 +84,9 @@ void connection_end(net_self *self, connection *c, wire_reason reason, const cha
 
 /* Ends it for a message that could not be read, if that is so. */
 bool connection_is_sound(net_self *self, connection *c, const wire_reader *body, const char *what);
+
+/* Brings its view's `queued_bytes` up to date, and gives that. */
+uint64_t connection_measure_queue(const net_self *self, connection *c);
 
 /* Hands all that is due to the transports, and frees those that have ended. */
 void connection_flush_all(net_self *self);

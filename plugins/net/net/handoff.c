@@ -76,7 +76,13 @@ void handoff_hear_knock(net_self *self, connection *c, wire_reader credential)
         connection_end(self, c, WIRE_CLOSED, "this server has no [net] handoff_secret_file");
         return;
     }
-    if (!self->flow_status.vacancies && self->souls->find(self->souls, account, &(orr_soul){0})) {
+    orr_soul namesake = 0;
+    self->souls->find(self->souls, account, &namesake);
+    if (self_soul(self, namesake).is_local) {
+        connection_end(self, c, WIRE_DISMISSED, "the account is playing at the server itself");
+        return;
+    }
+    if (!admission_has_room(self, account, true)) {
         connection_end(self, c, WIRE_FULL, "the server is full, or takes no players now");
         return;
     }

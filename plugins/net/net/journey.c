@@ -17,7 +17,10 @@ static void announce_travel(net_self *self, connection *c)
 {
     const wire_writer *travel = &self->chart.travel;
     steering_let_go(self, c);
-    connection_enter(self, c, ORR_LOADING);
+
+    /* Travel after travel gives no more time to a client that has gone silent. */
+    if (c->view.state != ORR_LOADING || c->heard_ns > c->since_ns)
+        connection_enter(self, c, ORR_LOADING);
     c->view.stage = self->chart.stage;
     c->is_caught_up = false;
     c->reliable.has_failed |= travel->has_failed;
@@ -26,6 +29,7 @@ static void announce_travel(net_self *self, connection *c)
 
 void journey_follow_stage(net_self *self, connection *c)
 {
+    c->is_refused_a_body = false;
     if (c->view.state >= ORR_LOADING && c->view.stage != self->chart.stage)
         announce_travel(self, c);
 }
@@ -136,16 +140,26 @@ static void confirm_body(net_self *self, connection *c)
     connection_tell(self, c, WIRE_FLOW_EVENT);
 }
 
+static void reject_body(net_self *self, connection *c)
+{
+    wire_put_n(draft_event(self, WIRE_BEGIN_REJECT), c->refusal_reason);
+    connection_tell(self, c, WIRE_FLOW_EVENT);
+    c->is_refused_a_body = false;
+}
+
 void journey_note_body(net_self *self, const orr_soul_event *event)
 {
     connection *c = connection_of_soul(self, event->soul);
+    if (c && (event->change == ORR_SOUL_BODY_CONFIRMED || event->change == ORR_SOUL_BODY_REFUSED)) {
+        c->is_refused_a_body = event->change == ORR_SOUL_BODY_REFUSED;
+        c->refusal_reason = event->reason;
+    }
     if (!c || c->view.state != ORR_PLAYING)
         return;
     if (event->change == ORR_SOUL_BODY_CONFIRMED) {
         confirm_body(self, c);
     } else if (event->change == ORR_SOUL_BODY_REFUSED) {
-        wire_put_n(draft_event(self, WIRE_BEGIN_REJECT), event->reason);
-        connection_tell(self, c, WIRE_FLOW_EVENT);
+        reject_body(self, c);
     } else if (event->change == ORR_SOUL_BODY_LOST) {
         draft_event(self, WIRE_BODY_LOST);
         connection_tell(self, c, WIRE_FLOW_EVENT);
@@ -160,6 +174,8 @@ static void begin_play(net_self *self, connection *c)
     connection_tell(self, c, WIRE_FLOW_EVENT);
     self->souls->enter(self->souls, c->view.soul, c->view.stage);
     confirm_body(self, c);
+    if (c->is_refused_a_body)
+        reject_body(self, c);
 }
 
 static void check_time(net_self *self, connection *c)

@@ -7,7 +7,7 @@
 /* A flow event from the client. */
 void journey_hear(net_self *self, connection *c, wire_reader *body);
 
-/* Sends it back to Loading, if the stage has changed. */
+/* For a new stage: sends it back to Loading. */
 void journey_follow_stage(net_self *self, connection *c);
 
 /* Once a frame: what the server has to do next, and the timeouts. */

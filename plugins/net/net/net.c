@@ -45,6 +45,7 @@ static void release(void *data)
     vault_close(&self->vault);
     chart_free(&self->chart);
     wire_free(&self->rules.told);
+    wire_free(&self->stranded);
     wire_free(&self->staged);
     wire_free(&self->draft);
     free(self->seats);

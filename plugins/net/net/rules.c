@@ -55,7 +55,7 @@ void rules_refresh(net_self *self)
 
 static bool is_too_many(const net_self *self, connection *c)
 {
-    if (c->said_until_ns > self->now_ns + BURST_S * ORR_SECOND)
+    if (c->said_until_ns >= self->now_ns + BURST_S * ORR_SECOND)
         return true;
     c->said_until_ns = (c->said_until_ns > self->now_ns ? c->said_until_ns : self->now_ns) +
                        ORR_SECOND / self->max_messages;

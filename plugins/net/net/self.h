@@ -33,7 +33,7 @@ typedef struct net_metrics {
 /* What is known of an owner id. */
 typedef struct seat {
     orr_soul soul;
-    struct connection *connection; /* or null */
+    struct connection *connection; /* or null; see its `forerunner` */
     uint64_t first_token;          /* the serial of its earliest resume token that is not used up */
 } seat;
 
@@ -82,8 +82,9 @@ typedef struct net_self {
     seat *seats;
     struct connection **connections; /* by link_index; null where there is none */
     uint32_t connections_end;
-    wire_writer staged; /* see staging.h */
-    wire_writer draft;  /* the body of the message that is being written */
+    wire_writer stranded; /* accounts whose connections ended between a ticket and its Soul */
+    wire_writer staged;   /* see staging.h */
+    wire_writer draft;    /* the body of the message that is being written */
 
     /* Timeouts run on this, which stands still while the server does. */
     int64_t now_ns;

@@ -64,7 +64,10 @@ void steering_hear(net_self *self, connection *c, wire_reader *body)
             objection = WIRE_TOO_LARGE;
         if (objection || body->has_failed || serial <= s->serial)
             continue;
-        self->metrics->late_inputs += s->serial && fresh.frame <= now;
+        if (s->serial && fresh.frame <= now) {
+            self->metrics->late_inputs++;
+            fresh.lag_frames += now + 1 - fresh.frame; /* the player saw no later frame for that */
+        }
         s->serial = serial;
         queue(self, s, fresh, input);
     }
