@@ -30,6 +30,16 @@ Test(client_connection, it_passes_through_every_state_and_quits)
     cr_assert(script_status(s).reason == ORR_CLIENT_QUIT && s->lines[0].is_closed);
 }
 
+Test(client_connection, a_quit_has_time_to_be_sent_again_on_a_slow_line)
+{
+    play(125);
+    orr_client_quit(s->client);
+    script_run(s, 2500);
+    cr_assert(!s->lines[0].is_closed);
+    reach(ORR_CLIENT_CLOSED);
+    cr_assert_eq(script_status(s).reason, ORR_CLIENT_QUIT);
+}
+
 Test(client_connection, bad_options_close_it_and_say_why)
 {
     const orr_client_options bad[] = {

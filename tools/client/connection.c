@@ -3,11 +3,13 @@
 #include <stdio.h>
 
 #define WELCOME_NS (15 * ORR_SECOND)
-#define QUITTING_NS ORR_SECOND
+#define SHORTEST_QUIT_NS ORR_SECOND
+#define LONGEST_QUIT_NS (5 * ORR_SECOND)
 #define FIRST_PAUSE_NS (125 * ORR_MILLISECOND)
 
 enum {
     MAX_DOUBLINGS = 5,
+    QUIT_ROUND_TRIPS = 12,  /* in which a bye that is lost is sent several times more */
     MAX_MESSAGES = 1 << 14, /* in a poll */
 };
 
@@ -72,7 +74,8 @@ void orr_client_quit(orr_client *client)
     if (c->is_quitting || client->state == ORR_CLIENT_CLOSED)
         return;
     c->is_quitting = true;
-    c->deadline_ns = client->now_ns + QUITTING_NS;
+    const int64_t wait_ns = SHORTEST_QUIT_NS + QUIT_ROUND_TRIPS * client->timing.round_trip_ns;
+    c->deadline_ns = client->now_ns + (wait_ns < LONGEST_QUIT_NS ? wait_ns : LONGEST_QUIT_NS);
     wire_writer *w = channel_begin(client);
     wire_put_n(w, WIRE_QUIT);
     wire_put_text(w, "");
