@@ -193,6 +193,27 @@ Test(client_prediction, it_follows_a_server_that_pauses_or_drops_ticks)
     }
 }
 
+/* As TCP does: all that was sent meanwhile comes at once. */
+Test(client_prediction, a_line_that_stalls_is_not_taken_for_a_slow_one)
+{
+    join(30);
+    spawn();
+    for (int i = 0; i < 2; i++) {
+        wander(1000);
+        packet **way = i ? &s->line->to_client : &s->line->to_server;
+        while (!*way)
+            script_run(s, 1);
+        (*way)->due_ns += 4 * ORR_SECOND;
+        wander(4100);
+        cr_assert_lt(script_statistics(s).round_trip_ns, 100 * ORR_MILLISECOND);
+        wander(400);
+        assert_in_step();
+    }
+    s->delay_ns = 400 * ORR_MILLISECOND;
+    wander(4000);
+    assert_in_step();
+}
+
 Test(client_prediction, it_follows_a_server_that_changes_its_interval_or_goes_back)
 {
     join(30);

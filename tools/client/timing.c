@@ -138,6 +138,18 @@ static void follow(timing *t, uint64_t frame, int64_t committed_ns, int64_t roun
     t->is_doubted = t->was_late = is_late && !t->was_late;
 }
 
+/* A line that has stalled lets go of many old pings at once. So a round trip that is far longer
+ * than usual counts only if its ping was sent after the first of that kind came back. */
+static bool was_held_up(timing *t, int64_t sent_ns, int64_t round_trip_ns, int64_t now_ns)
+{
+    const bool is_stray = timing_is_synchronized(t) &&
+                          round_trip_ns > 2 * (t->round_trip_ns + t->jitter_ns) + HURRIED_PING_NS;
+    if (is_stray && !t->was_stray)
+        t->strayed_ns = now_ns;
+    t->was_stray = is_stray;
+    return is_stray && sent_ns < t->strayed_ns;
+}
+
 void timing_hear_pong(timing *t, wire_reader *r, int64_t now_ns)
 {
     const uint64_t age_ns = (uint64_t)now_ns - wire_get_int(r, 8);
@@ -155,6 +167,10 @@ void timing_hear_pong(timing *t, wire_reader *r, int64_t now_ns)
 
     const int64_t round_trip_ns = age_ns > held_ns ? (int64_t)(age_ns - held_ns) : 0;
     const int64_t committed_ns = now_ns - round_trip_ns / 2;
+    if (was_held_up(t, now_ns - (int64_t)age_ns, round_trip_ns, now_ns)) {
+        t->is_doubted = true;
+        return;
+    }
     if (!t->sample_count || interval_ns != t->interval_ns)
         anchor(t, frame, (double)committed_ns);
     t->interval_ns = interval_ns;

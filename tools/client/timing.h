@@ -18,6 +18,8 @@ typedef struct timing {
     uint64_t sample_count;
     int64_t round_trip_ns;
     int64_t jitter_ns;
+    bool was_stray;     /* the latest round trip */
+    int64_t strayed_ns; /* when the first of those in a row came */
 
     uint64_t anchor_frame;
     double anchor_ns; /* when that was committed, on the client's clock */

@@ -35,8 +35,9 @@ static bool all_see_entity(host h, uint64_t key)
 static bool all_see_the_world(host h)
 {
     const int64_t placed = number_at(h, "replication.metrics.placed");
+    const int64_t souls = number_at(h, "flow.souls");
     for (const player *p = players; p < players + player_count; p++)
-        if (!has_body(p) || count_of(p, "flow.roster") != player_count ||
+        if (!has_body(p) || count_of(p, "flow.roster") != souls ||
             count_of(p, "collider") != placed)
             return false;
     orr_replica seen[16] = {0};
@@ -75,6 +76,7 @@ Test(match_play, matches_go_from_level_to_level_over_udp_websocket_and_a_bad_net
     said(ASK(h, "set", "arena.winning_score", "1000"));
     said(ASK(h, "set", "lobby.min_players", "3"));
     UNTIL(number_at(h, "lobby.state.starts") >= 3 && number_at(h, "net.playing") == 12);
+    cr_assert(number_at(h, "net.joins") == 12 && !number_at(h, "net.drops"));
     for (int i = 0; i < 3; i++) {
         json_t *bots = bots_stop(crowds[i]);
         assert_untroubled(bots);
@@ -87,7 +89,6 @@ Test(match_play, matches_go_from_level_to_level_over_udp_websocket_and_a_bad_net
     UNTIL(all_see_the_world(h));
     assert_true_copies();
     json_t *report = host_stop(h);
-    cr_assert(figure(report, "plugins.net.joins") == 12 && !figure(report, "plugins.net.drops"));
     cr_assert(!figure(report, "plugins.enet.forged") && !figure(report, "plugins.enet.malformed"));
     cr_assert(figure(report, "plugins.arena.red_kills") +
               figure(report, "plugins.arena.blue_kills"));
