@@ -28,6 +28,7 @@ static inline void bits_put(bits *b, uint64_t value, unsigned count)
 {
     uint8_t *at = b->memory.bytes + b->count / 8;
     const unsigned used = b->count % 8;
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): a new byte is masked. */
     const uint64_t word = (*at & ((1U << used) - 1)) | value << used;
     b->count += count;
     memcpy(at, &word, sizeof word);

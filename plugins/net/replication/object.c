@@ -56,7 +56,7 @@ static bool copy_list(easel *e, stamped *v, const flagged *f, const uint8_t *sou
         return false;
     free(*kept);
     *kept = copy ? memcpy(copy, items, bytes) : NULL;
-    v->bytes = bytes;
+    v->bytes = bytes; /* NOLINT(clang-analyzer-unix.Malloc): the object has the copy. */
     return true;
 }
 

@@ -130,11 +130,11 @@ static orr_status detach(orr_context *orr)
     return ORR_OK;
 }
 
-/* The level's revision may come to an earlier number again, with other cells. */
+/* The stage and the level's revision may come to earlier numbers again, with other cells. */
 static orr_status restored(orr_context *orr)
 {
     replication_self *self = orr->self;
-    self->cells_revision = UINT64_MAX;
+    self->cells_stage = 0;
     return ORR_OK;
 }
 

@@ -4,8 +4,8 @@
 
 #include "self.h"
 
-/* For each connection, after a capture. */
-void viewer_serve(void *self, const orr_connection *connection);
+/* For each connection, after a capture. `user` is the self. */
+void viewer_serve(void *user, const orr_connection *connection);
 
 /* Ends the sessions that the latest capture did not serve; or all. */
 void viewer_sweep(replication_self *self, bool ends_all);

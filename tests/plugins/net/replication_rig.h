@@ -538,14 +538,21 @@ static inline void stop(void)
 
 /* The oracle: what a client may see, by the interfaces that any game has. */
 
+static inline orr_client_value get_in(const player *p, orr_replica it, const char *table,
+                                      const char *field)
+{
+    char path[64];
+    snprintf(path, sizeof path, "%s.%s", table, field);
+    return get(p, it, path);
+}
+
 static inline void check_stats(const player *p, orr_replica it, const char *table, stats expected,
                                bool is_own)
 {
-    char path[64];
-    const orr_client_value gold = get(p, it, strcat(strcpy(path, table), ".gold"));
-    CHECK(get(p, it, strcat(strcpy(path, table), ".health")).integer == expected.health);
+    const orr_client_value gold = get_in(p, it, table, "gold");
+    CHECK(get_in(p, it, table, "health").integer == expected.health);
     CHECK(is_own ? gold.integer == expected.gold : !gold.kind);
-    CHECK(!get(p, it, strcat(strcpy(path, table), ".plan")).kind);
+    CHECK(!get_in(p, it, table, "plan").kind);
 }
 
 static inline void check_entity(const player *p, orr_entity entity, orr_construct_info of)

@@ -1,6 +1,8 @@
 /* What a client is shown, and of what. */
 #include "replication_rig.h"
 
+#include <orrery/snapshots.h>
+
 TestSuite(replication_state, .fini = stop, .timeout = 120);
 
 typedef struct item {
@@ -260,7 +262,7 @@ Test(replication_state, changed_cells_are_shown_also_those_from_while_the_room_w
     tick(2);
     ada->may_close = true;
     orr_client_quit(ada->client);
-    TICK_UNTIL(!rig_metric(r, "net", "connections"));
+    TICK_UNTIL(rig_metric(r, "net", "connections") == 0);
     paint(7, 7, ORR_TERRAIN_SWAMP);
     HEALTH(stays) = resize_notes(2)[1].health = 3;
     destroy(goes);
@@ -415,6 +417,25 @@ Test(replication_state, a_client_gets_entities_only_for_the_level_that_it_has_ac
     load(p);
     await_play(p);
     check_copy(p);
+}
+
+Test(replication_state, a_copy_follows_a_state_that_is_put_back_and_then_goes_another_way)
+{
+    orr_snapshot *saved = NULL;
+    start("");
+    const orr_snapshots *snapshots = RIG_LOOKUP(r, orr_snapshots, ORR_SNAPSHOTS_ID);
+    const player *p = join(CLEAR);
+    const orr_entity e = spawn(MIDDLE);
+    MUST(snapshots->take(snapshots, &saved));
+    for (uint16_t way = 0; way < 2; way++) {
+        MUST(snapshots->restore(snapshots, saved));
+        HEALTH(spawn(CELLS(50, 40 + way))) = way;
+        if (!way)
+            destroy(e);
+        paint(0, 50 * way, ORR_TERRAIN_WATER);
+        check_copy(p);
+    }
+    MUST(snapshots->release(snapshots, saved));
 }
 
 /* Swaps. */

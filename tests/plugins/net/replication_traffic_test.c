@@ -158,7 +158,7 @@ Test(replication_traffic, a_short_budget_is_kept_in_one_packet_and_nothing_starv
         CHECK(round == 1 || get(p, replica_of(p, view), "stats.health").integer == round - 1);
     }
     cr_assert(sent_to(p) - before <= 60 * 1150 + 16 && sent_to(p) - before > 60 * 1000);
-    cr_assert(p->largest_unreliable <= 1200 && rig_metric(r, "replication", "postponed"));
+    cr_assert(p->largest_unreliable <= 1200 && rig_metric(r, "replication", "postponed") > 0);
     orr_replica rows[800];
     cr_assert_eq(orr_client_list(p->client, "game.notes", rows, 800), 800);
     for (int i = 0; i < 800; i++) {
@@ -324,7 +324,7 @@ Test(replication_traffic, with_delay_alone_input_shows_at_once_and_only_a_shove_
         if (i == 100)
             ASSERT_OK(RIG_APPLY(r, ORR_EDIT(ORR_EDIT_SWAP, .name = "replication")));
     }
-    cr_assert(!statistics_of(p).corrections && !rig_metric(r, "net", "late_inputs"));
+    cr_assert(!statistics_of(p).corrections && rig_metric(r, "net", "late_inputs") == 0);
     cr_assert(is_same(predicted(p), place_of(view)) && !is_same(predicted(p), MIDDLE));
 
     steer_for_a_tick(p, 100, 0);
