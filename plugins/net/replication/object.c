@@ -52,11 +52,13 @@ static bool copy_list(easel *e, stamped *v, const flagged *f, const uint8_t *sou
     if (bytes == v->bytes && (!bytes || memcmp(*kept, items, bytes) == 0))
         return false;
     uint8_t *copy = bytes ? malloc(bytes) : NULL;
-    if ((e->has_failed |= bytes && !copy))
+    if (bytes && !copy) {
+        e->has_failed = true;
         return false;
+    }
     free(*kept);
     *kept = copy ? memcpy(copy, items, bytes) : NULL;
-    v->bytes = bytes; /* NOLINT(clang-analyzer-unix.Malloc): the object has the copy. */
+    v->bytes = bytes;
     return true;
 }
 
