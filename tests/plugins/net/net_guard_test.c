@@ -114,9 +114,9 @@ Test(net_guard, a_malformed_packet_or_a_message_of_the_servers_ends_the_connecti
 
 Test(net_guard, a_message_that_the_mode_does_not_take_is_only_dropped)
 {
-    const uint16_t stamp = flat_stamp(&tally_type);
     start("");
     peer *p = player();
+    const uint16_t stamp = p->tally_stamp;
     SAY(p, 16, "24", stamp, 1);
     ASSERT_REFUSAL(p, WIRE_UNKNOWN_MESSAGE);
     SAY(p, SCORE, "24", stamp, 1);

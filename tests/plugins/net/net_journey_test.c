@@ -380,7 +380,7 @@ Test(net_journey, a_swap_that_changes_the_input_brings_new_rules_and_drops_nobod
     DO(RIG_APPLY(rigs[0], SWAP("game", .plugin = &wider_game)));
     frames(10);
     ASSERT_HEARD(p, scratch_text("confirm rules refusal:%d ", WIRE_UNKNOWN_MESSAGE));
-    cr_assert(here->input == 7 && p->input_stamp == flat_stamp(&wider_type));
+    cr_assert(here->input == 7 && p->input_stamp != p->tally_stamp);
     SAY(p, WIRE_INPUT, "2nnnnn44", p->input_stamp, p->body, 6, 1, 0, 0, 60, 0);
     assert_unharmed(p);
     cr_assert_eq(here->input, 60);

@@ -3,7 +3,6 @@
 #ifndef TESTS_NET_VENUE_H
 #define TESTS_NET_VENUE_H
 
-#include "plugins/common/flat.h"
 #include "plugins/common/token.h"
 
 #include <orrery/api/flow.h>
@@ -68,6 +67,7 @@ typedef struct peer {
     uint64_t checksum;
     uint64_t level_bytes;
     uint16_t input_stamp;
+    uint16_t tally_stamp; /* the loadout's */
     orr_construct body;
     wire_writer token;
     wire_writer level;
@@ -250,6 +250,20 @@ static inline uint64_t get_n(wire_reader *r)
     return wire_get_n(r, UINT64_MAX);
 }
 
+/* Gives its stamp. */
+static uint16_t get_layout(wire_reader *r)
+{
+    const uint16_t stamp = (uint16_t)wire_get_int(r, 2);
+    get_n(r);
+    for (uint64_t fields = get_n(r); fields; fields--) {
+        wire_get_bytes(r);
+        wire_get_int(r, 1);
+        get_n(r);
+        get_n(r);
+    }
+    return stamp;
+}
+
 static void hear_welcome(peer *p, wire_reader *r)
 {
     get_n(r);
@@ -306,7 +320,8 @@ static void hear(peer *p, uint32_t type, wire_reader *r)
     } else if (type == WIRE_LEVEL) {
         hear_level(p, r);
     } else if (type == WIRE_RULES) {
-        p->input_stamp = (uint16_t)wire_get_int(r, 2);
+        p->input_stamp = get_layout(r);
+        p->tally_stamp = get_layout(r);
         APPEND(p->heard, "rules ");
     } else if (type == WIRE_BYE) {
         APPEND(p->heard, "bye:%" PRIu64 " ", get_n(r));
@@ -426,13 +441,13 @@ static inline void say_loading(const peer *p, bool wants_level)
 
 static inline void say_level_ready(const peer *p, int32_t loadout)
 {
-    SAY(p, WIRE_FLOW_EVENT, "1n2n4", WIRE_LEVEL_READY, p->stage, flat_stamp(&tally_type),
-        sizeof(tally), (uint32_t)loadout);
+    SAY(p, WIRE_FLOW_EVENT, "1n2n4", WIRE_LEVEL_READY, p->stage, p->tally_stamp, sizeof(tally),
+        (uint32_t)loadout);
 }
 
 static inline void say_taunt(const peer *p, uint32_t value)
 {
-    SAY(p, TAUNT, "24", flat_stamp(&tally_type), value);
+    SAY(p, TAUNT, "24", p->tally_stamp, value);
 }
 
 static inline wire_reader text_of(const char *text)
