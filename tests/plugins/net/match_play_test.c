@@ -194,12 +194,12 @@ static void rebuild(const char *folder, const char *file, const char *edit, cons
         edit, folder, file, flags, folder, folder, file, folder, output));
 }
 
-/* It works for a while, and then aborts in the middle of what it is doing. */
+/* It works for a while, and then aborts once, in the middle of what it is doing. */
 static void rebuild_to_crash(const char *folder, const char *file, const char *output)
 {
     rebuild(folder, file,
             "$a __attribute__((no_instrument_function)) void __cyg_profile_func_enter(void *f, "
-            "void *c) { static int calls; if (++calls > 50) __builtin_abort(); }",
+            "void *c) { static int calls; if (++calls == 50) __builtin_abort(); }",
             "-finstrument-functions", output);
 }
 
@@ -237,7 +237,7 @@ Test(match_play, swaps_under_64_bots_drop_nobody_when_a_struct_grows_or_the_new_
             "", "armoured.so");
     rebuild_to_crash("game/arena", "body", "bad-arena.so");
     rebuild_to_crash("services/hob", "turn", "bad-hob.so");
-    rebuild_to_crash("net/replication", "snapshot", "bad-replication.so");
+    rebuild_to_crash("net/replication", "viewer", "bad-replication.so");
     const host h = host_start("kernel.on_fault=recover recover.watchdog=0s recover.give_up=90s "
                               "plugins.hob=on hob.count=20 arena.winning_score=1000 "
                               "lobby.min_players=66 spectator.max_players=0");
