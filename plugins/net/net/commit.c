@@ -65,13 +65,25 @@ static void speak_for_the_frame(net_self *self, orr_events events, bool is_new_s
     each_event(self, events, journey_note_body);
 }
 
+/* A player in their grace period may yet come back. */
+static bool is_occupied(const net_self *self)
+{
+    orr_soul_list joined = {0};
+    EACH_CONNECTION (c, self)
+        if (c->view.soul)
+            return true;
+    self->souls->list(self->souls, ORR_EVERYONE, &joined);
+    for (uint32_t i = 0; i < joined.count; i++) {
+        const orr_soul_info info = self_soul(self, joined.souls[i]);
+        if (info.is_dropped && !info.is_local)
+            return true;
+    }
+    return false;
+}
+
 static void notice_emptiness(net_self *self)
 {
-    bool is_occupied = false;
-    EACH_CONNECTION (c, self)
-        if ((is_occupied = c->view.soul))
-            break;
-    if (is_occupied) {
+    if (is_occupied(self)) {
         self->occupied_ns = self->now_ns;
     } else if (self->occupied_ns && self->now_ns - self->occupied_ns >= self->exit_when_empty) {
         self->orr->log(self->orr, ORR_LOG_INFO, "the server is empty, and so it stops");

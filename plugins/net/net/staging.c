@@ -6,6 +6,7 @@
 enum {
     MAX_STAGED_BYTES = 256 << 20,
     KEPT_BYTES = 1 << 20,
+    BUNDLE_BYTES = 512,
     MAX_UNRELIABLE_BYTES = 8 << 10, /* for one client, between two sends */
 };
 
@@ -52,20 +53,56 @@ orr_status stage_message(orr_context *orr, void *payload, uint32_t bytes)
     return check_room(self);
 }
 
-static void release_message(const net_self *self, wire_reader *r)
+/* Messages in a row for the same Souls. To visit each connection once for all of them is what keeps
+ * a crowd's broadcasts cheap. */
+typedef struct bundle {
+    bool is_reliable;
+    wire_reader souls;
+    size_t count;
+    uint8_t bytes[BUNDLE_BYTES];
+} bundle;
+
+static connection *next_receiver(const net_self *self, wire_reader *souls, bool is_reliable)
+{
+    while (souls->count >= sizeof(orr_soul)) {
+        orr_soul soul;
+        memcpy(&soul, wire_get_raw(souls, sizeof soul).bytes, sizeof soul);
+        connection *c = connection_of_soul(self, soul);
+        if (c && !c->has_ended &&
+            (is_reliable ||
+             (c->view.state >= ORR_LOADED && c->unreliable.count < MAX_UNRELIABLE_BYTES)))
+            return c;
+    }
+    return NULL;
+}
+
+static void release_bundle(const net_self *self, bundle *b)
+{
+    for (connection *c; (c = next_receiver(self, &b->souls, b->is_reliable));)
+        wire_put_raw(b->is_reliable ? &c->reliable : &c->unreliable, b->bytes, b->count);
+    b->count = 0;
+}
+
+static void release_message(const net_self *self, wire_reader *r, bundle bundles[2])
 {
     const uint32_t type = (uint32_t)wire_get_n(r, UINT16_MAX);
-    const bool is_reliable = wire_get_n(r, 1);
-    const wire_reader souls = wire_get_bytes(r);
+    bundle *b = &bundles[wire_get_n(r, 1)];
+    wire_reader souls = wire_get_bytes(r);
     const wire_reader body = wire_get_bytes(r);
-    for (size_t at = 0; at < souls.count && !r->has_failed; at += sizeof(orr_soul)) {
-        orr_soul soul;
-        memcpy(&soul, souls.bytes + at, sizeof soul);
-        connection *c = connection_of_soul(self, soul);
-        if (c && (is_reliable ||
-                  (c->view.state >= ORR_LOADED && c->unreliable.count < MAX_UNRELIABLE_BYTES)))
-            connection_send(c, type, body.bytes, body.count, is_reliable);
+    if (r->has_failed || !souls.count)
+        return;
+    if (b->count + body.count + WIRE_MESSAGE_HEAD > BUNDLE_BYTES || souls.count != b->souls.count ||
+        memcmp(souls.bytes, b->souls.bytes, souls.count) != 0)
+        release_bundle(self, b);
+    if (body.count + WIRE_MESSAGE_HEAD > BUNDLE_BYTES) {
+        for (connection *c; (c = next_receiver(self, &souls, b->is_reliable));)
+            connection_send(c, type, body.bytes, body.count, b->is_reliable);
+        return;
     }
+    wire_writer longer = {b->bytes, b->count, BUNDLE_BYTES, false};
+    wire_put_message(&longer, type, body.bytes, body.count);
+    b->count = longer.count;
+    b->souls = souls;
 }
 
 orr_status stage_handing_over(orr_context *orr, void *payload, uint32_t bytes)
@@ -124,10 +161,17 @@ orr_status stage_net_closing(orr_context *orr, void *payload, uint32_t bytes)
 void staging_release(net_self *self)
 {
     wire_reader rest = wire_read(self->staged.bytes, self->staged.count);
+    bundle bundles[2] = {{.is_reliable = false}, {.is_reliable = true}};
     while (rest.count) {
-        switch (wire_get_n(&rest, NET_CLOSING)) {
+        const uint64_t kind = wire_get_n(&rest, NET_CLOSING);
+        if (kind == MESSAGE)
+            release_message(self, &rest, bundles);
+        if (kind != MESSAGE || !rest.count) {
+            release_bundle(self, &bundles[false]);
+            release_bundle(self, &bundles[true]);
+        }
+        switch (kind) {
         case MESSAGE:
-            release_message(self, &rest);
             break;
         case HANDING_OVER:
             release_handing_over(self, &rest);

@@ -434,3 +434,35 @@ Test(net_journey, an_empty_server_stops_but_not_before_its_first_player)
     cr_assert_eq(frame_id(), before + 1);
     ASSERT_CONTAINS(rigs[0]->log, "the server is empty");
 }
+
+Test(net_journey, a_server_is_not_empty_while_a_player_may_come_back)
+{
+    start("exit_when_empty = 1s\n[flow]\ngrace = 4s");
+    DO(hang_up(player()));
+    seconds(4);
+    cr_assert(!strstr(rigs[0]->log, "is empty"));
+    while (soul_count())
+        frames(1);
+    seconds(2);
+    ASSERT_CONTAINS(rigs[0]->log, "the server is empty");
+}
+
+Test(net_journey, messages_keep_their_order_whoever_else_gets_them)
+{
+    start("");
+    peer *players[] = {player(), player()};
+    frames(1);
+    players[0]->heard[0] = players[1]->heard[0] = '\0';
+    char expected[2][1024] = {""};
+    uint64_t seed = 1;
+    for (int i = 0; i < 90; i++) {
+        const uint64_t to = i < 70 ? 2 : rig_random(&seed, 3);
+        tell(to == 2 ? ORR_EVERYONE : players[to]->soul, "taunt", i);
+        for (uint64_t p = 0; p < 2; p++)
+            if (to == p || to == 2)
+                sprintf(strchr(expected[p], '\0'), "taunt=%d ", i);
+    }
+    frames(1);
+    ASSERT_HEARD(players[0], expected[0]);
+    ASSERT_HEARD(players[1], expected[1]);
+}
