@@ -6,6 +6,7 @@
 #include <orrery/clock.h>
 
 #include <limits.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -103,6 +104,7 @@ static orr_status run(const bench_paths *paths, server *s)
     snprintf(command, sizeof command, "%s/../orrery", paths->plugins);
     snprintf(address, sizeof address, "127.0.0.1:%.0f", bench_metric(s->kernel, "enet", "port"));
     snprintf(count, sizeof count, "%d", BOTS);
+    malloc_trim(0); /* or what earlier rows have freed would be used again, and not show */
     const double resident = bench_resident_bytes();
     /* Players have machines of their own, so the bots get only the time that the server leaves. */
     if (!peer_start(&s->bots, (const char *[]){"chrt", "--idle", "0", command, "bots", address,
