@@ -98,9 +98,9 @@ static void send_as_level(script *s, wire_reader whole)
 static void send_with_head(script *s, uint32_t type, wire_reader body)
 {
     if (type == WIRE_SNAPSHOT)
-        put_snapshot(s, (uint32_t)wire_get_int(&body, 1), 0, 1 + body.count % 3);
+        put_snapshot(s, (uint32_t)wire_get_int(&body, 1), 0, 1 + (uint32_t)(body.count % 3));
     if (type == WIRE_UPDATE)
-        put_update(s, (uint32_t)wire_get_int(&body, 1), 0, 1 + body.count % 3);
+        put_update(s, (uint32_t)wire_get_int(&body, 1), 0, 1 + (uint32_t)(body.count % 3));
     if (type == WIRE_SCHEMA)
         put_n(s, ++s->session);
     if (type == SCRIPT_CHAT)
