@@ -10,7 +10,7 @@ CHECKS := format headers abi boundaries js strict sanitize threads fuzz determin
 check:
 	@$(if $(LEFT_OUT),echo 'libraries are missing for $(LEFT_OUT); run `make deps`' >&2; exit 1)
 	@mkdir -p $(BUILD); status=0; \
-	MAKEFLAGS= nice -n 19 make -s -j$$(nproc) BUILD=$(BUILD) check-lint >$(BUILD)/lint.log 2>&1 & \
+	MAKEFLAGS= nice -n 19 make -s -k -j$$(nproc) BUILD=$(BUILD) check-lint >$(BUILD)/lint.log 2>&1 & \
 	for part in $(CHECKS); do echo "== $$part"; $(MAKE) check-$$part || { status=1; break; }; done; \
 	echo "== lint"; wait $$! || status=1; grep -v '^  TIDY' $(BUILD)/lint.log; exit $$status
 

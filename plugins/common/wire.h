@@ -175,15 +175,11 @@ static inline void wire_put_text(wire_writer *w, const char *text)
     wire_put_bytes(w, text, text ? strlen(text) : 0);
 }
 
-enum {
-    WIRE_MESSAGE_HEAD = 20 /* bytes, at most */
-};
-
 /* Adds all of a message to a packet, or none of it. */
 static inline void wire_put_message(wire_writer *packet, uint32_t type, const void *body,
                                     size_t count)
 {
-    if (!wire_reserve(packet, count + WIRE_MESSAGE_HEAD))
+    if (!wire_reserve(packet, count + 20))
         return;
     wire_writer longer = *packet;
     wire_put_n(&longer, count);

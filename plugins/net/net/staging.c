@@ -58,50 +58,39 @@ orr_status stage_message(orr_context *orr, void *payload, uint32_t bytes)
 typedef struct bundle {
     bool is_reliable;
     wire_reader souls;
-    size_t count;
-    uint8_t bytes[BUNDLE_BYTES];
+    wire_writer messages;
 } bundle;
-
-static connection *next_receiver(const net_self *self, wire_reader *souls, bool is_reliable)
-{
-    while (souls->count >= sizeof(orr_soul)) {
-        orr_soul soul;
-        memcpy(&soul, wire_get_raw(souls, sizeof soul).bytes, sizeof soul);
-        connection *c = connection_of_soul(self, soul);
-        if (c && !c->has_ended &&
-            (is_reliable ||
-             (c->view.state >= ORR_LOADED && c->unreliable.count < MAX_UNRELIABLE_BYTES)))
-            return c;
-    }
-    return NULL;
-}
 
 static void release_bundle(const net_self *self, bundle *b)
 {
-    for (connection *c; (c = next_receiver(self, &b->souls, b->is_reliable));)
-        wire_put_raw(b->is_reliable ? &c->reliable : &c->unreliable, b->bytes, b->count);
-    b->count = 0;
+    while (b->souls.count >= sizeof(orr_soul)) {
+        orr_soul soul;
+        memcpy(&soul, wire_get_raw(&b->souls, sizeof soul).bytes, sizeof soul);
+        connection *c = connection_of_soul(self, soul);
+        if (!c || c->has_ended)
+            continue;
+        if (b->is_reliable) {
+            c->reliable.has_failed |= b->messages.has_failed;
+            wire_put_raw(&c->reliable, b->messages.bytes, b->messages.count);
+        } else if (c->view.state >= ORR_LOADED && c->unreliable.count < MAX_UNRELIABLE_BYTES) {
+            wire_put_raw(&c->unreliable, b->messages.bytes, b->messages.count);
+        }
+    }
+    wire_clear(&b->messages);
 }
 
 static void release_message(const net_self *self, wire_reader *r, bundle bundles[2])
 {
     const uint32_t type = (uint32_t)wire_get_n(r, UINT16_MAX);
     bundle *b = &bundles[wire_get_n(r, 1)];
-    wire_reader souls = wire_get_bytes(r);
+    const wire_reader souls = wire_get_bytes(r);
     const wire_reader body = wire_get_bytes(r);
     if (r->has_failed || !souls.count)
         return;
-    if (b->count + body.count + WIRE_MESSAGE_HEAD > BUNDLE_BYTES || souls.count != b->souls.count ||
+    if (b->messages.count >= BUNDLE_BYTES || souls.count != b->souls.count ||
         memcmp(souls.bytes, b->souls.bytes, souls.count) != 0)
         release_bundle(self, b);
-    if (body.count + WIRE_MESSAGE_HEAD > BUNDLE_BYTES) {
-        for (connection *c; (c = next_receiver(self, &souls, b->is_reliable));)
-            connection_send(c, type, body.bytes, body.count, b->is_reliable);
-        return;
-    }
-    wire_writer longer = {b->bytes, b->count, BUNDLE_BYTES, false};
-    wire_put_message(&longer, type, body.bytes, body.count);
-    b->count = longer.count;
+    wire_put_message(&b->messages, type, body.bytes, body.count);
     b->souls = souls;
 }
 
@@ -184,6 +173,8 @@ void staging_release(net_self *self)
                 connection_end(self, c, WIRE_CLOSED, "the net session has ended");
         }
     }
+    wire_free(&bundles[false].messages);
+    wire_free(&bundles[true].messages);
     if (self->staged.capacity > KEPT_BYTES)
         wire_free(&self->staged);
     wire_clear(&self->staged);
