@@ -1,7 +1,7 @@
 /* The plugin's life: when the socket opens and closes. */
+#include "opening.h"
 #include "server.h"
 
-#include <orrery/clock.h>
 #include <orrery/plugin.h>
 
 typedef struct enet_metrics {
@@ -26,7 +26,7 @@ typedef struct enet_self {
     orr_port *queues;
     udp_server *server;
     udp_counts counts;
-    bool has_ended_run;
+    opening opening;
 } enet_self;
 
 #define COUNTER(name, text)                                                                        \
@@ -59,11 +59,7 @@ static orr_status on_first_frame(orr_context *orr, void *payload, uint32_t bytes
     (void)payload;
     (void)bytes;
     enet_self *self = orr->self;
-    if (self->server || self->has_ended_run || open_socket(orr) == ORR_OK)
-        return ORR_OK;
-    orr->log(orr, ORR_LOG_ERROR, "%s", orr->error(orr));
-    self->has_ended_run = true;
-    return self->clock->stop(self->clock);
+    return opening_try(orr, &self->opening, self->clock);
 }
 
 static void wake(void *user)
@@ -73,14 +69,12 @@ static void wake(void *user)
         server_wake(self->server);
 }
 
-/* A kernel that is only being checked runs no post, and so leaves the port to its server. */
 static orr_status attach(orr_context *orr)
 {
     enet_self *self = orr->self;
     const orr_transport transport = {.size = sizeof transport, .user = self, .wake = wake};
     ORR_TRY(self->transports->add(self->transports, &transport, &self->queues));
-    return orr->frame->id == 0 ? orr->post(orr, orr->callback(orr, "on_first_frame"), NULL, 0)
-                               : open_socket(orr);
+    return opening_begin(orr, &self->opening, open_socket);
 }
 
 static orr_status detach(orr_context *orr)
@@ -91,8 +85,7 @@ static orr_status detach(orr_context *orr)
         server_stop(self->server);
         self->server = NULL;
     }
-    if (self->has_ended_run) /* an error here is what makes the exit status 1 */
-        orr->log(orr, ORR_LOG_ERROR, "the run has ended, for want of its socket");
+    opening_end(orr, &self->opening);
     return ORR_OK;
 }
 
