@@ -114,3 +114,16 @@ Test(client_payload, a_wrong_name_size_or_description_says_what_is_wrong)
     cr_assert_eq(orr_client_send(s->client, "chat", &received, sizeof received), ORR_INVALID);
     cr_assert(strstr(orr_client_error(s->client), "\"chat\" has 16 bytes, not 24"));
 }
+
+Test(client_payload, with_no_mode_a_message_cannot_be_sent_yet)
+{
+    play(0);
+    wire_put_raw(&s->out, (const uint8_t[9]){0}, 9); /* two empty layouts, and no message */
+    script_send(s, WIRE_RULES);
+    put_int(s, WIRE_TRAVEL, 1);
+    put_n(s, ++s->stage);
+    wire_put_raw(&s->out, (const uint8_t[12]){0}, 12); /* no mode, and no level */
+    script_deliver(s, WIRE_FLOW_EVENT);
+    cr_assert_eq(orr_client_send(s->client, "chat", "", 1), ORR_CLOSED);
+    cr_assert(strstr(orr_client_error(s->client), "no mode is running"));
+}

@@ -9,6 +9,8 @@ orr_status orr_client_send(orr_client *client, const char *name, const void *pay
     if (!connection_is_up(client) || !client->rules.forms)
         return client_fail(client, ORR_CLOSED, "cannot send \"%s\": there is no connection", name);
     const form *f = rules_find(&client->rules, name);
+    if (!f && !*client->level.mode && client->rules.form_count == RULES_FIRST_MESSAGE)
+        return client_fail(client, ORR_CLOSED, "cannot send \"%s\": no mode is running", name);
     if (!f || !(f->flags & WIRE_MAY_BE_SAID))
         return client_fail(client, ORR_NOT_FOUND, "the mode takes no message \"%s\"", name);
     ORR_TRY(rules_check(client, name, payload, bytes));

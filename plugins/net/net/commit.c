@@ -48,20 +48,17 @@ static void each_event(net_self *self, orr_events events, soul_event_function *n
         note(self, (const orr_soul_event *)events.rows + i);
 }
 
-/* A client is welcomed before the mode's first words to it, and gets its last before the bye. Those
- * of a mode that has ended go out under the rules that it had. */
+/* A client is welcomed before the mode's first words to it, and gets its last before the bye. */
 static void speak_for_the_frame(net_self *self, orr_events events, bool is_new_stage)
 {
-    if (!is_new_stage && self->metrics->connections)
-        rules_refresh(self);
     each_event(self, events, admission_note_coming);
     staging_release(self);
     each_event(self, events, admission_note_going);
-    if (is_new_stage) {
+    if (self->metrics->connections)
         rules_refresh(self);
+    if (is_new_stage)
         EACH_CONNECTION (c, self)
             journey_follow_stage(self, c);
-    }
     each_event(self, events, journey_note_body);
 }
 
@@ -107,7 +104,10 @@ orr_status commit_receive(orr_context *orr, void *payload, uint32_t bytes)
     const bool is_new_stage = self->chart.stage != self->flow_status.stage;
     chart_follow(&self->chart, self->level, &self->flow_status);
     speak_for_the_frame(self, events, is_new_stage);
+    const bool was_empty = !self->metrics->connections;
     intake_drain(self);
+    if (was_empty && self->metrics->connections) /* an empty server does not follow the rules */
+        rules_refresh(self);
     EACH_CONNECTION (c, self) {
         connection_measure_queue(self, c);
         steering_tend(self, c);

@@ -193,12 +193,17 @@ static void check_time(net_self *self, connection *c)
         connection_end(self, c, WIRE_TIMED_OUT, "nothing was heard for [net] timeout");
 }
 
+/* With no mode there is nobody to ask, unless one may come with the change that is under way. */
+static bool is_approved(const net_self *self, const connection *c)
+{
+    return self->has_mode ? self_soul(self, c->view.soul).is_approved : !self->flow_status.requests;
+}
+
 void journey_tend(net_self *self, connection *c)
 {
     if (c->view.state == ORR_LEVEL_LOADING)
         send_level(self, c);
-    else if (c->view.state == ORR_LEVEL_LOADED &&
-             (!self->has_mode || self_soul(self, c->view.soul).is_approved))
+    else if (c->view.state == ORR_LEVEL_LOADED && is_approved(self, c))
         connection_enter(self, c, ORR_LOADED);
     else if (c->view.state == ORR_LOADED && (c->is_caught_up || !self->is_replicated))
         begin_play(self, c);

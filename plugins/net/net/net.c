@@ -2,6 +2,7 @@
 #include "commit.h"
 #include "handoff.h"
 #include "interfaces.h"
+#include "plain_text.h"
 #include "staging.h"
 
 ORR_TYPE(soul_event_type, orr_soul_event, ORR_FIELD(orr_soul_event, soul, ORR_HANDLE),
@@ -10,8 +11,7 @@ ORR_TYPE(soul_event_type, orr_soul_event, ORR_FIELD(orr_soul_event, soul, ORR_HA
 
 static orr_status check_room(const net_self *self)
 {
-    const size_t length = strspn(self->room, "abcdefghijklmnopqrstuvwxyz0123456789_");
-    if (length > 0 && length < NAME_BYTES && !self->room[length])
+    if (plain_text_is_room(self->room))
         return ORR_OK;
     return self->orr->reject(
         self->orr, "room", "use 1 to %d lower-case letters, digits and underscores", WIRE_MAX_NAME);
@@ -45,6 +45,7 @@ static void release(void *data)
     vault_close(&self->vault);
     chart_free(&self->chart);
     wire_free(&self->rules.told);
+    wire_free(&self->rules.marks);
     wire_free(&self->stranded);
     wire_free(&self->staged);
     wire_free(&self->draft);
@@ -80,6 +81,7 @@ static orr_status restored(orr_context *orr)
 {
     net_self *self = orr->self;
     wire_clear(&self->staged);
+    wire_clear(&self->rules.marks);
     return ORR_OK;
 }
 

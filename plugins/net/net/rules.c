@@ -31,26 +31,73 @@ static void describe(wire_writer *w, const orr_protocol *protocol)
     }
 }
 
+bool rules_tell(net_self *self, wire_reader description)
+{
+    wire_writer *told = &self->rules.told;
+    wire_writer fresh = {0};
+    if (description.count == told->count &&
+        (!told->count || memcmp(description.bytes, told->bytes, told->count) == 0))
+        return false;
+    wire_put_raw(&fresh, description.bytes, description.count);
+    if (fresh.has_failed)
+        return false;
+    wire_free(told);
+    *told = fresh;
+    EACH_CONNECTION (c, self)
+        if (c->view.soul)
+            connection_send(c, WIRE_RULES, told->bytes, told->count, true);
+    return true;
+}
+
+/* Stands for all that a client needs to know of a message, to read it. */
+static uint64_t mark_of(const orr_message_info *message, uint16_t stamp)
+{
+    return (uint64_t)message->number << 48 | (uint64_t)stamp << 32 |
+           wire_digest(WIRE_DIGEST_START, message->name, strlen(message->name));
+}
+
+bool rules_cover(const net_self *self, const orr_message_info *message, uint16_t stamp)
+{
+    const uint64_t mark = mark_of(message, stamp);
+    const wire_writer *marks = &self->rules.marks;
+    for (size_t at = 0; at < marks->count; at += sizeof mark)
+        if (memcmp(marks->bytes + at, &mark, sizeof mark) == 0)
+            return true;
+    return false;
+}
+
+void rules_stage(net_self *self, wire_writer *to)
+{
+    const orr_protocol protocol = protocol_of(self);
+    wire_writer description = {0};
+    describe(&description, &protocol);
+    to->has_failed |= description.has_failed;
+    wire_put_bytes(to, description.bytes, description.count);
+    wire_free(&description);
+    wire_clear(&self->rules.marks);
+    for (uint32_t i = 0; i < protocol.message_count; i++) {
+        const uint64_t mark = mark_of(protocol.messages[i], flat_stamp(protocol.messages[i]->type));
+        wire_put_raw(&self->rules.marks, &mark, sizeof mark);
+    }
+}
+
 void rules_refresh(net_self *self)
 {
     const orr_protocol protocol = protocol_of(self);
     const rules old = self->rules;
     wire_writer *fresh = self_draft(self);
     describe(fresh, &protocol);
-    if (fresh->has_failed ||
-        (fresh->count == old.told.count && memcmp(fresh->bytes, old.told.bytes, fresh->count) == 0))
+    if (fresh->has_failed)
         return;
-    self->rules =
-        (rules){*fresh, flat_stamp(protocol.input), protocol.input ? protocol.input->row_bytes : 0,
-                flat_stamp(protocol.loadout), protocol.loadout ? protocol.loadout->row_bytes : 0};
-    self->draft = old.told;
-    EACH_CONNECTION (c, self) {
-        if (self->rules.input_stamp != old.input_stamp ||
-            self->rules.input_bytes != old.input_bytes)
+    if (rules_tell(self, wire_read(fresh->bytes, fresh->count)))
+        wire_clear(&self->rules.marks);
+    self->rules.input_stamp = flat_stamp(protocol.input);
+    self->rules.input_bytes = protocol.input ? protocol.input->row_bytes : 0;
+    self->rules.loadout_stamp = flat_stamp(protocol.loadout);
+    self->rules.loadout_bytes = protocol.loadout ? protocol.loadout->row_bytes : 0;
+    if (self->rules.input_stamp != old.input_stamp || self->rules.input_bytes != old.input_bytes)
+        EACH_CONNECTION (c, self)
             steering_let_go(self, c);
-        if (c->view.soul)
-            connection_send(c, WIRE_RULES, self->rules.told.bytes, self->rules.told.count, true);
-    }
 }
 
 static bool is_too_many(const net_self *self, connection *c)

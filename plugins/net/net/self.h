@@ -40,6 +40,7 @@ typedef struct seat {
 /* Of the running mode, as clients were last told. */
 typedef struct rules {
     wire_writer told;
+    wire_writer marks; /* of the messages that are known to be covered; see rules.h */
     uint16_t input_stamp;
     uint32_t input_bytes;
     uint16_t loadout_stamp;

@@ -2,6 +2,7 @@
 
 #include "flat.h"
 #include "handoff.h"
+#include "rules.h"
 
 enum {
     MAX_STAGED_BYTES = 256 << 20,
@@ -13,6 +14,7 @@ enum {
 /* Each item is one of these, and then what its function below writes. */
 enum {
     MESSAGE,
+    RULES,
     HANDING_OVER,
     HANDED_OVER,
     NET_CLOSING,
@@ -40,12 +42,17 @@ orr_status stage_message(orr_context *orr, void *payload, uint32_t bytes)
     if (!self->metrics->connections)
         return ORR_OK;
     ORR_TRY(check_room(self));
+    const uint16_t stamp = flat_stamp(type);
+    if (!rules_cover(self, message->info, stamp)) {
+        wire_put_n(w, RULES);
+        rules_stage(self, w);
+    }
     wire_put_n(w, MESSAGE);
     wire_put_n(w, message->info->number);
     wire_put_n(w, !message->info->is_unreliable);
     wire_put_bytes(w, message->to.souls, message->to.count * sizeof(orr_soul));
     wire_put_n(w, 2 + count);
-    wire_put_int(w, flat_stamp(type), 2);
+    wire_put_int(w, stamp, 2);
     if (wire_reserve(w, count)) {
         flat_copy(type, memset(w->bytes + w->count, 0, count), message->payload);
         w->count += count;
@@ -92,6 +99,13 @@ static void release_message(const net_self *self, wire_reader *r, bundle bundles
         release_bundle(self, b);
     wire_put_message(&b->messages, type, body.bytes, body.count);
     b->souls = souls;
+}
+
+static void release_rules(net_self *self, wire_reader *r)
+{
+    const wire_reader description = wire_get_bytes(r);
+    if (!r->has_failed)
+        rules_tell(self, description);
 }
 
 orr_status stage_handing_over(orr_context *orr, void *payload, uint32_t bytes)
@@ -161,6 +175,9 @@ void staging_release(net_self *self)
         }
         switch (kind) {
         case MESSAGE:
+            break;
+        case RULES:
+            release_rules(self, &rest);
             break;
         case HANDING_OVER:
             release_handing_over(self, &rest);

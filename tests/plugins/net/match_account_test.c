@@ -18,7 +18,7 @@ static void assert_refused(const player *p, uint32_t reason)
 
 static void dress(player *p, uint32_t colour)
 {
-    UNTIL(is_playing(p) && count_of(p, "arena.souls")); /* the first to come plays in the menu */
+    UNTIL(is_playing(p));
     cr_assert(orr_client_send(p->client, "outfit", &colour, sizeof colour) == ORR_OK, "%s",
               orr_client_error(p->client));
     UNTIL(of_soul(p, p->status.soul, "arena.souls.colour").integer == colour);

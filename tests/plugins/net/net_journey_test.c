@@ -386,6 +386,48 @@ Test(net_journey, a_swap_that_changes_the_input_brings_new_rules_and_drops_nobod
     cr_assert_eq(here->input, 60);
 }
 
+static orr_status greet_first_peer(orr_context *orr)
+{
+    return souls_of(orr)->send(souls_of(orr), peers->soul, "toast", &(tally){2}, sizeof(tally));
+}
+
+/* A client that took this for the duel's would misread it. */
+ORR_RULES(feast, .name = "feast", .on_begin = greet_first_peer,
+          .messages = ORR_TABLE(orr_message_info, ORR_MESSAGE("toast", TAUNT, &tally_type)));
+
+static orr_status attach_two_modes(orr_context *orr)
+{
+    const game_self *self = orr->self;
+    ORR_TRY(self->flow->add_mode(self->flow, &feast));
+    return attach_game(orr);
+}
+
+Test(net_journey, a_message_follows_the_rules_of_its_own_mode_though_both_speak_in_one_frame)
+{
+    static const orr_plugin two_modes = {GAME_HEAD, .attach = attach_two_modes};
+    start_game(&two_modes, "");
+    peer *p = player();
+    tell(p->soul, "taunt", 1);
+    DO(here->flow->transition(here->flow, ORR_TO("play", .mode = "feast")));
+    ASSERT_HEARD(p, "taunt=1 rules taunt=2 travel:feast:yard ");
+    DO(here->flow->transition(here->flow, ORR_TO("play", .mode = "duel")));
+    ASSERT_HEARD(p, "rules travel:duel:yard ");
+    DO(here->flow->transition(here->flow, ORR_TO("play", .mode = "feast")));
+    ASSERT_HEARD(p, "rules taunt=2 travel:feast:yard ");
+}
+
+Test(net_journey, with_no_mode_nobody_comes_to_play_while_one_is_on_its_way)
+{
+    start("");
+    DO(here->flow->transition(here->flow, ORR_TO("lobby")));
+    DO(RIG_APPLY(rigs[0], ORR_EDIT(ORR_EDIT_SET, .text = "flow.load_frames=20")));
+    DO(here->flow->transition(here->flow, ORR_TO("play", .level = "yard", .mode = "duel")));
+    peer *p = player_in(ORR_LEVEL_LOADED);
+    frames(25);
+    ASSERT_HEARD(p, "rules travel:duel:yard ");
+    assert_unharmed(bring(p, ORR_PLAYING));
+}
+
 Test(net_journey, net_refuses_a_swap_and_all_under_it_can_be_swapped)
 {
     static const char *const names[] = {"flow", "world", "level"};

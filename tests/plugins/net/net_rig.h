@@ -100,14 +100,19 @@ static inline const char *config_with(const char *more)
                         more);
 }
 
-static inline void start(const char *more)
+static inline void start_game(const orr_plugin *plugin, const char *more)
 {
     const size_t index = rigs[0] != NULL;
     net_rig_time_ns += ORR_SECOND;
     here = &venues[index];
-    rigs[index] = rig_start(config_with(more), PLUGINS(&game, &memory));
+    rigs[index] = rig_start(config_with(more), PLUGINS(plugin, &memory));
     venue_look_up(here, rigs[index]->orr);
     frames(1);
+}
+
+static inline void start(const char *more)
+{
+    start_game(&game, more);
 }
 
 static inline void stop(void)
