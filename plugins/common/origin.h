@@ -16,6 +16,23 @@ static inline size_t origin_next(const char **list)
     return strcspn(*list, ", \t");
 }
 
+/* `host` has `length` bytes. A browser leaves out the port that its scheme has anyway. */
+static inline bool origin_has_fit_port(const char *origin, const char *host, size_t length)
+{
+    const char *end = host + length;
+    const char *port = end;
+    while (port > host && port[-1] != ':' && port[-1] != ']')
+        port--;
+    if (port == host || port[-1] == ']')
+        return true;
+    const char *usual = strncasecmp(origin, "https:", 6) == 0  ? "443"
+                        : strncasecmp(origin, "http:", 5) == 0 ? "80"
+                                                               : "";
+    const size_t digits = (size_t)(end - port);
+    return digits && strspn(port, "0123456789") == digits &&
+           (digits != strlen(usual) || strncmp(port, usual, digits) != 0);
+}
+
 /* The first entry that no browser would send, with its length; null if there is none. */
 static inline const char *origin_find_mistake(const char *list, size_t *length)
 {
@@ -25,7 +42,8 @@ static inline const char *origin_find_mistake(const char *list, size_t *length)
         const size_t scheme = strcspn(list, ":/*");
         const size_t host = scheme + 3;
         if (!scheme || host >= *length || strncmp(list + scheme, "://", 3) != 0 ||
-            strcspn(list + host, "/*") < *length - host)
+            strcspn(list + host, "/*") < *length - host ||
+            !origin_has_fit_port(list, list + host, *length - host))
             return list;
     }
     return NULL;

@@ -52,6 +52,8 @@ static inline const char *token_read_secret(const char *path, token_secret *secr
     while (start < end && secret->bytes[end - 1] <= ' ')
         end--;
     memmove(secret->bytes, secret->bytes + start, secret->count = end - start);
+    if (secret->count >= 10 && memcmp(secret->bytes, "-----BEGIN", 10) == 0) /* it may be public */
+        return "it is a PEM file, as for TLS, and no secret; `openssl rand -hex 32` makes one";
     if (is_cut || secret->count < TOKEN_MIN_SECRET || secret->count > TOKEN_MAX_SECRET)
         return "a secret has 32 to 1,024 characters; `openssl rand -hex 32` makes one";
     return NULL;

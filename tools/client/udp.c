@@ -1,6 +1,7 @@
 /* Each line is an ENet host with one peer, so it has a socket of its own and shares nothing. */
 #include "udp.h"
 
+#include "../../plugins/common/udp_address.h"
 #include "../../plugins/common/udp_peer.h"
 #include "../../plugins/common/wire.h"
 
@@ -9,17 +10,9 @@ enum {
     SILENCE_MS = 9000,
     LONGEST_GAP_MS = 1000, /* of the time between two polls, what counts as the server's silence */
     PING_INTERVAL_MS = 1000,
-    MAX_HOST = 255,
     MAX_BATCHES = 8,
     MAX_WAITING_BYTES = 16 << 20, /* behind a reliable packet that was lost */
 };
-
-typedef struct udp_address {
-    char host[MAX_HOST + 1];
-    uint16_t port;
-    bool is_pinned;
-    uint8_t key[SEAL_KEY_BYTES];
-} udp_address;
 
 struct orr_line {
     ENetEvent event; /* first, as it is all that ENet gives `intercept` to find the line by */
@@ -38,31 +31,6 @@ struct orr_line {
     uint32_t polled_ms;
     uint32_t silent_ms;
 };
-
-static bool parse_address(const char *text, udp_address *address)
-{
-    const size_t host_bytes = strcspn(text, ":");
-    if (!host_bytes || host_bytes > MAX_HOST || !text[host_bytes])
-        return false;
-    *address = (udp_address){0};
-    memcpy(address->host, text, host_bytes);
-
-    const char *digits = text + host_bytes + 1;
-    const size_t digit_count = strspn(digits, "0123456789");
-    const unsigned long port = digit_count ? strtoul(digits, NULL, 10) : 0;
-    if (!port || port > UINT16_MAX)
-        return false;
-    address->port = (uint16_t)port;
-
-    const char *rest = digits + digit_count;
-    address->is_pinned = *rest == '/';
-    if (!address->is_pinned)
-        return !*rest;
-    const size_t key_digits = strlen(rest + 1);
-    return key_digits == 2 * SEAL_KEY_BYTES &&
-           sodium_hex2bin(address->key, SEAL_KEY_BYTES, rest + 1, key_digits, NULL, NULL, NULL) ==
-               0;
-}
 
 static bool has_ended(const orr_line *line)
 {
@@ -269,7 +237,7 @@ static orr_line *open_line(void *user, const char *text, const char **why)
         *why = "a URL needs a carrier of its own; UDP takes HOST:PORT or HOST:PORT/KEY";
         return NULL;
     }
-    if (!parse_address(text, &address)) {
+    if (!udp_address_parse(text, &address)) {
         *why = "the address is not HOST:PORT, or HOST:PORT/KEY with a key of 64 hex digits";
         return NULL;
     }

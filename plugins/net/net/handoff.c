@@ -2,8 +2,34 @@
 
 #include "admission.h"
 #include "plain_text.h"
+#include "udp_address.h"
 
 #define GAPS ", \t"
+
+/* What a URL may be is its carrier's to say. */
+static bool is_address(const char *start, size_t length)
+{
+    char text[512];
+    snprintf(text, sizeof text, "%.*s", (int)length, start);
+    const char *scheme_end = strstr(text, "://");
+    return length < sizeof text && (scheme_end ? scheme_end > text && scheme_end[3]
+                                               : udp_address_parse(text, &(udp_address){0}));
+}
+
+static orr_status check_addresses(orr_context *orr, const orr_entry *server)
+{
+    const char *text = server->text + strspn(server->text, GAPS);
+    do {
+        const size_t length = strcspn(text, GAPS);
+        if (!is_address(text, length))
+            return orr->reject(orr, server->key,
+                               "\"%.*s\" is not HOST:PORT, HOST:PORT/KEY or a URL; give its "
+                               "addresses, as in 10.0.0.2:7777, wss://example.org",
+                               (int)length, text);
+        text += length + strspn(text + length, GAPS);
+    } while (*text);
+    return ORR_OK;
+}
 
 orr_status handoff_check_settings(const net_self *self)
 {
@@ -12,9 +38,7 @@ orr_status handoff_check_settings(const net_self *self)
         if (!*self->handoff_secret_file)
             return orr->reject(orr, server->key,
                                "it needs a handoff_secret_file, as that server does");
-        if (!strchr(server->text, ':'))
-            return orr->reject(orr, server->key,
-                               "give its addresses, as in 10.0.0.2:7777, wss://example.org");
+        ORR_TRY(check_addresses(orr, server));
     }
     return ORR_OK;
 }

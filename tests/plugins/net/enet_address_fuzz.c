@@ -1,5 +1,5 @@
 /* An address may come from a server, in the offer of a handoff. It is parsed, and never opened. */
-#include "tools/client/udp.c" // NOLINT(bugprone-suspicious-include)
+#include "plugins/common/udp_address.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = strndup((const char *)data, size);
     udp_address address;
-    if (text && parse_address(text, &address) && (!address.port || !*address.host))
+    if (text && udp_address_parse(text, &address) && (!address.port || !*address.host))
         abort();
     free(text);
     return 0;

@@ -297,9 +297,13 @@ Test(net_guard, bad_settings_are_refused_with_what_to_do)
         {"room = The Town", "lower-case"},
         {"server.cave = 10.0.0.2:7777", "needs a handoff_secret_file"},
         {"handoff_secret_file = secret\nserver.cave = nowhere", "give its addresses"},
+        {"handoff_secret_file = secret\nserver.cave = ws://a, a:1, a:port", "\"a:port\" is not"},
+        {"handoff_secret_file = secret\nserver.cave = a:1/abcd", "\"a:1/abcd\" is not"},
+        {"key_file = public.pem", "it is a PEM file"},
         {"join_secret_file = short", "32 to 1,024 characters"},
         {"key_file = no/such/folder", "cannot make"}};
     scratch_write("short", "open sesame");
+    scratch_write("public.pem", "-----BEGIN CERTIFICATE-----\n" SECRET "\n");
     here = venues;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         rig_refuse(config_with(cases[i][0]), PLUGINS(&game, &memory), ORR_INVALID, cases[i][1]);

@@ -114,6 +114,9 @@ Test(websocket, an_origin_that_no_browser_would_send_stops_the_start)
     refuse_settings("origins = example.com\n", "\"example.com\" is no origin");
     refuse_settings("origins = * https://example.com/\n", "\"https://example.com/\" is no origin");
     refuse_settings("origins = https://*.example.com\n", "is no origin");
+    refuse_settings("origins = http://[::1] http://a:443 https://a:443\n",
+                    "\"https://a:443\" is no");
+    refuse_settings("origins = http://[::1]:81 http://a:port\n", "\"http://a:port\" is no origin");
 }
 
 Test(websocket, other_requests_are_refused)
