@@ -102,7 +102,7 @@ $(BUILD)/orrery: $(call objects,$(wildcard tools/orrery/*.c)) $(BUILD)/objects/t
 	$(LINK) $^ $(KERNEL_LIBRARIES)
 
 # Every folder plugins/GROUP/NAME/ with C files in it becomes NAME.so.
-$(BUILD)/objects/plugins/%.o: LOCAL := $(PLUGIN_INCLUDES)
+$(BUILD)/objects/plugins/%.o $(BUILD)/objects/tools/orrery/%.o: LOCAL := $(PLUGIN_INCLUDES)
 define plugin_rule
 $(BUILD)/plugins/$(notdir $(1:/=)).so: $(call objects,$(wildcard $1*.c))
 	$$(LINK) -shared $$^ $$(call library_flags,$1,libs)
