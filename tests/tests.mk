@@ -25,7 +25,7 @@ COMPILE_CPP = $(call SAY,CXX) mkdir -p $(@D) && $(CXX) $(CPP_LANGUAGE) $(CODE) $
 $(BUILD)/objects/tests/%.o: LOCAL := $(TEST_FLAGS)
 
 # Criterion's assertions take three times as long to compile with any optimisation.
-$(BUILD)/objects/tests/%_test.o: override CFLAGS += -O0
+$(BUILD)/objects/tests/%_test.o: override CFLAGS += -O0 $(TEST_CFLAGS)
 
 define fixture_rule
 $(BUILD)/tests/fixtures/$(notdir $(1:.c=.so)): $(call objects,$1)
@@ -58,9 +58,10 @@ $(BUILD)/tests/runner: $(call objects,$(call only,*_test.c) $(wildcard tests/sup
 test-programs: all $(TEST_PROGRAMS)
 	@set -e; for program in $(TEST_PROGRAMS); do echo "  RUN  $$program"; $$program; done
 
+# Many tests mostly wait, for a socket or a file.
 test-runner: all $(BUILD)/tests/runner $(FIXTURE_FILES)
 	@rm -rf $(BUILD)/tests/scratch && mkdir -p $(BUILD)/tests/scratch
-	$(BUILD)/tests/runner $(ARGS)
+	$(BUILD)/tests/runner --jobs $$((2 * $$(nproc))) $(ARGS)
 
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(call only,*_fuzz.c))
 FUZZED_PLUGINS := world level flow net replication

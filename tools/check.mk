@@ -41,9 +41,10 @@ check-boundaries: all
 
 check-lint: $(LINTED:%=$(BUILD)/lint/%.ok)
 
-# The analyzer spends its whole budget on each function that walks lists. A third of the default,
-# and less for tests, keeps the check to minutes.
-ANALYZER = -Xclang -analyzer-config -Xclang max-nodes=$(if $(filter tests/%,$<),15000,75000)
+# The analyzer spends its whole budget on each function that walks lists. A ninth of the default,
+# and less for tests, keeps the check to minutes. `make check-lint NODES=225000` looks deeper.
+NODES ?= $(if $(filter tests/%,$<),4000,25000)
+ANALYZER = -Xclang -analyzer-config -Xclang max-nodes=$(NODES)
 
 $(BUILD)/lint/%.cpp.ok: LANGUAGE := $(CPP_LANGUAGE)
 $(BUILD)/lint/%.cpp.ok: WARNINGS := $(CPP_WARNINGS)
@@ -63,25 +64,27 @@ check-strict:
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-# Criterion exits with 0 after a leak, so reports go to files, and any such file fails the run.
+# Criterion exits with 0 after a leak, so reports go to files, and any such file fails the run. Each
+# test is a process, which would start by registering the constants of all the others.
 REPORTS := $(abspath $(BUILD))/sanitize/reports
 check-sanitize:
 	@rm -rf $(REPORTS) && mkdir -p $(REPORTS)
 	@status=0; \
 	ASAN_OPTIONS=log_path=$(REPORTS)/address UBSAN_OPTIONS=print_stacktrace=1 \
-	$(MAKE) BUILD=$(BUILD)/sanitize CC=gcc CXX=g++ CFLAGS='-O1 -g -fno-omit-frame-pointer' \
-	    EXTRA='$(SANITIZERS)' WARNINGS='$(WARNINGS) -Werror' test-runner || status=1; \
+	$(MAKE) BUILD=$(BUILD)/sanitize CC=gcc CXX=g++ CFLAGS='-O1 -g -fno-var-tracking -fno-omit-frame-pointer' \
+	    EXTRA='$(SANITIZERS)' WARNINGS='$(WARNINGS) -Werror' \
+	    TEST_CFLAGS='-g1 --param asan-globals=0' test-runner || status=1; \
 	for report in $(REPORTS)/*; do [ ! -e $$report ] || { cat $$report; status=1; }; done; \
 	exit $$status
 
 # Criterion does not start under ThreadSanitizer, so these are the plain programs.
 check-threads:
-	@$(MAKE) BUILD=$(BUILD)/threads CC=gcc CFLAGS='-O1 -g' EXTRA=-fsanitize=thread \
+	@$(MAKE) BUILD=$(BUILD)/threads CC=gcc CFLAGS='-O1 -g1' EXTRA=-fsanitize=thread \
 	    ONLY="$$(echo $$(find tests -name '*threads_main.c'))" test-programs
 
 # Of the plugins, it builds only those that the fuzzers load.
 check-fuzz:
-	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g' PLUGINS='$(FUZZED_PLUGINS)' \
+	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g1' PLUGINS='$(FUZZED_PLUGINS)' \
 	    EXTRA='$(SANITIZERS) -fsanitize=fuzzer-no-link' fuzz
 
 check-determinism: all

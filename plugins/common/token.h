@@ -36,6 +36,7 @@ typedef struct token {
 static inline const char *token_read_secret(const char *path, token_secret *secret)
 {
     FILE *file = fopen(path, "rb");
+    secret->count = 0;
     if (!file)
         return strerror(errno);
     size_t end = fread(secret->bytes, 1, sizeof secret->bytes, file);

@@ -124,9 +124,8 @@ uint32_t object_digest(const object *o, const orr_fixed *at)
 /* What follows `start` in `path`, or null. */
 static const char *after(const char *path, const char *start)
 {
-    while (*start && *start == *path)
-        start++, path++;
-    return *start ? NULL : path;
+    const size_t length = strlen(start);
+    return strncmp(path, start, length) == 0 ? path + length : NULL;
 }
 
 /* `rest` is empty for the list itself, or else as ".2.kind". */
