@@ -3,7 +3,6 @@
 #include "config.h"
 #include "kernel.h"
 #include "table.h"
-#include "text.h"
 #include "value.h"
 
 #include <stdlib.h>
@@ -11,8 +10,7 @@
 static orr_status read_text(const orr_assets *assets, const char *path, size_t max_bytes,
                             char **text)
 {
-    (void)assets;
-    return orr_text_read(path, max_bytes, text);
+    return orr_recorder_read_asset(orr_kernel_of(assets->slot.provider), path, max_bytes, text);
 }
 
 static orr_status release(const orr_assets *assets, char *text)
@@ -35,12 +33,14 @@ static orr_status show_lines(const orr_config *config, orr_ini_visitor *visit, v
 static orr_status read_ini(const orr_assets *assets, const char *path, orr_ini_visitor *visit,
                            void *user)
 {
-    (void)assets;
+    char *text = NULL;
     if (!path || !visit)
         return ORR_FAIL(ORR_INVALID, "`read_ini` needs a path and a visitor");
     orr_arena arena = {0};
     orr_config config = {.arena = &arena};
-    orr_status status = orr_config_read(&config, path);
+    ORR_TRY(read_text(assets, path, ORR_MAX_CONFIG_BYTES, &text));
+    orr_status status = orr_config_parse(&config, path, text);
+    free(text);
     if (status == ORR_OK)
         status = show_lines(&config, visit, user);
     orr_arena_free(&arena);

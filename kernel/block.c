@@ -13,6 +13,11 @@ static orr_kernel *kernel_of(const orr_stored_block *block)
     return block->claim.owner->kernel;
 }
 
+static bool is_held(const orr_stored_block *block)
+{
+    return orr_claim_holds(block->claim) && !block->is_retired;
+}
+
 static void connect(const orr_stored_block *block)
 {
     const orr_rows *rows = &block->rows;
@@ -251,12 +256,11 @@ static orr_status claim(orr_instance *owner, orr_block_info info, bool is_declar
     ORR_TRY(adopt_info(owner, &info, &kept));
     ORR_TRY(find_block(owner, &info, claimed));
     orr_stored_block *block = *claimed;
-    const bool is_held = orr_claim_holds(block->claim) && !block->is_retired;
-    if (is_held && is_declared)
+    if (is_held(block) && is_declared)
         return ORR_FAIL(ORR_INVALID, "it is declared twice");
-    if (is_held && !is_described_by(block, &info))
+    if (is_held(block) && !is_described_by(block, &info))
         return ORR_FAIL(ORR_INVALID, "it exists, with another class, scope or layout");
-    if (is_held)
+    if (is_held(block))
         return ORR_OK;
 
     const bool is_as_before = !block->is_retired && is_described_by(block, &info);
@@ -270,9 +274,11 @@ static orr_status claim(orr_instance *owner, orr_block_info info, bool is_declar
     block->is_from_attach = !owner->attached;
     block->kept = kept;
     block->is_declared = is_declared;
-    if (is_as_before && !is_declared && !owner->kernel->change)
-        return ORR_OK;
-    return reshape(block, info);
+    if (!is_as_before || is_declared || owner->kernel->change)
+        return reshape(block, info);
+    if (orr_type_matches(block->rows.info.type, info.type))
+        block->rows.info = info; /* whose initial values and flags no save has */
+    return ORR_OK;
 }
 
 orr_status orr_block_declare(orr_instance *owner, const orr_block_info *info)
@@ -383,6 +389,65 @@ orr_status orr_block_restore(orr_stored_block *block, const orr_rows *saved, boo
     return start_afresh(block, &block->rows.info);
 }
 
+orr_status orr_block_clear_all(const orr_kernel *kernel)
+{
+    ORR_EACH (orr_stored_block, block, kernel->blocks.first) {
+        const orr_block_info *info = &block->rows.info;
+        if (block->is_retired || (orr_block_is_hashed(block) &&
+                                  !(is_held(block) && block->is_from_attach) && info->rows)) {
+            block->is_retired = true;
+            orr_rows_free(&block->rows);
+        } else if (!lasts_with_plugin(info)) {
+            ORR_TRY(start_afresh(block, info));
+        }
+    }
+    return ORR_OK;
+}
+
+/* Whoever asks for it next describes it anew, as after a swap. */
+static orr_status adopt_saved(orr_stored_block *block, const orr_saved_block *saved)
+{
+    orr_block_info info = saved->info;
+    info.name = block->rows.info.name;
+    info.type = saved->kept ? saved->kept->layout : NULL;
+    if (!saved->kept)
+        ORR_TRY(orr_type_copy(kernel_of(block), saved->rows.type, ORR_TYPE_WHOLE, &info.type));
+    info.rows = info.layout == ORR_LAYOUT_SINGLE ? 1 : info.rows;
+    block->claim.attachment = 0;
+    block->kept = saved->kept;
+    block->is_from_attach = saved->is_from_attach;
+    block->is_declared = false;
+    return start_afresh(block, &info);
+}
+
+orr_status orr_block_load(orr_instance *owner, const orr_saved_block *saved)
+{
+    orr_stored_block *block = NULL;
+    orr_block_info described = saved->info;
+    const uint32_t count = saved->rows.count;
+    ORR_TRY(orr_type_copy(owner->kernel, saved->rows.type, ORR_TYPE_WHOLE, &described.type));
+    ORR_TRY(find_block(owner, &described, &block));
+    const bool is_removed = !is_held(block) && owner->member && saved->is_from_attach;
+    if (is_removed && count)
+        orr_log_write(&owner->kernel->host.context, ORR_LOG_WARNING,
+                      "%s.%s is removed, with its rows", owner->name, saved->info.name);
+    ORR_TRY(is_held(block) || is_removed ? ORR_OK : adopt_saved(block, saved));
+
+    orr_rows *rows = &block->rows;
+    const bool is_single = rows->info.layout == ORR_LAYOUT_SINGLE;
+    if (is_removed || !orr_block_is_hashed(block) || !saved->is_open || !rows->view.open ||
+        (is_single && count == 0))
+        return orr_encoding_take(&saved->rows, owner, "", NULL);
+    if (is_single && count > 1)
+        return ORR_FAIL(ORR_INVALID, "it has %u rows, and an ORR_STATE has one", count);
+    ORR_TRY(orr_rows_resize(&owner->kernel->guard, rows, 0));
+    ORR_TRY(orr_rows_resize(&owner->kernel->guard, rows, count));
+    connect(block);
+    const orr_kept_type *kept = block->kept;
+    return orr_encoding_take(&saved->rows, kept ? kept->claim.owner : owner,
+                             kept ? kept->type.name : rows->info.name, rows);
+}
+
 void orr_block_undo(const orr_kernel *kernel)
 {
     ORR_EACH (orr_stored_block, block, kernel->blocks.first) {
@@ -410,6 +475,8 @@ void orr_block_settle(const orr_kernel *kernel)
             orr_change_discard(kernel->change, &block->before.rows);
         block->before.is_noted = block->before.has_rows = false;
 
+        if (owner->absence.is_kept)
+            continue;
         const bool is_dropped = block->is_from_attach && !orr_claim_holds(block->claim);
         if (is_dropped && owner->member && !block->is_retired)
             orr_change_warn(kernel->change, "%s.%s is removed, with its rows", owner->name,

@@ -2,6 +2,7 @@
 #ifndef KERNEL_BLOCK_H
 #define KERNEL_BLOCK_H
 
+#include "encoding.h"
 #include "kept.h"
 #include "rows.h"
 
@@ -54,6 +55,21 @@ orr_status orr_block_restart(const orr_instance *owner);
 /* Gives the block the rows of `saved`; or if that is null, opens or closes it as its scope is.
  * `is_new` says that it was made after the snapshot. */
 orr_status orr_block_restore(orr_stored_block *block, const orr_rows *saved, bool is_new);
+
+typedef struct orr_saved_block {
+    orr_block_info info; /* with no type */
+    orr_kept_type *kept;
+    bool is_from_attach;
+    bool is_open;
+    orr_encoded rows;
+} orr_saved_block;
+
+/* Before a save is loaded: leaves each block as if the save lacked it, in the scopes that are open.
+ */
+orr_status orr_block_clear_all(const orr_kernel *kernel);
+
+/* Gives a block the rows of a save, and makes it if need be. */
+orr_status orr_block_load(orr_instance *owner, const orr_saved_block *saved);
 
 /* Puts back the rows that the change in progress has replaced. */
 void orr_block_undo(const orr_kernel *kernel);

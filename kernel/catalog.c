@@ -107,6 +107,17 @@ orr_status orr_catalog_add_directory(orr_catalog *catalog, const char *path, boo
     return list_directory(catalog, path, is_bundled);
 }
 
+orr_status orr_catalog_add_build(orr_catalog *catalog, orr_cast_member build)
+{
+    ORR_TRY(orr_name_check("a plugin", build.name));
+    if (!build.path || !*build.path)
+        return ORR_FAIL(ORR_INVALID, "plugin \"%s\" has no file", build.name);
+    const orr_candidate candidate = {.name = orr_arena_print(catalog->arena, "%s", build.name),
+                                     .path = orr_arena_print(catalog->arena, "%s", build.path),
+                                     .is_faulty = build.is_faulty};
+    return candidate.name && candidate.path ? add(catalog, candidate) : ORR_NO_MEMORY;
+}
+
 orr_status orr_catalog_add_descriptor(orr_catalog *catalog, const orr_plugin *plugin)
 {
     ORR_TRY(ORR_WITHIN(orr_descriptor_check_head(plugin), "a registered plugin"));

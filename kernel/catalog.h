@@ -13,6 +13,7 @@ typedef struct orr_candidate {
     const char *path;             /* "" for one that was registered directly */
     const orr_plugin *descriptor; /* of such a one */
     bool is_bundled;
+    bool is_faulty; /* it begins paused */
 } orr_candidate;
 
 typedef struct orr_directory {
@@ -29,6 +30,7 @@ typedef struct orr_catalog {
 } orr_catalog;
 
 orr_status orr_catalog_add_directory(orr_catalog *catalog, const char *path, bool is_bundled);
+orr_status orr_catalog_add_build(orr_catalog *catalog, orr_cast_member build);
 orr_status orr_catalog_add_descriptor(orr_catalog *catalog, const orr_plugin *plugin);
 
 /* Looks in the directories again, for one plugin's file. */

@@ -31,12 +31,7 @@ static orr_status tick(orr_kernel *kernel)
 {
     const orr_kernel_options *options = &kernel->options;
     const int64_t start_ns = options->on_tick ? orr_clock_now() : 0;
-    orr_status status = ORR_OK;
-    do {
-        status = orr_kernel_begin_frame(kernel, NULL, NULL);
-        status = status == ORR_OK ? orr_kernel_end_frame(kernel) : status;
-    } while (status == ORR_FAULTED && kernel->stage == ORR_KERNEL_STARTED);
-    ORR_TRY(status);
+    ORR_TRY(orr_frame_run(kernel, NULL));
     if (options->on_tick)
         options->on_tick(options->user, orr_clock_now() - start_ns);
     return ORR_OK;

@@ -165,7 +165,7 @@ static char *feed_line(char *out, int room, void *user)
     return NULL;
 }
 
-orr_status orr_config_read(orr_config *config, const char *path)
+orr_status orr_config_parse(orr_config *config, const char *path, char *text)
 {
     const char *slash = strrchr(path, '/');
     parser p = {.config = config, .path = path};
@@ -173,14 +173,19 @@ orr_status orr_config_read(orr_config *config, const char *path)
     config->path = orr_arena_print(config->arena, "%s", path);
     if (!p.directory || !config->path)
         return ORR_NO_MEMORY;
-
-    char *text = NULL;
-    ORR_TRY(orr_text_read(path, ORR_MAX_CONFIG_BYTES, &text));
     p.unread = text;
     if (ini_parse_stream(feed_line, &p, on_pair, &p) != 0 && p.status == ORR_OK)
         p.status = ORR_FAIL(ORR_INVALID, "expected [section] or key = value");
-    free(text);
     return ORR_WITHIN(p.status, "%s:%u", path, p.line_number);
+}
+
+orr_status orr_config_read(orr_config *config, const char *path)
+{
+    char *text = NULL;
+    ORR_TRY(orr_text_read(path, ORR_MAX_CONFIG_BYTES, &text));
+    const orr_status status = orr_config_parse(config, path, text);
+    free(text);
+    return status;
 }
 
 orr_status orr_config_read_again(orr_config *config)

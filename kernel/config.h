@@ -28,6 +28,9 @@ typedef struct orr_config {
 
 orr_status orr_config_read(orr_config *config, const char *path);
 
+/* The same for a text that has been read from there, which it may change. */
+orr_status orr_config_parse(orr_config *config, const char *path, char *text);
+
 /* What overruled the file still does, unless the file has changed there. */
 orr_status orr_config_read_again(orr_config *config);
 

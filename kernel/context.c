@@ -27,7 +27,9 @@ static uint64_t draw_random(orr_context *orr, uint64_t bound)
     orr_instance *instance = orr_instance_of(orr);
     const uint64_t stream =
         orr_hash_word(instance->context.id, (uint64_t)instance->kernel->settings.seed);
-    const uint64_t bits = orr_hash_scramble(stream + ++instance->life.random_draws * ORR_HASH_STEP);
+    const uint64_t draw = instance->kernel->faults.is_committing ? --instance->commit_draws
+                                                                 : ++instance->life.random_draws;
+    const uint64_t bits = orr_hash_scramble(stream + draw * ORR_HASH_STEP);
     return bound ? (uint64_t)(__extension__(unsigned __int128) bits * bound >> 64) : bits;
 }
 

@@ -4,88 +4,97 @@
 #include "migrate.h"
 #include "pack.h"
 #include "schema.h"
-#include "table.h"
 
-enum {
-    VERSION = 1
-};
-
-static orr_status encode(const orr_records *records, const orr_type *type, const void *rows,
-                         uint32_t count, void *to, size_t room, size_t *bytes)
+void orr_encoding_write(orr_sink *sink, const orr_list_heap *lists, const orr_rows *rows)
 {
-    orr_context *orr = records->slot.caller;
-    orr_sink sink = {.bytes = to, .room = room};
-    ORR_TRY(orr_kernel_check_thread(orr_kernel_of(orr), "encode rows"));
-    if ((count && !rows) || (room && !to) || !bytes)
-        return ORR_FAIL(ORR_INVALID,
-                        "`encode` needs rows, room for them, and a place for the size");
-    ORR_TRY(orr_type_copy(orr_kernel_of(orr), type, ORR_TYPE_WHOLE, &type));
+    orr_schema_write(sink, orr_type_checked(rows->info.type)->declared);
+    orr_pack_write(sink, lists, rows);
+}
 
-    const orr_rows all = orr_rows_over(type, rows, count);
-    orr_sink_put_number(&sink, VERSION, sizeof(uint8_t));
-    orr_schema_write(&sink, type);
-    orr_pack_write(&sink, orr, &all);
-    if ((*bytes = sink.used) > room)
-        return ORR_FAIL(ORR_LIMIT, "the rows take %zu bytes, and there is room for %zu", sink.used,
-                        room);
+orr_status orr_encoding_open(orr_source *source, orr_arena *arena, orr_encoded *encoded)
+{
+    *encoded = (orr_encoded){.schema = *source, .source = source, .arena = arena};
+    ORR_TRY(orr_schema_read(source, arena, &encoded->type));
+    encoded->schema.left -= source->left;
+    return orr_pack_read_count(source, encoded->type, &encoded->count);
+}
+
+/* A schema has no offsets, so a type whose members are described out of order is told by its own.
+ */
+static bool has_same_fields(const orr_encoded *encoded, const orr_type *type)
+{
+    orr_sink own = {orr_arena_new(encoded->arena, encoded->schema.left),
+                    .room = encoded->schema.left};
+    orr_schema_write(&own, type);
+    return orr_type_matches(encoded->type, type) ||
+           (own.bytes && own.used == own.room &&
+            memcmp(own.bytes, encoded->schema.next, own.used) == 0);
+}
+
+orr_status orr_encoding_take(const orr_encoded *encoded, orr_instance *owner, const char *name,
+                             const orr_rows *to)
+{
+    orr_context *orr = &owner->context;
+    if (to && has_same_fields(encoded, orr_type_checked(to->info.type)->declared))
+        return orr_pack_read_values(encoded->source, orr, encoded->arena, false, to);
+    void *memory = orr_arena_new(encoded->arena, (size_t)encoded->count * encoded->type->row_bytes);
+    const orr_rows from = orr_rows_over(encoded->type, memory, encoded->count);
+    ORR_TRY(memory ? orr_pack_read_values(encoded->source, orr, encoded->arena, false, &from)
+                   : ORR_NO_MEMORY);
+    return to && encoded->count ? orr_migrate_forward(owner, name, to, &from) : ORR_OK;
+}
+
+void orr_encoding_write_work(orr_sink *sink, orr_work work, const orr_type *type)
+{
+    const bool is_rows = type && work.bytes % type->row_bytes == 0;
+    orr_sink_put(sink, &work.handle, sizeof work.handle);
+    orr_sink_put_number(sink, is_rows, sizeof(uint8_t));
+    if (is_rows) {
+        const orr_rows rows = orr_rows_over(type, work.payload, work.bytes / type->row_bytes);
+        orr_encoding_write(sink, NULL, &rows); /* a payload has no lists */
+        return;
+    }
+    orr_sink_put_number(sink, work.bytes, sizeof work.bytes);
+    orr_sink_put(sink, work.payload, work.bytes);
+}
+
+static orr_status read_rows(orr_source *source, orr_arena *arena, orr_kernel *kernel,
+                            const orr_named_callback *callback, orr_work *work)
+{
+    orr_encoded encoded;
+    ORR_TRY(orr_encoding_open(source, arena, &encoded));
+    if (!callback)
+        return orr_encoding_take(&encoded, &kernel->host, "", NULL);
+    const size_t bytes = (size_t)encoded.count * callback->info.payload->row_bytes;
+    if (bytes > ORR_MAX_QUEUE_BYTES)
+        return ORR_FAIL(ORR_INVALID, "a payload has more than %zu bytes", ORR_MAX_QUEUE_BYTES);
+    const orr_rows rows =
+        orr_rows_over(callback->info.payload, orr_arena_new(arena, bytes), encoded.count);
+    work->payload = rows.view.rows;
+    work->bytes = (uint32_t)bytes;
+    return rows.view.rows
+               ? orr_encoding_take(&encoded, callback->claim.owner, callback->info.name, &rows)
+               : ORR_NO_MEMORY;
+}
+
+orr_status orr_encoding_read_work(orr_source *source, orr_arena *arena, orr_kernel *kernel,
+                                  orr_work *work)
+{
+    uint32_t is_rows = 0;
+    const char *bytes = NULL;
+    ORR_TRY(orr_source_copy(source, &work->handle, sizeof work->handle));
+    ORR_TRY(orr_source_take_number(source, sizeof(uint8_t), &is_rows));
+    const orr_named_callback *callback = orr_callback_recall(kernel, work->handle);
+    if (!callback || !orr_claim_holds(callback->claim) || (is_rows && !callback->info.payload) ||
+        orr_instance_is_observer(callback->claim.owner)) {
+        kernel->recorder.lost_work++;
+        callback = NULL;
+        work->handle = 0;
+    }
+    if (is_rows)
+        return read_rows(source, arena, kernel, callback, work);
+    ORR_TRY(orr_source_take_number(source, sizeof work->bytes, &work->bytes));
+    ORR_TRY(orr_source_take(source, work->bytes, &bytes));
+    work->payload = bytes;
     return ORR_OK;
 }
-
-static orr_status read_rows(orr_source source, orr_arena *arena, const orr_decoding *to,
-                            orr_rows *rows)
-{
-    const orr_type *type = NULL;
-    uint32_t version = 0;
-    ORR_TRY(orr_source_take_number(&source, sizeof(uint8_t), &version));
-    if (version != VERSION)
-        return ORR_FAIL(ORR_INVALID, "the bytes are of format %u, and this release reads %d",
-                        version, VERSION);
-    ORR_TRY(orr_schema_read(&source, arena, &type));
-    ORR_TRY(orr_pack_read(&source, to->owner, arena, type, to->drops_handles, rows));
-    return source.left ? ORR_FAIL(ORR_INVALID, "%zu bytes follow the rows", source.left) : ORR_OK;
-}
-
-static orr_status carry_over(const orr_rows *from, const orr_decoding *to)
-{
-    orr_instance *owner = orr_instance_of(to->owner);
-    const uint32_t count = from->view.count;
-    const size_t bytes = (size_t)count * to->type->row_bytes;
-    if (count > to->room)
-        return ORR_FAIL(ORR_LIMIT, "there are %u rows, and room for %u", count, to->room);
-    if (count == 0)
-        return ORR_OK;
-    if (orr_type_matches(from->info.type, to->type)) {
-        memcpy(to->rows, from->view.rows, bytes);
-        return ORR_OK;
-    }
-    if (owner->paused && owner->plugin.migrate)
-        return ORR_FAIL(ORR_FAULTED, "the rows need migrating, and \"%s\" is paused after a fault",
-                        owner->name);
-    const orr_rows rows = orr_rows_over(to->type, memset(to->rows, 0, bytes), count);
-    return orr_migrate_forward(owner, to->name ? to->name : to->type->name, &rows, from);
-}
-
-/* The kernel's own copies of types are never freed, so one from outside has an arena to itself. */
-static orr_status decode(const orr_records *records, const void *from, size_t bytes,
-                         const orr_decoding *given, uint32_t *count)
-{
-    orr_kernel *kernel = orr_kernel_of(records->slot.caller);
-    orr_decoding to;
-    ORR_TRY(orr_kernel_check_thread(kernel, "decode rows"));
-    orr_table_copy_entry(&to, sizeof to, given);
-    if ((bytes && !from) || (to.room && !to.rows) || !count)
-        return ORR_FAIL(ORR_INVALID, "`decode` needs bytes, rows, and a place for their count");
-    ORR_TRY(orr_type_copy(kernel, to.type, ORR_TYPE_WHOLE, &to.type));
-    to.owner = to.owner ? to.owner : records->slot.caller;
-
-    orr_arena arena = {0};
-    orr_rows rows = {0};
-    orr_status status = read_rows((orr_source){from, bytes}, &arena, &to, &rows);
-    *count = status == ORR_OK ? rows.view.count : 0;
-    if (status == ORR_OK)
-        status = carry_over(&rows, &to);
-    orr_arena_free(&arena);
-    return status;
-}
-
-const orr_records orr_encoding_interface = {.encode = encode, .decode = decode};

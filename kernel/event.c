@@ -1,11 +1,12 @@
 #include "event.h"
 
+#include "binding.h"
+#include "encoding.h"
 #include "hash.h"
 #include "kernel.h"
 #include "layout.h"
 #include "migrate.h"
 #include "name.h"
-#include "record.h"
 
 #include <stdalign.h>
 #include <stdio.h>
@@ -216,10 +217,10 @@ static orr_status bind(orr_reader *reader)
     if (reader->bound_to == source)
         return ORR_OK;
     reader->bound_to = NULL;
-    ORR_TRY(ORR_WITHIN(orr_record_check(reader->type, source, &reader->in_place), "event \"%s\"",
+    ORR_TRY(ORR_WITHIN(orr_binding_check(reader->type, source, &reader->in_place), "event \"%s\"",
                        channel->name));
     reader->strided =
-        reader->flags & ORR_STRIDED ? orr_record_sole_source(reader->type, source) : NULL;
+        reader->flags & ORR_STRIDED ? orr_binding_sole_source(reader->type, source) : NULL;
     reader->bound_to = source;
     return ORR_OK;
 }
@@ -304,7 +305,7 @@ orr_status orr_event_read(orr_context *orr, orr_reader *reader, orr_events *even
         void *converted = orr_frame_scratch(orr, (size_t)count * stride);
         if (!converted)
             return ORR_NO_MEMORY;
-        orr_record_convert(reader->type, converted, channel->now.type, rows, count);
+        orr_binding_convert(reader->type, converted, channel->now.type, rows, count);
         rows = converted;
     }
     reader->cursor += count;
@@ -477,20 +478,108 @@ orr_status orr_event_load(orr_kernel *kernel, const orr_buffer *saved)
     return ORR_OK;
 }
 
+static size_t unread_by(const orr_reader *reader)
+{
+    const bool counts = is_reading(reader) && !orr_instance_is_observer(reader->claim.owner);
+    return counts ? reader->channel->now.count - reader->cursor : 0;
+}
+
+/* A plugin's readers of one event are told apart by their order, so all of them are written. */
+void orr_event_encode(orr_sink *sink, const orr_kernel *kernel)
+{
+    ORR_EACH (const orr_channel, channel, kernel->events.channels) {
+        size_t unread = 0;
+        for (const orr_reader *r = channel->readers; r; r = r->next_of_channel)
+            unread = unread_by(r) > unread ? unread_by(r) : unread;
+        if (!unread)
+            continue;
+        const stream *now = &channel->now;
+        const orr_rows rows = orr_rows_over(
+            now->type, now->pool->rows + (now->count - unread) * now->type->row_bytes, unread);
+        orr_sink_put_text(sink, channel->name);
+        orr_encoding_write(sink, NULL, &rows);
+        for (const orr_reader *r = channel->readers; r; r = r->next_of_channel) {
+            if (r->is_live && !orr_instance_is_observer(r->claim.owner)) {
+                orr_sink_put_text(sink, r->claim.owner->name);
+                orr_sink_put_number(sink, (uint32_t)unread_by(r), sizeof(uint32_t));
+            }
+        }
+        orr_sink_put_text(sink, "");
+    }
+    orr_sink_put_text(sink, "");
+}
+
+#define UNPLACED SIZE_MAX
+
+/* `channel` may be null. A reader that the save lacks has had every row. */
+static orr_status decode_readers(orr_source *source, const orr_channel *channel)
+{
+    orr_reader *first = channel ? channel->readers : NULL;
+    const char *plugin = NULL;
+    orr_status status = ORR_OK;
+    for (orr_reader *r = first; r; r = r->next_of_channel)
+        r->cursor = UNPLACED;
+    while (status == ORR_OK && (status = orr_source_take_text(source, &plugin)) == ORR_OK &&
+           *plugin) {
+        uint32_t unread = 0;
+        orr_reader *r = first;
+        status = orr_source_take_number(source, sizeof unread, &unread);
+        while (r &&
+               (r->cursor != UNPLACED || !r->is_live || strcmp(r->claim.owner->name, plugin) != 0))
+            r = r->next_of_channel;
+        if (r && unread <= channel->now.count)
+            r->cursor = channel->now.count - unread;
+    }
+    for (orr_reader *r = first; r; r = r->next_of_channel)
+        r->cursor = r->cursor == UNPLACED ? channel->now.count : r->cursor;
+    return status;
+}
+
+static orr_status decode_rows(const orr_encoded *saved, orr_kernel *kernel, orr_channel *channel)
+{
+    const size_t bytes = (size_t)saved->count * channel->now.type->row_bytes;
+    if (bytes > 2 * ORR_MAX_EVENT_BYTES)
+        return ORR_FAIL(ORR_INVALID, "too many rows wait");
+    channel->now.count = 0;
+    ORR_TRY(make_room(channel, bytes));
+    const orr_rows rows =
+        orr_rows_over(channel->now.type, memset(channel->now.pool->rows, 0, bytes), saved->count);
+    channel->now.count = saved->count;
+    mark_busy(kernel, channel);
+    return orr_encoding_take(saved, channel->claim.owner, strchr(channel->name, '.') + 1, &rows);
+}
+
+orr_status orr_event_decode(orr_source *source, orr_arena *arena, orr_kernel *kernel)
+{
+    ORR_TRY(orr_event_load(kernel, &(orr_buffer){0}));
+    for (;;) {
+        const char *name = NULL;
+        orr_encoded saved;
+        ORR_TRY(orr_source_take_text(source, &name));
+        if (!*name)
+            return ORR_OK;
+        orr_channel *channel = orr_event_exists(kernel, name) ? find_channel(kernel, name) : NULL;
+        ORR_TRY(orr_encoding_open(source, arena, &saved));
+        ORR_TRY(channel ? ORR_WITHIN(decode_rows(&saved, kernel, channel), "event \"%s\"", name)
+                        : orr_encoding_take(&saved, &kernel->host, "", NULL));
+        ORR_TRY(decode_readers(source, channel));
+    }
+}
+
 /* What counts is what each reader has yet to see, so an observer that lags changes nothing. */
-uint64_t orr_event_hash(const orr_kernel *kernel)
+uint64_t orr_event_hash(const orr_kernel *kernel, const orr_onlooker *onlooker)
 {
     uint64_t sum = 0;
     ORR_EACH (const orr_reader, reader, kernel->events.readers) {
         const orr_channel *channel = reader->channel;
-        if (!is_reading(reader) || orr_instance_is_observer(reader->claim.owner) ||
-            reader->cursor == channel->now.count)
+        if (!unread_by(reader))
             continue;
         const size_t row_bytes = channel->now.type->row_bytes;
-        sum +=
-            orr_hash_rows(kernel, orr_name_hash(reader->claim.owner->context.id, channel->name),
-                          channel->now.type, channel->now.pool->rows + reader->cursor * row_bytes,
-                          (channel->now.count - reader->cursor) * row_bytes);
+        const uint64_t hash = orr_hash_rows(
+            &kernel->lists, orr_name_hash(reader->claim.owner->context.id, channel->name),
+            channel->now.type, channel->now.pool->rows + reader->cursor * row_bytes,
+            (channel->now.count - reader->cursor) * row_bytes);
+        sum += orr_hash_show(onlooker, channel->claim.owner->name, "event", channel->name, hash);
     }
     return sum;
 }

@@ -226,7 +226,12 @@ orr_status orr_fault_recover(orr_kernel *kernel, bool is_committed)
     fault.post_faults = is_committed ? 0 : orr_post_undo(kernel);
 
     const orr_recover *recover = kernel->faults.recover;
-    if (recover->recover(recover, &fault) != ORR_OK)
+    if (!is_committed)
+        kernel->recorder.tape.used = kernel->recorder.tape_before_step;
+    kernel->recorder.is_recovering = true;
+    const orr_status status = recover->recover(recover, &fault);
+    kernel->recorder.is_recovering = false;
+    if (status != ORR_OK)
         return ORR_FAIL(ORR_FAILED, "there is no recovering from frame %" PRIu64 ": %s",
                         fault.frame, orr_last_error());
     orr_error_restore(&headline);

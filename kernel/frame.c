@@ -1,6 +1,7 @@
 #include "frame.h"
 
 #include "kernel.h"
+#include "tape.h"
 
 #include <inttypes.h>
 
@@ -143,7 +144,10 @@ static orr_status close_frame(orr_kernel *kernel)
     if (kernel->faults.is_struck) /* in a job, whose caller went on */
         return ORR_FAULTED;
     kernel->faults.is_committing = true;
-    return fire(kernel, ORR_KERNEL_HOOK_COMMIT);
+    if (!kernel->recorder.is_playing)
+        return fire(kernel, ORR_KERNEL_HOOK_COMMIT);
+    orr_guard_set(kernel, ORR_RIGHTS_NONE);
+    return orr_hook_discard(kernel);
 }
 
 static inline orr_status run_phase(orr_kernel *kernel, orr_phase phase)
@@ -230,6 +234,8 @@ static void finish_frame(orr_kernel *kernel)
     orr_list_collect(kernel);
     if (kernel->frames.has_sparse)
         update_owed_time(kernel, true);
+    if (orr_recorder_is_on(kernel))
+        orr_tape_add_frame(kernel);
     if (kernel->options.on_span)
         end_span(kernel, "frame", "frame", kernel->frames.started_ns);
 }
@@ -260,6 +266,9 @@ __attribute__((cold)) static orr_status fail_frame(orr_kernel *kernel, orr_statu
 static inline orr_status try_from_idle(orr_kernel *kernel, orr_step *step, void *data)
 {
     const orr_recover *recover = kernel->faults.recover;
+    if (kernel->recorder.is_outdated && kernel->recorder.is_wanted)
+        orr_recorder_tell(kernel, ORR_NEW_CHAPTER);
+    kernel->recorder.tape_before_step = kernel->recorder.tape.used;
     if (orr_fault_recovers(kernel))
         ORR_TRY(
             orr_kernel_break_on(kernel, ORR_WITHIN(recover->checkpoint(recover), "no checkpoint")));
@@ -296,6 +305,12 @@ orr_status orr_frame_check_registration(const orr_kernel *kernel, const char *wh
     ORR_TRY(orr_kernel_check_thread(kernel, what));
     if (kernel->frames.measuring)
         return ORR_FAIL(ORR_WRONG_PHASE, "measure only looks, so it may not %s", what);
+    if (kernel->faults.is_committing && !orr_instance_is_observer(kernel->current))
+        return ORR_FAIL(ORR_WRONG_PHASE,
+                        "a replay leaves out " ORR_HOOK_COMMIT
+                        ", so the simulation may not %s there; "
+                        "use " ORR_HOOK_HARD_CLOSE,
+                        what);
     return ORR_OK;
 }
 
@@ -337,13 +352,20 @@ static inline orr_status leave(orr_kernel *kernel, orr_kernel *before, orr_statu
 /* Changes come before the posts and the checkpoint, so a recovery never has one to undo. */
 static inline void admit_changes(orr_kernel *kernel)
 {
-    if (atomic_load(&kernel->changes.has_waiting)) {
+    if (atomic_load(&kernel->changes.has_waiting) && !kernel->recorder.is_playing) {
         const int64_t start_ns = begin_span(kernel);
         orr_change_admit(kernel);
         orr_error_clear();
         if (kernel->options.on_span)
             end_span(kernel, "change", "change", start_ns);
     }
+}
+
+static inline orr_status conclude_step(orr_kernel *kernel, orr_status status)
+{
+    if (status == ORR_OK && kernel->recorder.is_wanted)
+        orr_recorder_tell(kernel, ORR_AFTER_STEP);
+    return status;
 }
 
 orr_status orr_kernel_begin_frame(orr_kernel *kernel, const int64_t *delta_ns, uint64_t *frame_id)
@@ -369,7 +391,18 @@ orr_status orr_kernel_end_frame(orr_kernel *kernel)
     const orr_status status = orr_fault_try(kernel, run_second_half, kernel);
     if (status == ORR_OK)
         finish_frame(kernel);
-    return leave(kernel, before, status == ORR_OK ? ORR_OK : fail_frame(kernel, status));
+    return conclude_step(
+        kernel, leave(kernel, before, status == ORR_OK ? ORR_OK : fail_frame(kernel, status)));
+}
+
+orr_status orr_frame_run(orr_kernel *kernel, const int64_t *delta_ns)
+{
+    orr_status status = ORR_OK;
+    do {
+        status = orr_kernel_begin_frame(kernel, delta_ns, NULL);
+        status = status == ORR_OK ? orr_kernel_end_frame(kernel) : status;
+    } while (status == ORR_FAULTED && kernel->stage == ORR_KERNEL_STARTED);
+    return status;
 }
 
 orr_status orr_frame_idle(orr_kernel *kernel)
@@ -386,7 +419,7 @@ orr_status orr_frame_idle(orr_kernel *kernel)
         orr_clock_wake_if_paused(&kernel->clock);
     drain_pools(kernel);
     orr_list_collect(kernel);
-    return leave(kernel, before, status);
+    return conclude_step(kernel, leave(kernel, before, status));
 }
 
 uint32_t orr_frame_take_budget(orr_context *orr, uint32_t wanted)

@@ -67,4 +67,7 @@ orr_status orr_frame_idle(orr_kernel *kernel);
 uint32_t orr_frame_take_budget(orr_context *orr, uint32_t wanted);
 void *orr_frame_scratch(orr_context *orr, size_t bytes);
 
+/* Both halves, and again for as long as a fault is recovered from. */
+orr_status orr_frame_run(orr_kernel *kernel, const int64_t *delta_ns);
+
 #endif

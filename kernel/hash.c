@@ -26,7 +26,7 @@ static uint64_t real_bits(double real)
     return bits;
 }
 
-static uint64_t hash_value(const orr_kernel *kernel, uint64_t hash, const orr_field *field,
+static uint64_t hash_value(const orr_list_heap *lists, uint64_t hash, const orr_field *field,
                            const void *value)
 {
     switch (field->kind) {
@@ -35,12 +35,12 @@ static uint64_t hash_value(const orr_kernel *kernel, uint64_t hash, const orr_fi
     case ORR_F64:
         return orr_hash_word(hash, real_bits(*(const double *)value));
     case ORR_STRUCT:
-        return orr_hash_rows(kernel, hash, field->type, value, field->type->row_bytes);
+        return orr_hash_rows(lists, hash, field->type, value, field->type->row_bytes);
     case ORR_STRING:
     case ORR_LIST: {
         const orr_list list = *(const orr_list *)value;
-        const void *items = orr_list_find(&kernel->lists, list);
-        return orr_hash_rows(kernel, hash, field->type, items, items ? list.bytes : 0);
+        const void *items = orr_list_find(lists, list);
+        return orr_hash_rows(lists, hash, field->type, items, items ? list.bytes : 0);
     }
     default: {
         uint64_t word = 0;
@@ -50,7 +50,7 @@ static uint64_t hash_value(const orr_kernel *kernel, uint64_t hash, const orr_fi
     }
 }
 
-static uint64_t hash_field(const orr_kernel *kernel, const orr_field *field, orr_strided values,
+static uint64_t hash_field(const orr_list_heap *lists, const orr_field *field, orr_strided values,
                            size_t rows)
 {
     const uint32_t value_bytes = orr_type_value_bytes(field);
@@ -61,12 +61,12 @@ static uint64_t hash_field(const orr_kernel *kernel, const orr_field *field, orr
             hash = hash_bytes(hash, first, strnlen(first, field->bytes));
         else
             for (uint32_t at = 0; at < field->bytes; at += value_bytes)
-                hash = hash_value(kernel, hash, field, first + at);
+                hash = hash_value(lists, hash, field, first + at);
     }
     return hash;
 }
 
-uint64_t orr_hash_rows(const orr_kernel *kernel, uint64_t hash, const orr_type *type,
+uint64_t orr_hash_rows(const orr_list_heap *lists, uint64_t hash, const orr_type *type,
                        const void *rows, size_t bytes)
 {
     if (!type || bytes == 0)
@@ -74,21 +74,26 @@ uint64_t orr_hash_rows(const orr_kernel *kernel, uint64_t hash, const orr_type *
     uint64_t sum = 0;
     ORR_EACH_ENTRY (orr_field, field, type->fields) {
         const orr_strided values = {(char *)rows + field->offset, type->row_bytes};
-        sum += hash_field(kernel, field, values, bytes / type->row_bytes);
+        sum += hash_field(lists, field, values, bytes / type->row_bytes);
     }
     return orr_hash_word(hash, sum);
 }
 
+uint64_t orr_hash_block_rows(const orr_list_heap *lists, uint64_t id, const orr_rows *rows)
+{
+    uint64_t sum = 0;
+    if (rows->view.count == 0)
+        return 0;
+    ORR_EACH_ENTRY (orr_field, field, orr_type_checked(rows->info.type)->declared->fields)
+        sum += hash_field(lists, field, orr_rows_values(rows, field), rows->view.count);
+    return orr_hash_word(id, sum);
+}
+
 uint64_t orr_hash_block(const orr_stored_block *block)
 {
-    const orr_rows *rows = &block->rows;
-    if (!orr_block_is_hashed(block) || rows->view.count == 0)
-        return 0;
-    uint64_t sum = 0;
-    ORR_EACH_ENTRY (orr_field, field, orr_type_checked(rows->info.type)->declared->fields)
-        sum += hash_field(block->claim.owner->kernel, field, orr_rows_values(rows, field),
-                          rows->view.count);
-    return orr_hash_word(block->id, sum);
+    return orr_block_is_hashed(block)
+               ? orr_hash_block_rows(&block->claim.owner->kernel->lists, block->id, &block->rows)
+               : 0;
 }
 
 static uint64_t hash_time(const orr_kernel *kernel)
@@ -105,18 +110,26 @@ static uint64_t hash_time(const orr_kernel *kernel)
     return hash;
 }
 
-uint64_t orr_hash_state(const orr_kernel *kernel)
+uint64_t orr_hash_loose_ends(const orr_kernel *kernel, const orr_onlooker *onlooker)
 {
-    uint64_t sum = hash_time(kernel);
-    sum += orr_event_hash(kernel) + orr_post_hash(kernel) + orr_hook_hash(kernel);
-    ORR_EACH (const orr_stored_block, block, kernel->blocks.first)
-        sum += orr_hash_block(block);
+    uint64_t sum = orr_hash_show(onlooker, kernel->host.name, "time", "", hash_time(kernel));
     for (uint32_t i = 0; i < kernel->instance_count; i++) {
         const orr_instance *instance = kernel->instances[i];
-        if (!orr_instance_is_observer(instance) &&
-            (instance->life.random_draws || instance->life.owed_ns))
-            sum += orr_hash_word(orr_hash_word(instance->context.id, instance->life.random_draws),
-                                 (uint64_t)instance->life.owed_ns);
+        const orr_life *life = &instance->life;
+        const uint64_t drawn = orr_hash_word(instance->context.id, life->random_draws);
+        if (!orr_instance_is_observer(instance) && (life->random_draws || life->owed_ns))
+            sum += orr_hash_show(onlooker, instance->name, "random stream", "",
+                                 orr_hash_word(drawn, (uint64_t)life->owed_ns));
     }
+    sum += orr_event_hash(kernel, onlooker);
+    sum += orr_post_hash(kernel, onlooker);
+    return sum + orr_hook_hash(kernel, onlooker);
+}
+
+uint64_t orr_hash_state(const orr_kernel *kernel)
+{
+    uint64_t sum = orr_hash_loose_ends(kernel, NULL);
+    ORR_EACH (const orr_stored_block, block, kernel->blocks.first)
+        sum += orr_hash_block(block);
     return sum;
 }

@@ -28,6 +28,7 @@ static orr_status open_build(orr_change *change, const orr_edit *swap, const cha
     const orr_candidate *candidate = orr_catalog_find(&change->roster->catalog, name);
     orr_build **build = &member->builds[0].build;
     member->builds[0].roster = change->roster->number;
+    member->is_faulty = candidate && candidate->is_faulty && change->base->number == 0;
     if (swap && (swap->text || swap->plugin))
         ORR_TRY(orr_build_open(name, swap->text, swap->plugin, build));
     else if (candidate)

@@ -39,6 +39,7 @@ void orr_hook_init(orr_hook_dispatcher *hooks)
         [ORR_KERNEL_HOOK_SOFT_CLOSE] = ORR_HOOK_SOFT_CLOSE,
         [ORR_KERNEL_HOOK_HARD_CLOSE] = ORR_HOOK_HARD_CLOSE,
         [ORR_KERNEL_HOOK_COMMIT] = ORR_HOOK_COMMIT,
+        [ORR_KERNEL_HOOK_DISCARD] = ORR_HOOK_DISCARD,
         [ORR_KERNEL_HOOK_SCOPE_OPENED] = ORR_HOOK_SCOPE_OPENED,
         [ORR_KERNEL_HOOK_SCOPE_CLOSING] = ORR_HOOK_SCOPE_CLOSING,
         [ORR_KERNEL_HOOK_PLUGIN_STOPPED] = ORR_HOOK_PLUGIN_STOPPED,
@@ -390,19 +391,94 @@ orr_status orr_hook_load(orr_kernel *kernel, const orr_buffer *saved)
     return ORR_OK;
 }
 
+static bool is_simulations(const orr_listener *listener)
+{
+    return !orr_instance_is_observer(listener->callback->claim.owner);
+}
+
 /* What `attach` set up is code. What has changed since then is state. */
-uint64_t orr_hook_hash(const orr_kernel *kernel)
+static bool is_state(const orr_listener *listener)
+{
+    return listener->removed == listener->is_from_attach &&
+           (!listener->is_from_attach || orr_claim_holds(listener->claim)) &&
+           is_simulations(listener);
+}
+
+void orr_hook_encode(orr_sink *sink, const orr_kernel *kernel)
+{
+    ORR_EACH (const orr_keyed_hook, hook, kernel->hooks.first) {
+        ORR_EACH (const orr_listener, listener, hook->listeners) {
+            if (!is_state(listener))
+                continue;
+            orr_sink_put_text(sink, hook->view.key);
+            orr_sink_put(sink, &listener->callback->handle, sizeof(orr_callback));
+            orr_sink_put(sink, &listener->priority, sizeof listener->priority);
+            orr_sink_put(sink, (uint8_t[]){listener->once, listener->removed}, 2);
+        }
+    }
+    orr_sink_put_text(sink, "");
+}
+
+static orr_status decode_listener(orr_source *source, orr_kernel *kernel, const char *key)
+{
+    orr_keyed_hook *hook = NULL;
+    orr_callback handle = 0;
+    orr_listener saved = {.number = kernel->hooks.listeners_added++};
+    uint8_t facts[2];
+    ORR_TRY(orr_source_copy(source, &handle, sizeof handle));
+    ORR_TRY(orr_source_copy(source, &saved.priority, sizeof saved.priority));
+    ORR_TRY(orr_source_copy(source, facts, sizeof facts));
+    if (!(saved.callback = orr_callback_recall(kernel, handle)) || !is_simulations(&saved) ||
+        !orr_claim_holds(saved.callback->claim))
+        return ORR_OK;
+    ORR_TRY(find_hook(kernel, key, &hook));
+    orr_listener *own = find_listener(hook, handle);
+    if (own && facts[1])
+        remove_listener(hook, own);
+    saved.once = facts[0];
+    saved.claim = saved.callback->claim;
+    return own || facts[1] ? ORR_OK : add_listener(kernel, hook, saved);
+}
+
+orr_status orr_hook_decode(orr_source *source, orr_kernel *kernel)
+{
+    for (uint32_t i = 0; i < kernel->instance_count; i++)
+        if (!orr_instance_is_observer(kernel->instances[i]))
+            orr_hook_retire(kernel->instances[i]);
+    for (;;) {
+        const char *key = NULL;
+        ORR_TRY(orr_source_take_text(source, &key));
+        if (!*key)
+            return ORR_OK;
+        ORR_TRY(decode_listener(source, kernel, key));
+    }
+}
+
+orr_status orr_hook_discard(orr_kernel *kernel)
+{
+    orr_keyed_hook *commit = &kernel->hooks.own[ORR_KERNEL_HOOK_COMMIT];
+    ORR_EACH (orr_listener, listener, commit->listeners)
+        if (listener->once && is_listening(listener) && is_simulations(listener) &&
+            orr_callback_is_ready(listener->callback))
+            remove_listener(commit, listener);
+    sweep(&kernel->hooks, commit);
+    return orr_hook_dispatch(kernel, &kernel->hooks.own[ORR_KERNEL_HOOK_DISCARD], NULL, 0);
+}
+
+uint64_t orr_hook_hash(const orr_kernel *kernel, const orr_onlooker *onlooker)
 {
     uint64_t sum = 0;
     ORR_EACH (const orr_keyed_hook, hook, kernel->hooks.first) {
         uint64_t hash = hook->id;
-        ORR_EACH (const orr_listener, listener, hook->listeners)
-            if (listener->removed == listener->is_from_attach &&
-                (!listener->is_from_attach || orr_claim_holds(listener->claim)) &&
-                !orr_instance_is_observer(listener->callback->claim.owner))
-                hash = orr_hash_word(orr_hash_word(hash, listener->callback->handle),
-                                     (uint64_t)listener->priority << 2 |
-                                         (uint64_t)listener->once << 1 | listener->removed);
+        ORR_EACH (const orr_listener, listener, hook->listeners) {
+            if (!is_state(listener))
+                continue;
+            hash = orr_hash_word(orr_hash_word(hash, listener->callback->handle),
+                                 (uint64_t)listener->priority << 2 | (uint64_t)listener->once << 1 |
+                                     listener->removed);
+            orr_hash_show(onlooker, listener->callback->claim.owner->name, "listener",
+                          hook->view.key, hash);
+        }
         sum += hash - hook->id;
     }
     return sum;

@@ -3,7 +3,9 @@
 #define KERNEL_HOOK_H
 
 #include "buffer.h"
+#include "hash.h"
 #include "instance.h"
+#include "stream.h"
 
 #include <orrery/reflect.h>
 
@@ -28,6 +30,7 @@ typedef enum orr_kernel_hook {
     ORR_KERNEL_HOOK_SOFT_CLOSE,
     ORR_KERNEL_HOOK_HARD_CLOSE,
     ORR_KERNEL_HOOK_COMMIT,
+    ORR_KERNEL_HOOK_DISCARD,
     ORR_KERNEL_HOOK_SCOPE_OPENED,
     ORR_KERNEL_HOOK_SCOPE_CLOSING,
     ORR_KERNEL_HOOK_PLUGIN_STOPPED,
@@ -67,7 +70,14 @@ void orr_hook_unwind(orr_hook_dispatcher *hooks);
 orr_status orr_hook_save(const orr_kernel *kernel, orr_buffer *saved);
 orr_status orr_hook_load(orr_kernel *kernel, const orr_buffer *saved);
 
-uint64_t orr_hook_hash(const orr_kernel *kernel);
+/* For a save: what has become of the simulation's listeners since `attach`. */
+void orr_hook_encode(orr_sink *sink, const orr_kernel *kernel);
+orr_status orr_hook_decode(orr_source *source, orr_kernel *kernel);
+
+/* In place of a commit. It calls no listener of that, but spends those that are for once. */
+orr_status orr_hook_discard(orr_kernel *kernel);
+
+uint64_t orr_hook_hash(const orr_kernel *kernel, const orr_onlooker *onlooker);
 
 /* orr_context.hook, orr_context.listen, orr_context.unlisten and orr_context.fire */
 orr_status orr_hook_find(orr_context *orr, const char *key, const orr_hook **view);

@@ -196,6 +196,17 @@ void orr_instance_leave_world(orr_instance *instance)
     notify(instance, instance->plugin.on_world_teardown, "leave the World");
 }
 
+orr_status orr_instance_catch_up(void *data)
+{
+    orr_instance *instance = data;
+    const orr_scope_stack *scopes = &instance->kernel->scopes;
+    if (orr_scope_is_open(scopes, instance->plugin.lifetime))
+        ORR_TRY(orr_instance_start(instance));
+    if (orr_scope_is_open(scopes, instance->plugin.scope))
+        ORR_TRY(orr_instance_enter(instance));
+    return orr_scope_is_open(scopes, ORR_SCOPE_WORLD) ? orr_instance_join_world(instance) : ORR_OK;
+}
+
 orr_status orr_instance_tell_restored(orr_instance *instance)
 {
     return call(instance, instance->attached ? instance->plugin.restored : NULL, "be restored");

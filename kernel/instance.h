@@ -2,6 +2,7 @@
 #ifndef KERNEL_INSTANCE_H
 #define KERNEL_INSTANCE_H
 
+#include "bounds.h"
 #include "roster.h"
 
 /* What a snapshot holds of an instance. */
@@ -14,6 +15,15 @@ typedef struct orr_life {
     uint64_t budget_frame;
     uint32_t budget_spent;
 } orr_life;
+
+/* What a save had of a plugin that is not loaded; see absence.h. */
+typedef struct orr_absence {
+    bool is_kept;
+    orr_life life;
+    orr_scope lifetime;
+    orr_scope scope;
+    uint64_t openings[ORR_SCOPE_COUNT];
+} orr_absence;
 
 /* A call of orr_context.after_detach. */
 typedef struct orr_parting {
@@ -40,6 +50,8 @@ typedef struct orr_instance {
     atomic_bool is_detaching; /* so its threads are to stop waiting for changes */
     uint32_t open_calls;      /* of its named callbacks, that have not returned yet */
     orr_life life;
+    orr_absence absence;
+    uint64_t commit_draws; /* of random numbers, which are no part of its stream */
 } orr_instance;
 
 /* Marks a registration as a plugin's. It lapses as the plugin detaches; what the next `attach`
@@ -95,6 +107,9 @@ void orr_instance_detach(orr_instance *instance);
 void orr_instance_stop(orr_instance *instance);
 void orr_instance_leave(orr_instance *instance);
 void orr_instance_leave_world(orr_instance *instance);
+
+/* Takes those of the last three steps up whose scopes are open. `data` is an orr_instance. */
+orr_status orr_instance_catch_up(void *data);
 
 /* Fails unless the plugin's `attach` is running. `what` is for the message: "add a callback". */
 orr_status orr_instance_check_attaching(const orr_instance *instance, const char *what);

@@ -64,7 +64,7 @@ void orr_kept_warn_of_lapses(const orr_kernel *kernel)
     ORR_EACH (const orr_kept_type, kept, kernel->kept_types) {
         const orr_instance *owner = kept->claim.owner;
         /* The counter has moved twice: as the last `self` ended, and as this one began. */
-        if (owner->member && owner->member->renews &&
+        if (owner->member && owner->member->renews && kept->claim.attachment &&
             kept->claim.attachment + 2 == owner->attachment)
             orr_change_warn(kernel->change,
                             "%s does not declare \"%s\" in attach; its rows stay as they are",
@@ -85,7 +85,8 @@ static orr_status keep_again(orr_kept_type *kept, const orr_type *declared)
 {
     orr_instance *owner = kept->claim.owner;
     const orr_type *old = orr_type_checked(kept->layout)->declared;
-    const bool may_change = owner->kernel->change && !orr_claim_holds(kept->claim);
+    const bool is_recalled = kept->claim.attachment == 0; /* so it has only what a schema says */
+    const bool may_change = owner->kernel->change ? !orr_claim_holds(kept->claim) : is_recalled;
     if (!may_change && !orr_type_matches(old, declared))
         return ORR_FAIL(
             ORR_INVALID,
@@ -99,9 +100,38 @@ static orr_status keep_again(orr_kept_type *kept, const orr_type *declared)
     const orr_type *layout = NULL;
     ORR_TRY(orr_layout_succeed(owner, kept->layout, declared, &layout));
     orr_layout_describe(owner, kept->type.name, old, declared);
-    kept->layout_before = kept->layout;
+    kept->layout_before = owner->kernel->change ? kept->layout : NULL;
     set_layout(kept, layout);
     return orr_block_follow(owner->kernel, kept);
+}
+
+/* Makes it, with no claim, if there is none of that name. */
+static orr_status find_or_make(orr_instance *owner, const char *name, const orr_type *layout,
+                               orr_kept_type **found)
+{
+    orr_kernel *kernel = owner->kernel;
+    size_t count = 0;
+    ORR_TRY(orr_name_check_key("a type", name));
+    for (*found = kernel->kept_types; *found; *found = (*found)->next, count++)
+        if ((*found)->claim.owner == owner && strcmp((*found)->type.name, name) == 0)
+            return ORR_OK;
+    if (count == ORR_MAX_KEPT_TYPES)
+        return ORR_FAIL(ORR_LIMIT, "more than %d types are kept", ORR_MAX_KEPT_TYPES);
+    orr_kept_type *made = orr_arena_new(&kernel->arena, sizeof *made);
+    if (!made || !(made->type.name = orr_arena_print(&kernel->arena, "%s", name)))
+        return ORR_NO_MEMORY;
+    made->claim.owner = owner;
+    set_layout(made, layout);
+    made->next = kernel->kept_types;
+    *found = kernel->kept_types = made;
+    return ORR_OK;
+}
+
+orr_status orr_kept_recall(orr_instance *owner, const char *name, const orr_type *type,
+                           orr_kept_type **kept)
+{
+    ORR_TRY(orr_type_copy(owner->kernel, type, ORR_TYPE_WHOLE, &type));
+    return find_or_make(owner, name, type, kept);
 }
 
 orr_status orr_kept_keep(orr_context *orr, const char *name, const orr_type *type,
@@ -110,27 +140,12 @@ orr_status orr_kept_keep(orr_context *orr, const char *name, const orr_type *typ
     orr_instance *owner = orr_instance_of(orr);
     orr_kernel *kernel = owner->kernel;
     const orr_type *declared = NULL;
+    orr_kept_type *found = NULL;
     ORR_TRY(orr_kernel_check_thread(kernel, "keep a type"));
-    ORR_TRY(orr_name_check_key("a type", name));
     ORR_TRY(orr_type_copy(kernel, type, ORR_TYPE_WHOLE, &declared));
-    size_t count = 0;
-    ORR_EACH (orr_kept_type, old, kernel->kept_types) {
-        if (old->claim.owner == owner && strcmp(old->type.name, name) == 0) {
-            ORR_TRY(keep_again(old, declared));
-            *kept = &old->type;
-            return ORR_OK;
-        }
-        if (++count == ORR_MAX_KEPT_TYPES)
-            return ORR_FAIL(ORR_LIMIT, "more than %d types are kept", ORR_MAX_KEPT_TYPES);
-    }
-    orr_kept_type *made = orr_arena_new(&kernel->arena, sizeof *made);
-    if (!made || !(made->type.name = orr_arena_print(&kernel->arena, "%s", name)))
-        return ORR_NO_MEMORY;
-    made->claim = orr_claim_by(owner);
-    set_layout(made, declared);
-    made->next = kernel->kept_types;
-    kernel->kept_types = made;
-    *kept = &made->type;
+    ORR_TRY(find_or_make(owner, name, declared, &found));
+    ORR_TRY(keep_again(found, declared));
+    *kept = &found->type;
     return ORR_OK;
 }
 

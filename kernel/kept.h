@@ -25,6 +25,11 @@ void orr_kept_warn_of_lapses(const orr_kernel *kernel);
 /* Ends a change, with its layouts or with those from before it. */
 void orr_kept_conclude(const orr_kernel *kernel, bool is_undone);
 
+/* For a save: the owner's kept type of that name. If there is none, as the owner is absent or has
+ * yet to ask for it, it is made with the save's layout. */
+orr_status orr_kept_recall(orr_instance *owner, const char *name, const orr_type *type,
+                           orr_kept_type **kept);
+
 /* orr_context.keep_type and orr_context.bind_field */
 orr_status orr_kept_keep(orr_context *orr, const char *name, const orr_type *type,
                          const orr_type **kept);

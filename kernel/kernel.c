@@ -13,7 +13,10 @@ static orr_status set_up(orr_kernel *kernel)
 {
     orr_context *host = &kernel->host.context;
     kernel->faults.recover = orr_slot_lookup(host, ORR_RECOVER_ID, sizeof(orr_recover));
-    ORR_TRY(kernel->faults.recover ? orr_roster_create(NULL, &kernel->roster) : ORR_NO_MEMORY);
+    kernel->recorder.journal = orr_slot_lookup(host, ORR_JOURNAL_ID, sizeof(orr_journal));
+    ORR_TRY(kernel->faults.recover && kernel->recorder.journal
+                ? orr_roster_create(NULL, &kernel->roster)
+                : ORR_NO_MEMORY);
     const char *bundled = kernel->options.bundled_dir;
     return bundled ? orr_catalog_add_directory(&kernel->roster->catalog, bundled, true) : ORR_OK;
 }
@@ -40,6 +43,7 @@ orr_status orr_kernel_create(const orr_kernel_options *options, orr_kernel **ker
     pthread_mutex_init(&made->log.lock, NULL);
     pthread_mutex_init(&made->posts.lock, NULL);
     pthread_mutex_init(&made->changes.lock, NULL);
+    pthread_mutex_init(&made->recorder.tap_lock, NULL);
     sem_init(&made->clock.wake, 0, 0);
 
     const orr_status status = set_up(made);
@@ -94,6 +98,14 @@ orr_status orr_kernel_add_plugin(orr_kernel *kernel, const orr_plugin *plugin)
     return orr_catalog_add_descriptor(&kernel->roster->catalog, plugin);
 }
 
+orr_status orr_kernel_add_build(orr_kernel *kernel, const orr_cast_member *given)
+{
+    orr_cast_member build;
+    ORR_TRY(check_new(kernel));
+    orr_table_copy_entry(&build, sizeof build, given);
+    return orr_catalog_add_build(&kernel->roster->catalog, build);
+}
+
 static orr_status add_plugin_dirs(orr_roster *roster)
 {
     const orr_config_entry *entry = orr_config_find(&roster->config, "kernel", "plugin_dirs");
@@ -146,7 +158,7 @@ static orr_status load(orr_kernel *kernel)
     return status;
 }
 
-static orr_status start(orr_kernel *kernel)
+static orr_status start(orr_kernel *kernel, const void *save, size_t bytes)
 {
     ORR_TRY(read_settings(kernel));
     orr_guard_init(kernel);
@@ -165,20 +177,32 @@ static orr_status start(orr_kernel *kernel)
         orr_log_write(&kernel->host.context, ORR_LOG_WARNING,
                       "no plugin is on, so frames do nothing; add a line like NAME = on under "
                       "[" ORR_SWITCHES "]");
-    return orr_scope_open(kernel, innermost);
+
+    /* A journal plays frames to catch up, which only a kernel that has started does. */
+    kernel->stage = ORR_KERNEL_STARTED;
+    const orr_status resumed = orr_recorder_resume(kernel, save, bytes);
+    kernel->stage = ORR_KERNEL_BROKEN;
+    return resumed == ORR_OK ? orr_scope_open(kernel, innermost) : resumed;
 }
 
-orr_status orr_kernel_start(orr_kernel *kernel)
+orr_status orr_kernel_start_from(orr_kernel *kernel, const void *save, size_t bytes)
 {
     ORR_TRY(check_new(kernel));
     orr_kernel_claim_thread(kernel);
     kernel->stage = ORR_KERNEL_BROKEN;
     orr_kernel *before = orr_guard_enter(kernel);
-    const orr_status status = start(kernel);
+    const orr_status status = start(kernel, save, bytes);
     orr_guard_leave(before);
-    if (status == ORR_OK)
-        kernel->stage = ORR_KERNEL_STARTED;
-    return status;
+    ORR_TRY(status);
+    kernel->stage = ORR_KERNEL_STARTED;
+    orr_recorder_end_chapter(kernel);
+    orr_recorder_tell(kernel, ORR_NEW_CHAPTER);
+    return ORR_OK;
+}
+
+orr_status orr_kernel_start(orr_kernel *kernel)
+{
+    return orr_kernel_start_from(kernel, NULL, 0);
 }
 
 orr_context *orr_kernel_context(orr_kernel *kernel)
@@ -186,9 +210,18 @@ orr_context *orr_kernel_context(orr_kernel *kernel)
     return &kernel->host.context;
 }
 
+/* The posts that wait run first, so that a clean stop loses none. */
+static void end_record(orr_kernel *kernel)
+{
+    if (kernel->stage == ORR_KERNEL_STARTED && kernel->frame.phase == ORR_PHASE_IDLE &&
+        kernel->recorder.is_wanted && orr_frame_idle(kernel) == ORR_OK)
+        orr_recorder_tell(kernel, ORR_RUN_ENDS);
+}
+
 static void stop(orr_kernel *kernel)
 {
     const orr_saved_error saved = orr_error_save();
+    end_record(kernel);
     orr_kernel *before = orr_guard_enter(kernel);
     orr_kernel_claim_thread(kernel);
     kernel->stage = ORR_KERNEL_BROKEN;
@@ -222,6 +255,8 @@ void orr_kernel_destroy(orr_kernel *kernel)
     pthread_mutex_destroy(&kernel->log.lock);
     pthread_mutex_destroy(&kernel->posts.lock);
     pthread_mutex_destroy(&kernel->changes.lock);
+    pthread_mutex_destroy(&kernel->recorder.tap_lock);
+    orr_buffer_free(&kernel->recorder.tape);
     sem_destroy(&kernel->clock.wake);
     free(kernel);
 }

@@ -3,6 +3,7 @@
 #ifndef KERNEL_KERNEL_H
 #define KERNEL_KERNEL_H
 
+#include "absence.h"
 #include "arena.h"
 #include "block.h"
 #include "callback.h"
@@ -18,6 +19,7 @@
 #include "list.h"
 #include "log.h"
 #include "post.h"
+#include "recorder.h"
 #include "scope.h"
 #include "slot.h"
 #include "snapshot.h"
@@ -51,6 +53,7 @@ struct orr_kernel {
     orr_change_queue changes;
     orr_fault_log faults;
     orr_traps traps;
+    orr_recorder recorder;
     orr_frame_manager frames;
 
     orr_instance host; /* stands for the kernel, and for the program that embeds it */

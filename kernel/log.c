@@ -69,7 +69,10 @@ static void format_line(char *line, size_t bytes, orr_instance *source, orr_log_
 void orr_log_write(orr_context *orr, orr_log_level level, const char *format, ...)
 {
     orr_kernel *kernel = orr_kernel_of(orr);
-    if (level < kernel->log.level)
+    const bool is_old_news = kernel->recorder.is_playing && level < ORR_LOG_WARNING &&
+                             orr_guard_entered() == kernel &&
+                             !orr_instance_is_observer(orr_instance_of(orr));
+    if (level < kernel->log.level || is_old_news)
         return;
     if (level > ORR_LOG_ERROR)
         level = ORR_LOG_ERROR;

@@ -7,13 +7,14 @@
  * cannot bear out takes no memory. */
 #define MOST_GROWTH 8
 
-static void write_list(orr_sink *sink, orr_context *orr, const orr_field *field, orr_list list)
+static void write_list(orr_sink *sink, const orr_list_heap *lists, const orr_field *field,
+                       orr_list list)
 {
-    const void *items = orr_list_items(orr, list);
+    const void *items = orr_list_find(lists, list);
     const uint32_t bytes = items ? list.bytes : 0;
     if (field->kind == ORR_LIST) {
         const orr_rows rows = orr_rows_over(field->type, items, bytes / field->type->row_bytes);
-        orr_pack_write(sink, orr, &rows);
+        orr_pack_write(sink, lists, &rows);
         return;
     }
     orr_sink_put_number(sink, bytes, sizeof bytes);
@@ -30,7 +31,7 @@ static void end_texts(orr_strided texts, size_t rows, size_t bytes)
     }
 }
 
-static void write_field(orr_sink *sink, orr_context *orr, const orr_field *field,
+static void write_field(orr_sink *sink, const orr_list_heap *lists, const orr_field *field,
                         orr_strided values, size_t rows)
 {
     if (field->kind < ORR_STRUCT) {
@@ -44,18 +45,19 @@ static void write_field(orr_sink *sink, orr_context *orr, const orr_field *field
     for (uint32_t at = 0; at < field->bytes; at += orr_type_value_bytes(field)) {
         const orr_strided element = orr_strided_within(values, at);
         ORR_EACH_ENTRY (orr_field, inner, field->kind == ORR_STRUCT ? field->type->fields : NULL)
-            write_field(sink, orr, inner, orr_strided_within(element, inner->offset), rows);
+            write_field(sink, lists, inner, orr_strided_within(element, inner->offset), rows);
         for (size_t row = 0; field->kind != ORR_STRUCT && row < rows; row++)
-            write_list(sink, orr, field, *(orr_list *)(void *)orr_strided_skip(element, row).first);
+            write_list(sink, lists, field,
+                       *(orr_list *)(void *)orr_strided_skip(element, row).first);
     }
 }
 
-void orr_pack_write(orr_sink *sink, orr_context *orr, const orr_rows *rows)
+void orr_pack_write(orr_sink *sink, const orr_list_heap *lists, const orr_rows *rows)
 {
     const orr_type *type = orr_type_checked(rows->info.type)->declared;
     orr_sink_put_number(sink, rows->view.count, sizeof(uint32_t));
     ORR_EACH_ENTRY (orr_field, field, rows->view.count ? type->fields : NULL)
-        write_field(sink, orr, field, orr_rows_values(rows, field), rows->view.count);
+        write_field(sink, lists, field, orr_rows_values(rows, field), rows->view.count);
 }
 
 typedef struct reading {
@@ -108,18 +110,28 @@ static orr_status read_field(const reading *r, const orr_field *field, orr_strid
     return ORR_OK;
 }
 
+orr_status orr_pack_read_count(orr_source *source, const orr_type *type, uint32_t *count)
+{
+    ORR_TRY(orr_source_take_number(source, sizeof *count, count));
+    return orr_source_expect(source, (size_t)*count * type->row_bytes / MOST_GROWTH);
+}
+
+orr_status orr_pack_read_values(orr_source *source, orr_context *orr, orr_arena *arena,
+                                bool drops_handles, const orr_rows *rows)
+{
+    const reading r = {source, orr, arena, drops_handles};
+    const orr_type *type = orr_type_checked(rows->info.type)->declared;
+    ORR_EACH_ENTRY (orr_field, field, rows->view.count ? type->fields : NULL)
+        ORR_TRY(read_field(&r, field, orr_rows_values(rows, field), rows->view.count));
+    return ORR_OK;
+}
+
 orr_status orr_pack_read(orr_source *source, orr_context *orr, orr_arena *arena,
                          const orr_type *type, bool drops_handles, orr_rows *rows)
 {
-    const reading r = {source, orr, arena, drops_handles};
     uint32_t count = 0;
-    ORR_TRY(orr_source_take_number(source, sizeof count, &count));
-    const size_t bytes = (size_t)count * type->row_bytes;
-    ORR_TRY(orr_source_expect(source, bytes / MOST_GROWTH));
-    *rows = orr_rows_over(type, orr_arena_new(arena, bytes), count);
-    if (!rows->view.rows)
-        return ORR_NO_MEMORY;
-    ORR_EACH_ENTRY (orr_field, field, count ? type->fields : NULL)
-        ORR_TRY(read_field(&r, field, orr_rows_values(rows, field), count));
-    return ORR_OK;
+    ORR_TRY(orr_pack_read_count(source, type, &count));
+    *rows = orr_rows_over(type, orr_arena_new(arena, (size_t)count * type->row_bytes), count);
+    return rows->view.rows ? orr_pack_read_values(source, orr, arena, drops_handles, rows)
+                           : ORR_NO_MEMORY;
 }

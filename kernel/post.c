@@ -3,6 +3,7 @@
 #include "hash.h"
 #include "kernel.h"
 #include "migrate.h"
+#include "tape.h"
 
 #include <stdalign.h>
 #include <string.h>
@@ -54,6 +55,11 @@ orr_status orr_post_send(orr_context *orr, orr_callback handle, const void *payl
     orr_post_office *office = &kernel->posts;
     if (bytes && !payload)
         return ORR_FAIL(ORR_INVALID, "the payload of a post is null");
+    if (handle == ORR_TAPED_WRITE)
+        return ORR_FAIL(ORR_GONE, "no callback has that handle");
+    if (kernel->recorder.is_playing && orr_guard_entered() == kernel &&
+        !orr_instance_is_observer(kernel->current))
+        return ORR_OK; /* the tape has it */
     const letter head = {.handle = handle,
                          .sent_at = orr_guard_entered() == kernel ? kernel->traps.progress : 0,
                          .bytes = bytes};
@@ -120,12 +126,16 @@ static orr_status deliver(orr_kernel *kernel, const orr_named_callback *callback
             return ORR_NO_MEMORY;
         memcpy(payload, work->payload, bytes);
     }
+    if (work == kernel->posts.running)
+        orr_tape_add_post(kernel, callback, payload, bytes);
     return orr_callback_invoke(callback, payload, bytes);
 }
 
 static orr_status deliver_post(orr_kernel *kernel, letter *post)
 {
     const orr_named_callback *callback = NULL;
+    if (post->handle == ORR_TAPED_WRITE)
+        return orr_tape_write_again(kernel, post->payload, post->bytes);
     ORR_TRY(orr_callback_find(kernel, post->handle, &callback));
     return deliver(kernel, callback, post, orr_fault_recovers(kernel));
 }
@@ -135,7 +145,7 @@ orr_status orr_post_admit(orr_kernel *kernel)
     orr_post_office *office = &kernel->posts;
     office->admitted_at = atomic_load_explicit(&kernel->traps.progress, memory_order_relaxed);
     if (office->posted_in_hand.used == 0) {
-        if (!atomic_load(&office->has_posts))
+        if (!atomic_load(&office->has_posts) || kernel->recorder.is_playing)
             return ORR_OK;
         orr_trap_lock(&office->lock);
         orr_buffer_swap(&office->posted, &office->posted_in_hand);
@@ -289,15 +299,54 @@ void orr_post_drop_closed(const orr_kernel *kernel)
     drop_closed(kernel, &kernel->posts.deferred_in_hand);
 }
 
-uint64_t orr_post_hash(const orr_kernel *kernel)
+/* Work whose callback is gone is left out, as it is from the hash. */
+void orr_post_encode_deferred(orr_sink *sink, const orr_kernel *kernel)
+{
+    EACH_LETTER (work, &kernel->posts.deferred) {
+        const orr_named_callback *callback = callback_of(kernel, work);
+        if (!callback || orr_instance_is_observer(callback->claim.owner))
+            continue;
+        orr_sink_put_number(sink, true, sizeof(uint8_t));
+        orr_encoding_write_work(sink, (orr_work){work->handle, work->payload, work->bytes},
+                                work->type ? work->type : callback->info.payload);
+    }
+    orr_sink_put_number(sink, false, sizeof(uint8_t));
+}
+
+orr_status orr_post_decode_deferred(orr_source *source, orr_arena *arena, orr_kernel *kernel)
+{
+    kernel->posts.deferred.used = kernel->posts.deferred_in_hand.used = 0;
+    for (;;) {
+        uint32_t has_more = 0;
+        orr_work work;
+        ORR_TRY(orr_source_take_number(source, sizeof(uint8_t), &has_more));
+        if (!has_more)
+            return ORR_OK;
+        ORR_TRY(orr_encoding_read_work(source, arena, kernel, &work));
+        if (work.handle)
+            ORR_TRY(append(&kernel->posts.deferred,
+                           &(letter){.handle = work.handle, .bytes = work.bytes}, work.payload));
+    }
+}
+
+orr_status orr_post_inject(orr_kernel *kernel, orr_work post)
+{
+    return append(&kernel->posts.posted_in_hand,
+                  &(letter){.handle = post.handle, .bytes = post.bytes}, post.payload);
+}
+
+uint64_t orr_post_hash(const orr_kernel *kernel, const orr_onlooker *onlooker)
 {
     uint64_t hash = 0;
     EACH_LETTER (work, &kernel->posts.deferred) {
         const orr_named_callback *callback = callback_of(kernel, work);
-        if (callback && !orr_instance_is_observer(callback->claim.owner))
-            hash = orr_hash_rows(kernel, orr_hash_word(hash, work->handle),
-                                 work->type ? work->type : callback->info.payload, work->payload,
-                                 work->bytes);
+        if (!callback || orr_instance_is_observer(callback->claim.owner))
+            continue;
+        hash = orr_hash_rows(&kernel->lists, orr_hash_word(hash, work->handle),
+                             work->type ? work->type : callback->info.payload, work->payload,
+                             work->bytes);
+        orr_hash_show(onlooker, callback->claim.owner->name, "deferred work", callback->info.name,
+                      hash);
     }
     return hash;
 }

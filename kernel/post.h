@@ -3,6 +3,8 @@
 #define KERNEL_POST_H
 
 #include "buffer.h"
+#include "encoding.h"
+#include "hash.h"
 #include "instance.h"
 
 #include <pthread.h>
@@ -55,7 +57,14 @@ orr_status orr_post_run_deferred(orr_kernel *kernel);
 /* Drops the work whose plugins have stopped, or whose scopes have closed. */
 void orr_post_drop_closed(const orr_kernel *kernel);
 
-uint64_t orr_post_hash(const orr_kernel *kernel);
+/* For a save. */
+void orr_post_encode_deferred(orr_sink *sink, const orr_kernel *kernel);
+orr_status orr_post_decode_deferred(orr_source *source, orr_arena *arena, orr_kernel *kernel);
+
+/* Has a post from a tape be among the next that run. */
+orr_status orr_post_inject(orr_kernel *kernel, orr_work post);
+
+uint64_t orr_post_hash(const orr_kernel *kernel, const orr_onlooker *onlooker);
 void orr_post_free_all(orr_post_office *office);
 
 /* orr_context.post and orr_context.defer */

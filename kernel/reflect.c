@@ -4,6 +4,7 @@
 #include "kernel.h"
 #include "number.h"
 #include "setting.h"
+#include "tape.h"
 
 #include <string.h>
 
@@ -71,8 +72,12 @@ static orr_status visit_blocks(const orr_reflect *reflect, orr_block_visitor *vi
     ORR_EACH (const orr_stored_block, block, kernel->blocks.first) {
         orr_block_info info = block->rows.info;
         info.type = orr_type_checked(info.type)->declared;
-        const orr_block_view view = {sizeof view, block->claim.owner->name, &info,
-                                     &block->rows.view};
+        const orr_block_view view = {sizeof view,
+                                     block->claim.owner->name,
+                                     &info,
+                                     &block->rows.view,
+                                     block->kept ? &block->kept->type : NULL,
+                                     block->kept ? block->kept->claim.owner->name : NULL};
         if (!block->is_retired)
             visit(user, &view);
     }
@@ -199,8 +204,23 @@ static orr_status write_state(const orr_reflect *reflect, void *place, const voi
     if (!orr_block_locate(kernel, place, &found) || found.row >= found.block->rows.view.count ||
         bytes > found.field_bytes_left)
         return ORR_FAIL(ORR_INVALID, "those bytes are not within one field of a live row");
+    orr_tape_add_write(kernel, &found, value, bytes);
     memmove(place, value, bytes);
     return orr_block_drop_caches(kernel, NULL);
+}
+
+static orr_status visit_loose_ends(const orr_reflect *reflect, orr_loose_end_visitor *visit,
+                                   void *user)
+{
+    orr_kernel *kernel = NULL;
+    ORR_TRY(reach(reflect, &kernel));
+    orr_hash_loose_ends(kernel, &(orr_onlooker){visit, user});
+    return ORR_OK;
+}
+
+static bool is_dev(const orr_reflect *reflect)
+{
+    return orr_kernel_of(reflect->slot.provider)->options.dev;
 }
 
 const orr_reflect orr_reflect_interface = {
@@ -214,4 +234,6 @@ const orr_reflect orr_reflect_interface = {
     .totals = get_totals,
     .write = write_state,
     .listeners = visit_listeners,
+    .loose_ends = visit_loose_ends,
+    .is_dev = is_dev,
 };

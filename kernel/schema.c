@@ -2,11 +2,6 @@
 
 #include "type.h"
 
-static void write_name(orr_sink *sink, const char *name)
-{
-    orr_sink_put(sink, name, strlen(name) + 1);
-}
-
 void orr_schema_write(orr_sink *sink, const orr_type *type)
 {
     uint32_t count = 0;
@@ -14,18 +9,13 @@ void orr_schema_write(orr_sink *sink, const orr_type *type)
         count++;
     orr_sink_put_number(sink, count, sizeof(uint16_t));
     ORR_EACH_ENTRY (orr_field, field, type->fields) {
-        write_name(sink, field->name);
-        write_name(sink, field->was);
+        orr_sink_put_text(sink, field->name);
+        orr_sink_put_text(sink, field->was);
         orr_sink_put_number(sink, field->kind, sizeof(uint8_t));
         orr_sink_put_number(sink, orr_field_count(field), sizeof(uint32_t));
         if (field->type)
             orr_schema_write(sink, field->type);
     }
-}
-
-static orr_status read_name(orr_source *source, const char **name)
-{
-    return orr_source_take(source, strnlen(source->next, source->left) + 1, name);
 }
 
 static orr_status read_type(orr_source *source, orr_arena *arena, int depth, const orr_type **type,
@@ -37,8 +27,8 @@ static orr_status read_field(orr_source *source, orr_arena *arena, int depth, or
 {
     uint32_t count = 0;
     field->size = sizeof *field;
-    ORR_TRY(read_name(source, &field->name));
-    ORR_TRY(read_name(source, &field->was));
+    ORR_TRY(orr_source_take_text(source, &field->name));
+    ORR_TRY(orr_source_take_text(source, &field->was));
     ORR_TRY(orr_source_take_number(source, sizeof(uint8_t), &field->kind));
     ORR_TRY(orr_source_take_number(source, sizeof(uint32_t), &count));
     if (field->kind < ORR_I8 || field->kind > ORR_LIST)

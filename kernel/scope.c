@@ -79,6 +79,7 @@ orr_status orr_scope_open(orr_kernel *kernel, orr_scope scope)
     scopes->is_changing = true;
     while (status == ORR_OK && !orr_scope_is_open(scopes, scope)) {
         const orr_scope next = scopes->open_count++;
+        scopes->openings[next]++;
         status = bring_up(kernel, next);
         is_half_open = status != ORR_OK;
         if (status == ORR_OK)

@@ -15,6 +15,7 @@ typedef struct orr_scope_stack {
     bool is_changing;
     bool paused[ORR_SCOPE_COUNT];
     int64_t time_ns[ORR_SCOPE_COUNT];
+    uint64_t openings[ORR_SCOPE_COUNT]; /* tell one life of a scope from the next */
 } orr_scope_stack;
 
 static inline bool orr_scope_is_open(const orr_scope_stack *scopes, orr_scope scope)

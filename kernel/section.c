@@ -1,8 +1,8 @@
 #include "section.h"
 
 #include "assets.h"
-#include "encoding.h"
 #include "kernel.h"
+#include "records.h"
 #include "reflect.h"
 #include "setting.h"
 
@@ -39,7 +39,8 @@ static const orr_provide provides[] = {
     ORR_PROVIDE(orr_change_interface, ORR_CHANGES_ID, .always = true),
     ORR_PROVIDE(orr_clock_interface, ORR_CLOCK_ID, .always = true),
     ORR_PROVIDE(orr_trap_interface, ORR_FAULTS_ID, .always = true),
-    ORR_PROVIDE(orr_encoding_interface, ORR_RECORDS_ID, .always = true),
+    ORR_PROVIDE(orr_recorder_interface, ORR_RECORDING_ID, .always = true),
+    ORR_PROVIDE(orr_records_interface, ORR_RECORDS_ID, .always = true),
     ORR_PROVIDE(orr_reflect_interface, ORR_REFLECT_ID, .always = true),
     ORR_PROVIDE(orr_scope_interface, ORR_SCOPES_ID, .always = true),
     ORR_PROVIDE(orr_snapshot_interface, ORR_SNAPSHOTS_ID, .always = true),

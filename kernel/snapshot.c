@@ -90,6 +90,14 @@ static orr_status tell_restored(void *instance)
     return orr_instance_tell_restored(instance);
 }
 
+/* The state is back, whatever a plugin makes of that. */
+void orr_snapshot_tell_restored(orr_kernel *kernel)
+{
+    for (uint32_t i = 0; i < kernel->instance_count; i++)
+        if (orr_fault_try_alone(kernel, tell_restored, kernel->instances[i]) != ORR_OK)
+            orr_log_failure(kernel);
+}
+
 orr_status orr_snapshot_restore(orr_kernel *kernel, const orr_snapshot *snapshot)
 {
     if (!snapshot || snapshot->roster != kernel->roster->number)
@@ -109,11 +117,7 @@ orr_status orr_snapshot_restore(orr_kernel *kernel, const orr_snapshot *snapshot
     ORR_TRY(load_blocks(kernel, snapshot));
     ORR_TRY(orr_event_load(kernel, &snapshot->events));
     ORR_TRY(orr_hook_load(kernel, &snapshot->listeners));
-
-    /* The state is back, whatever a plugin makes of that. */
-    for (uint32_t i = 0; i < kernel->instance_count; i++)
-        if (orr_fault_try_alone(kernel, tell_restored, kernel->instances[i]) != ORR_OK)
-            orr_log_failure(kernel);
+    orr_snapshot_tell_restored(kernel);
     return ORR_OK;
 }
 
@@ -157,6 +161,8 @@ static orr_status restore(const orr_snapshots *snapshots, const orr_snapshot *sn
     ORR_TRY(orr_frame_check_between(kernel, "a restore"));
     orr_kernel *before = orr_guard_enter(kernel);
     const orr_status status = orr_snapshot_restore(kernel, snapshot);
+    if (status == ORR_OK && !kernel->recorder.is_recovering)
+        orr_recorder_end_chapter(kernel);
     orr_guard_leave(before);
     return status;
 }

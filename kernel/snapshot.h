@@ -14,4 +14,7 @@ void orr_snapshot_release(orr_kernel *kernel, orr_snapshot *snapshot);
 /* A snapshot shares the kernel's strings and lists, so it takes part in their collection. */
 void orr_snapshot_rescue_lists(orr_kernel *kernel);
 
+/* Calls each plugin's `restored`. */
+void orr_snapshot_tell_restored(orr_kernel *kernel);
+
 #endif

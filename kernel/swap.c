@@ -28,17 +28,6 @@ static orr_status detach(void *instance)
     return ORR_OK;
 }
 
-static orr_status catch_up(void *data)
-{
-    orr_instance *instance = data;
-    const orr_scope_stack *scopes = &instance->kernel->scopes;
-    if (orr_scope_is_open(scopes, instance->plugin.lifetime))
-        ORR_TRY(orr_instance_start(instance));
-    if (orr_scope_is_open(scopes, instance->plugin.scope))
-        ORR_TRY(orr_instance_enter(instance));
-    return orr_scope_is_open(scopes, ORR_SCOPE_WORLD) ? orr_instance_join_world(instance) : ORR_OK;
-}
-
 static orr_status wind_down(void *instance)
 {
     orr_instance_leave_world(instance);
@@ -186,6 +175,8 @@ static void set_paused(const orr_kernel *kernel, bool from_roster)
 /* Clears away what nobody has claimed again. */
 static void settle(orr_kernel *kernel, bool is_undone)
 {
+    for (uint32_t i = 0; i < kernel->instance_count; i++)
+        kernel->instances[i]->absence.is_kept = false;
     set_paused(kernel, true);
     orr_kept_conclude(kernel, is_undone);
     orr_block_settle(kernel);
@@ -250,7 +241,9 @@ static orr_status go_forward(orr_change *change, bool starts_or_stops)
     if (!starts_or_stops || change->is_dry_run)
         return ORR_OK;
     for (uint32_t i = 0; i < kernel->instance_count; i++)
-        ORR_TRY(try_step(catch_up, kernel->instances[i]));
+        orr_absence_return(kernel->instances[i]);
+    for (uint32_t i = 0; i < kernel->instance_count; i++)
+        ORR_TRY(try_step(orr_instance_catch_up, kernel->instances[i]));
     return verify(change);
 }
 
@@ -262,7 +255,8 @@ static void start_again(orr_change *change)
         orr_instance *instance = kernel->instances[i];
         if (orr_roster_find(change->roster, instance->name) || instance->life.running)
             continue;
-        if (orr_block_restart(instance) != ORR_OK || try_step(catch_up, instance) != ORR_OK)
+        if (orr_block_restart(instance) != ORR_OK ||
+            try_step(orr_instance_catch_up, instance) != ORR_OK)
             orr_log_failure(kernel);
     }
 }
@@ -337,6 +331,7 @@ static orr_status transact(orr_change *change, orr_snapshot **snapshot)
         kernel->change = NULL;
         orr_post_drop_closed(kernel);
         adopt_settings(kernel, change);
+        orr_recorder_end_chapter(kernel);
     }
     kernel->scopes.is_changing = false;
     return status;
@@ -346,6 +341,8 @@ orr_status orr_swap_commit(orr_change *change)
 {
     orr_kernel *kernel = change->kernel;
     orr_snapshot *snapshot = NULL;
+    if (!change->is_dry_run)
+        orr_recorder_tell(kernel, ORR_BEFORE_CHANGE);
     orr_kernel *before = orr_guard_enter(kernel);
     const orr_status status = transact(change, &snapshot);
     orr_snapshot_release(kernel, snapshot);

@@ -6,6 +6,7 @@
 #ifndef ORRERY_HOST_H
 #define ORRERY_HOST_H
 
+#include "recording.h"
 #include "reflect.h"
 
 #define ORR_VERSION "0.1.0"
@@ -41,6 +42,12 @@ typedef struct orr_kernel_options {
     /* Names of bundled plugins that are on unless set off. The list ends with null, and outlives
      * the kernel. */
     const char *const *default_plugins;
+
+    /* Hears all that orr_journal.attend does, just before it. It may capture, but not load. */
+    void (*on_milestone)(void *user, const orr_milestone *milestone);
+
+    /* The kernel is started only to see whether it can be, so no journal is resumed or written. */
+    bool is_trial;
 } orr_kernel_options;
 
 /* The message of this thread's last failure. */
@@ -66,6 +73,11 @@ ORR_EXPORT orr_status orr_kernel_add_directory(orr_kernel *kernel, const char *p
 /* Adds a plugin with no .so, as if dropped in. The descriptor must outlive the kernel. */
 ORR_EXPORT orr_status orr_kernel_add_plugin(orr_kernel *kernel, const orr_plugin *plugin);
 
+/* Adds the file at `build->path` as the plugin `build->name`, whatever it is called; as if dropped
+ * in.
+ */
+ORR_EXPORT orr_status orr_kernel_add_build(orr_kernel *kernel, const orr_cast_member *build);
+
 /* Opens the plugin of that name, or each one if it is null, and shows it to `visit` without
  * attaching it. Of many, those that cannot be opened are logged, and the call then fails. */
 ORR_EXPORT orr_status orr_kernel_browse(orr_kernel *kernel, const char *name,
@@ -74,6 +86,10 @@ ORR_EXPORT orr_status orr_kernel_browse(orr_kernel *kernel, const char *name,
 /* Loads, checks, attaches and starts the plugins. ORR_INVALID blames the config, or a file that it
  * leads to. After a failure the kernel can only be destroyed. */
 ORR_EXPORT orr_status orr_kernel_start(orr_kernel *kernel);
+
+/* The same, but it goes on from an encoded save, as after orr_recording.load, unless that is null.
+ */
+ORR_EXPORT orr_status orr_kernel_start_from(orr_kernel *kernel, const void *save, size_t bytes);
 
 /* The host's own context, through which it posts, fires hooks, reads events and looks up
  * interfaces, the kernel's among them. Nothing of the host's is hashed. */

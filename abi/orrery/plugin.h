@@ -186,7 +186,13 @@ typedef struct orr_plugin {
 #define ORR_HOOK_CLEANUP "frame.cleanup"
 #define ORR_HOOK_SOFT_CLOSE "frame.soft_close" /* first in EndingFrame, before the pools drain */
 #define ORR_HOOK_HARD_CLOSE "frame.hard_close" /* after on_frame_cleanup */
-#define ORR_HOOK_COMMIT "frame.commit"         /* all else succeeded: release the output */
+
+/* The frame has succeeded, so release what it has staged for the outside. A frame that is only
+ * being played again has the second in its place: drop that. So in both, a plugin of the simulation
+ * changes nothing: it cannot read events, defer, fire or listen, and random numbers are not of its
+ * stream. */
+#define ORR_HOOK_COMMIT "frame.commit"
+#define ORR_HOOK_DISCARD "frame.discard"
 
 /* After a scope has opened, and before it closes. The payload is the orr_scope. */
 #define ORR_HOOK_SCOPE_OPENED "scope.opened"

@@ -40,6 +40,8 @@ typedef struct orr_block_view {
     const char *plugin;
     const orr_block_info *info;
     const orr_block *block;
+    const orr_type *kept; /* the kept type that it follows, and that one's owner; or null */
+    const char *keeper;
 } orr_block_view;
 
 typedef struct orr_metric {
@@ -50,10 +52,20 @@ typedef struct orr_metric {
     double real;
 } orr_metric;
 
+/* A part of the hashed state that is in no block. */
+typedef struct orr_loose_end {
+    uint32_t size;
+    const char *plugin; /* whose doing it is; or "kernel" */
+    const char *kind;   /* "time", "random stream", "event", "deferred work" or "listener" */
+    const char *name;   /* of the event, the callback or the hook; or "" */
+    uint64_t hash;
+} orr_loose_end;
+
 typedef void orr_plugin_visitor(void *user, const orr_plugin_view *view);
 typedef void orr_setting_visitor(void *user, const orr_setting_view *view);
 typedef void orr_block_visitor(void *user, const orr_block_view *view);
 typedef void orr_metric_visitor(void *user, const orr_metric *metric);
+typedef void orr_loose_end_visitor(void *user, const orr_loose_end *end);
 
 typedef struct orr_reflect orr_reflect;
 struct orr_reflect {
@@ -93,6 +105,13 @@ struct orr_reflect {
     /* The plugins that listen to a hook, in the order in which they are called. */
     orr_status (*listeners)(const orr_reflect *reflect, const orr_hook *hook,
                             orr_plugin_visitor *visit, void *user);
+
+    /* With the blocks, they are all that `hash` covers. Several may have the same names, as an
+     * event has one for each reader that is behind. */
+    orr_status (*loose_ends)(const orr_reflect *reflect, orr_loose_end_visitor *visit, void *user);
+
+    /* Whether the kernel runs as under --dev. The simulation must not branch on it. */
+    bool (*is_dev)(const orr_reflect *reflect);
 };
 
 #endif

@@ -1,11 +1,11 @@
-#include "record.h"
+#include "binding.h"
 
 #include "strided.h"
 #include "type.h"
 
 #include <string.h>
 
-orr_status orr_record_check(const orr_type *to, const orr_type *from, bool *in_place)
+orr_status orr_binding_check(const orr_type *to, const orr_type *from, bool *in_place)
 {
     *in_place = to->row_bytes == from->row_bytes;
     ORR_EACH_ENTRY (orr_field, field, to->fields) {
@@ -14,13 +14,13 @@ orr_status orr_record_check(const orr_type *to, const orr_type *from, bool *in_p
         ORR_TRY(
             orr_type_find_field(from, field->name, field->kind, orr_field_count(field), &source));
         if (field->kind == ORR_STRUCT)
-            ORR_TRY(orr_record_check(field->type, source->type, &nested_in_place));
+            ORR_TRY(orr_binding_check(field->type, source->type, &nested_in_place));
         *in_place &= nested_in_place && field->offset == source->offset;
     }
     return ORR_OK;
 }
 
-const orr_field *orr_record_sole_source(const orr_type *to, const orr_type *from)
+const orr_field *orr_binding_sole_source(const orr_type *to, const orr_type *from)
 {
     const orr_field *first = to->fields;
     return first->bytes == to->row_bytes && first->kind != ORR_STRUCT
@@ -47,8 +47,8 @@ static void convert_fields(const orr_type *to, orr_strided to_rows, const orr_ty
     }
 }
 
-void orr_record_convert(const orr_type *to, void *to_rows, const orr_type *from,
-                        const void *from_rows, size_t count)
+void orr_binding_convert(const orr_type *to, void *to_rows, const orr_type *from,
+                         const void *from_rows, size_t count)
 {
     memset(to_rows, 0, count * to->row_bytes);
     convert_fields(to, (orr_strided){to_rows, to->row_bytes}, from,
