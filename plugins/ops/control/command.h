@@ -23,6 +23,9 @@ orr_status pace_pause(command *call);
 orr_status pace_resume(command *call);
 orr_status pace_step(command *call);
 
+orr_status past_save(command *call);
+orr_status past_rewind(command *call);
+
 orr_status get_values(command *call);
 
 orr_status set_value(command *call);

@@ -24,6 +24,7 @@ typedef enum verb {
     VERB_DISABLE,
     VERB_SWAP,
     VERB_SAVE,
+    VERB_REWIND,
     VERB_QUIT,
     VERB_COUNT,
 } verb;
@@ -51,7 +52,8 @@ static const verb_form verb_forms[VERB_COUNT] = {
                       "stop plugins, and drop their state", 1, MAX_WORDS, "--dry-run"},
     [VERB_SWAP] = {"swap", "swap NAME [FILE]... [--dry-run]", "take new builds, and keep the state",
                    1, MAX_WORDS, "--dry-run"},
-    [VERB_SAVE] = {"save", "save", "save the world, if a plugin can", 0, 1, NULL},
+    [VERB_SAVE] = {"save", "save", "return once the journal has all of the state", 0, 0, NULL},
+    [VERB_REWIND] = {"rewind", "rewind SECONDS", "take the world back, under --dev", 1, 1, NULL},
     [VERB_QUIT] = {"quit", "quit", "end the run", 0, 0, NULL},
 };
 

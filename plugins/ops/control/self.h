@@ -5,6 +5,7 @@
 #include "listener.h"
 #include "server.h"
 
+#include <orrery/api/journal.h>
 #include <orrery/changes.h>
 #include <orrery/clock.h>
 #include <orrery/reflect.h>
@@ -14,6 +15,7 @@ typedef struct control_self {
     const orr_changes *changes;
     const orr_clock *clock;
     const orr_reflect *reflect;
+    const orr_saves *saves;
 
     errand_desk desk;
     listener listener;
@@ -22,7 +24,7 @@ typedef struct control_self {
 
     /* The frame thread's. */
     uint64_t step_goal;    /* the frame that the steps asked for so far lead to */
-    uint64_t clock_orders; /* pauses and resumes, each of which cancels those steps */
+    uint64_t clock_orders; /* pauses, resumes and rewinds, each of which cancels those steps */
 } control_self;
 
 #endif

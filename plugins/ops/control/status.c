@@ -96,7 +96,8 @@ static void put_json_build(void *user, const orr_plugin_view *view)
 
 static orr_status put_json(report *r, const orr_reflect *reflect)
 {
-    fprintf(r->out, "{\"frames\": %" PRIu64 ", ", r->orr->frame->id);
+    fprintf(r->out, "{\"frames\": %" PRIu64 ", \"frame\": %" PRIu64 ", ", r->orr->frame->id,
+            r->orr->frame->id);
     if (r->hash[0])
         fprintf(r->out, "\"hash\": \"%s\", ", r->hash);
     fprintf(r->out, "\"time_ns\": %" PRId64 ", \"paused\": %s, \"interval_ns\": %" PRId64 ", ",

@@ -1,0 +1,113 @@
+#include "row.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <zstd.h>
+
+enum {
+    QUICKEST_LEVEL = 1
+};
+
+static const char no_memory[] = "there is no memory for it";
+
+static const char *replace_bytes(entry *e, void *bytes, size_t result)
+{
+    if (ZSTD_isError(result)) {
+        free(bytes);
+        return ZSTD_getErrorName(result);
+    }
+    free(e->bytes);
+    e->bytes = bytes;
+    e->count = result;
+    return NULL;
+}
+
+const char *entry_pack(entry *e)
+{
+    if (e->count > MAX_UNPACKED_BYTES)
+        return "it has more than 4 GiB";
+    const size_t room = ZSTD_compressBound(e->count);
+    ZSTD_CCtx *packer = ZSTD_createCCtx();
+    void *packed = packer ? malloc(room) : NULL;
+    const char *fault = no_memory;
+    if (packed) {
+        ZSTD_CCtx_setParameter(packer, ZSTD_c_compressionLevel, QUICKEST_LEVEL);
+        ZSTD_CCtx_setParameter(packer, ZSTD_c_checksumFlag, true);
+        fault = replace_bytes(e, packed, ZSTD_compress2(packer, packed, room, e->bytes, e->count));
+    }
+    ZSTD_freeCCtx(packer);
+    return fault;
+}
+
+const char *entry_unpack(entry *e)
+{
+    const unsigned long long room = ZSTD_getFrameContentSize(e->bytes, e->count);
+    if (room > MAX_UNPACKED_BYTES)
+        return "it does not begin as zstd's do";
+    void *plain = malloc(room + 1);
+    return plain ? replace_bytes(e, plain, ZSTD_decompress(plain, room, e->bytes, e->count))
+                 : no_memory;
+}
+
+/* FNV-1a. */
+static uint64_t add_to_sum(uint64_t sum, const void *bytes, size_t count)
+{
+    for (size_t at = 0; at < count; at++)
+        sum = (sum ^ ((const uint8_t *)bytes)[at]) * UINT64_C(0x100000001b3);
+    return sum;
+}
+
+#define FIRST_SUM UINT64_C(0xcbf29ce484222325)
+
+uint64_t entry_sum(const entry *e)
+{
+    const uint64_t numbers[] = {(uint64_t)e->id, (uint64_t)e->chapter, e->kind,
+                                e->frame,        (uint64_t)e->time_ns, e->hash};
+    return add_to_sum(FIRST_SUM, numbers, sizeof numbers);
+}
+
+uint64_t fact_sum(const fact *f, int64_t chapter)
+{
+    const uint64_t numbers[] = {(uint64_t)chapter, f->kind};
+    const uint64_t sum =
+        add_to_sum(add_to_sum(FIRST_SUM, numbers, sizeof numbers), f->name, strlen(f->name) + 1);
+    return f->value ? add_to_sum(sum, f->value, strlen(f->value) + 1) : sum;
+}
+
+fact *fact_add(fact **list, fact_kind kind, const char *name, size_t name_bytes, const char *value)
+{
+    const size_t value_bytes = value ? strlen(value) + 1 : 0;
+    fact *made = malloc(sizeof *made + name_bytes + 1 + value_bytes);
+    if (!made)
+        return NULL;
+    *made = (fact){.next = *list, .kind = kind, .build_file = -1};
+    memcpy(made->name, name, name_bytes);
+    made->name[name_bytes] = '\0';
+    if (value)
+        made->value = memcpy(made->name + name_bytes + 1, value, value_bytes);
+    return *list = made;
+}
+
+fact *fact_find(fact *list, fact_kind kind, const char *name)
+{
+    while (list && (list->kind != kind || strcmp(list->name, name) != 0))
+        list = list->next;
+    return list;
+}
+
+bool fact_has_value(const fact *f, const char *value)
+{
+    return f->value && value ? strcmp(f->value, value) == 0 : f->value == value;
+}
+
+void fact_free_all(fact **list)
+{
+    while (*list) {
+        fact *first = *list;
+        *list = first->next;
+        if (first->build_file >= 0)
+            close(first->build_file);
+        free(first);
+    }
+}

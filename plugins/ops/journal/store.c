@@ -1,0 +1,182 @@
+#include "store.h"
+
+#include "builds.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The lock is on the folder, as to close the file a second time would undo SQLite's own on it. */
+static orr_status lock_folder(store *s, const char *folder)
+{
+    archive *a = &s->archive;
+    if ((mkdir(folder, 0755) != 0 && errno != EEXIST) ||
+        (s->folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
+        return archive_fail(a, errno == ENOSPC ? ORR_FAILED : ORR_INVALID,
+                            "cannot make the folder %.200s beside it: %s", folder, strerror(errno));
+    if (flock(s->folder, LOCK_EX | LOCK_NB) == 0)
+        return ORR_OK;
+    if (errno != EWOULDBLOCK)
+        return archive_fail(a, ORR_FAILED, "cannot lock it: %s", strerror(errno));
+    return archive_fail(a, ORR_FAILED,
+                        "another server is writing to it; stop that one, or set [journal] path to "
+                        "another file");
+}
+
+orr_status store_open(store *s, const char *path)
+{
+    char folder[PATH_MAX];
+    *s = (store){.archive.path = path, .folder = -1};
+    if (!*path)
+        return archive_open(&s->archive, path, true);
+    if (!builds_folder(path, folder))
+        return archive_fail(&s->archive, ORR_INVALID, "the path is too long");
+    ORR_TRY(lock_folder(s, folder));
+    const orr_status status = archive_open(&s->archive, path, true);
+    if (status != ORR_OK)
+        rmdir(folder); /* if it is empty */
+    return status;
+}
+
+void store_close(store *s)
+{
+    archive_close(&s->archive);
+    if (s->folder >= 0)
+        close(s->folder);
+    s->folder = -1;
+}
+
+static orr_status run(store *s, const char *sql)
+{
+    return archive_judge(&s->archive, sqlite3_exec(s->archive.db, sql, NULL, NULL, NULL));
+}
+
+orr_status store_begin(store *s, bool is_synced)
+{
+    if (!s->archive.is_writable)
+        ORR_TRY(run(s, "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864;"
+                       "PRAGMA secure_delete = OFF"));
+    s->archive.is_writable = true;
+    ORR_TRY(run(s, is_synced ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL"));
+    return run(s, "BEGIN IMMEDIATE");
+}
+
+orr_status store_end(store *s, orr_status status)
+{
+    if (status == ORR_OK)
+        status = run(s, "COMMIT");
+    if (!sqlite3_get_autocommit(s->archive.db))
+        sqlite3_exec(s->archive.db, "ROLLBACK", NULL, NULL, NULL);
+    return status;
+}
+
+static orr_status finish(store *s, sqlite3_stmt *statement, int bound)
+{
+    const orr_status status =
+        archive_judge(&s->archive, bound == SQLITE_OK ? sqlite3_step(statement) : bound);
+    sqlite3_finalize(statement);
+    return status;
+}
+
+orr_status store_add_entry(store *s, const entry *e)
+{
+    sqlite3_stmt *insert = NULL;
+    ORR_TRY(archive_prepare(&s->archive, "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                            NUMBERS(e->id, e->chapter, e->kind, (int64_t)e->frame, e->time_ns,
+                                    (int64_t)e->hash, (int64_t)entry_sum(e)),
+                            &insert));
+    return finish(s, insert, sqlite3_bind_blob64(insert, 8, e->bytes, e->count, SQLITE_STATIC));
+}
+
+/* A file holds for later chapters too, so it is added only when it has changed. */
+static orr_status add_fact(store *s, int64_t chapter, const fact *f)
+{
+    static const char sql[] =
+        "INSERT INTO facts (chapter, kind, sum, name, value) SELECT ?1, ?2, ?3, ?5, ?6"
+        " WHERE ?2 != ?4 OR NOT EXISTS (SELECT 1 FROM facts WHERE value IS ?6 AND"
+        " id = (SELECT max(id) FROM facts WHERE kind = ?4 AND name = ?5))";
+    sqlite3_stmt *insert = NULL;
+    ORR_TRY(archive_prepare(&s->archive, sql,
+                            NUMBERS(chapter, f->kind, (int64_t)fact_sum(f, chapter), FACT_FILE),
+                            &insert));
+    sqlite3_bind_text(insert, 5, f->name, -1, SQLITE_STATIC);
+    return finish(s, insert, sqlite3_bind_text(insert, 6, f->value, -1, SQLITE_STATIC));
+}
+
+orr_status store_add_facts(store *s, int64_t chapter, const fact *facts)
+{
+    for (const fact *f = facts; f; f = f->next) {
+        const int error = f->build_file >= 0 ? builds_keep(s->folder, f->value, f->build_file) : 0;
+        if (error)
+            return archive_fail(&s->archive, ORR_FAILED,
+                                "cannot keep the build of %s beside it: %s", f->name,
+                                error == ENOSPC ? "the disk is full" : strerror(error));
+        ORR_TRY(add_fact(s, chapter, f));
+    }
+    return ORR_OK;
+}
+
+orr_status store_bytes(store *s, int64_t *bytes)
+{
+    return archive_ask(&s->archive,
+                       "SELECT (page_count - freelist_count) * page_size"
+                       " FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
+                       NO_NUMBERS, bytes);
+}
+
+/* When in doubt, it is. */
+static bool is_used(void *user, const char *hash)
+{
+    store *s = user;
+    sqlite3_stmt *search = NULL;
+    archive_prepare(&s->archive, "SELECT 1 FROM facts WHERE kind <= ?1 AND value = ?2",
+                    NUMBERS(FACT_PAUSED_BUILD), &search);
+    sqlite3_bind_text(search, 2, hash, -1, SQLITE_STATIC);
+    const int result = sqlite3_step(search);
+    sqlite3_finalize(search);
+    return result != SQLITE_DONE;
+}
+
+static orr_status drop_before(store *s, int64_t id, bool *has_dropped_facts)
+{
+    static const char drop_facts[] =
+        "DELETE FROM facts WHERE chapter < ?1 AND id NOT IN"
+        " (SELECT max(id) FROM facts WHERE chapter <= ?1 AND kind = ?2 GROUP BY name)";
+    archive *a = &s->archive;
+    int64_t chapter = 0;
+    ORR_TRY(archive_ask(a, "SELECT chapter FROM entries WHERE id = ?1", NUMBERS(id), &chapter));
+    ORR_TRY(archive_ask(a, "DELETE FROM entries WHERE id < ?1", NUMBERS(id), NULL));
+    ORR_TRY(archive_ask(a, drop_facts, NUMBERS(chapter, FACT_FILE), NULL));
+    *has_dropped_facts |= sqlite3_changes(a->db) > 0;
+    return ORR_OK;
+}
+
+static orr_status drop_oldest(store *s, int64_t most_bytes, bool *has_dropped_facts)
+{
+    static const char nth[] =
+        "SELECT id FROM entries WHERE kind = ?1 ORDER BY id LIMIT 1 OFFSET ?2";
+    for (;;) {
+        int64_t bytes = 0;
+        int64_t id = 0;
+        ORR_TRY(store_bytes(s, &bytes));
+        if (bytes > most_bytes)
+            ORR_TRY(archive_ask(&s->archive, nth, NUMBERS(ENTRY_SNAPSHOT, 2), &id));
+        if (!id)
+            return ORR_OK;
+        ORR_TRY(archive_ask(&s->archive, nth, NUMBERS(ENTRY_SNAPSHOT, 1), &id));
+        ORR_TRY(drop_before(s, id, has_dropped_facts));
+    }
+}
+
+orr_status store_trim(store *s, int64_t most_bytes)
+{
+    bool has_dropped_facts = false;
+    ORR_TRY(store_begin(s, false));
+    ORR_TRY(store_end(s, drop_oldest(s, most_bytes, &has_dropped_facts)));
+    if (has_dropped_facts && s->folder >= 0)
+        builds_prune(s->folder, is_used, s);
+    return ORR_OK;
+}
