@@ -96,8 +96,9 @@ $(BUILD)/objects/templates.o: $(TEMPLATES) $(dir $(TEMPLATES)) tools/embed-templ
 	@mkdir -p $(@D) && tools/embed-templates $(TEMPLATES) >$(@:.o=.c)
 	$(COMPILE) -iquote tools/orrery -c $(@:.o=.c) -o $@
 
-$(BUILD)/orrery: $(call objects,$(wildcard tools/orrery/*.c)) $(BUILD)/objects/templates.o \
-                 $(BUILD)/liborrery.a
+# It prints values as `orrery ctl` does.
+$(BUILD)/orrery: $(call objects,$(wildcard tools/orrery/*.c) plugins/ops/control/value.c) \
+                 $(BUILD)/objects/templates.o $(BUILD)/liborrery.a
 	@mkdir -p $(BUILD)/plugins
 	$(LINK) $^ $(KERNEL_LIBRARIES)
 
@@ -110,6 +111,7 @@ endef
 $(foreach dir,$(PLUGIN_DIRS),$(eval $(call plugin_rule,$(dir))))
 
 include tools/client/client.mk
+include tools/replay/replay.mk
 include tests/tests.mk
 include tools/js/js.mk
 include tools/check.mk

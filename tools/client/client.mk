@@ -13,7 +13,7 @@ unless_left_out = $(if $(filter tools/$1/,$(LEFT_OUT)),,$2)
 CLIENT_INCLUDED := $(call unless_left_out,client,$(CLIENT_HEADERS))
 CLIENT_LIBRARIES := $(call unless_left_out,client,$(CLIENT_SONAME) liborrery-client.so liborrery-client.a)
 CLIENT_PC := $(call unless_left_out,client,orrery-client.pc)
-HELPERS := $(foreach name,bots token,$(call unless_left_out,$(name),orrery-$(name)))
+HELPERS := $(foreach name,bots token replay,$(call unless_left_out,$(name),orrery-$(name)))
 
 all: $(addprefix $(BUILD)/,$(CLIENT_INCLUDED:%=include/%) $(CLIENT_LIBRARIES) $(CLIENT_PC) $(HELPERS))
 

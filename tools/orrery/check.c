@@ -55,7 +55,8 @@ static orr_status print_plan(orr_context *orr, const char *config)
 
 static orr_status check(const command_line *line, orr_kernel **kernel)
 {
-    ORR_TRY(command_create_kernel(line, line->operand, (orr_kernel_options){0}, kernel));
+    ORR_TRY(
+        command_create_kernel(line, line->operand, (orr_kernel_options){.is_trial = true}, kernel));
     ORR_TRY(orr_kernel_start(*kernel));
     return print_plan(orr_kernel_context(*kernel), line->operand);
 }

@@ -17,6 +17,7 @@ typedef struct command_line {
     bool fast;
     bool dev;
     bool json;
+    bool verify;
     const char **directories; /* each list ends with null */
     const char **assignments;
 } command_line;

@@ -17,6 +17,7 @@ static const char help[] =
     "  orrery plugins kernel             list the settings of the [kernel] section\n"
     "  orrery new NAME [--kind KIND]     write a plugin in ./NAME/, with a Makefile and a test\n"
     "  orrery ctl COMMAND                steer a running server; see orrery ctl --help\n"
+    "  orrery replay FILE [OPTION]...    run a journal again; see orrery replay --help\n"
     "  orrery bots HOST:PORT [OPTION]... play on a server; see orrery bots --help\n"
     "  orrery token OPTION...            make a join token; see orrery token --help\n"
     "  orrery path PART                  print the folder of the headers, library or plugins\n"
@@ -28,6 +29,7 @@ static const char help[] =
     "  --json                   run: end with one JSON object on stdout\n"
     "  --trace FILE             run: write Chrome trace JSON\n"
     "  --dev                    run: watch for new builds, take `orrery ctl`, survive faults\n"
+    "  --verify                 run: do each frame twice, and stop at the first difference\n"
     "  --set SECTION.KEY=VALUE  run, check: overrule the config; may be repeated\n"
     "  --plugins DIR            add a drop-in directory; may be repeated\n"
     "  --kind KIND              new: which template to use; service by default\n"
@@ -42,6 +44,7 @@ enum option_code {
     JSON = 'j',
     TRACE = 't',
     DEV = 'd',
+    VERIFY = 'v',
     SET = 's',
     PLUGINS = 'p',
     KIND = 'k',
@@ -54,6 +57,7 @@ static const struct option options[] = {
     {"json", no_argument, NULL, JSON},
     {"trace", required_argument, NULL, TRACE},
     {"dev", no_argument, NULL, DEV},
+    {"verify", no_argument, NULL, VERIFY},
     {"set", required_argument, NULL, SET},
     {"plugins", required_argument, NULL, PLUGINS},
     {"kind", required_argument, NULL, KIND},
@@ -70,7 +74,7 @@ typedef struct command {
 
 static const command commands[] = {
     {"run", command_run, "a config file",
-     (const char[]){FRAMES, FAST, JSON, TRACE, DEV, SET, PLUGINS, 0}},
+     (const char[]){FRAMES, FAST, JSON, TRACE, DEV, VERIFY, SET, PLUGINS, 0}},
     {"check", command_check, "a config file", (const char[]){SET, PLUGINS, 0}},
     {"plugins", command_plugins, NULL, (const char[]){PLUGINS, 0}},
     {"new", command_new, "a name for the plugin", (const char[]){KIND, 0}},
@@ -122,6 +126,7 @@ static int take_option(command_line *line, int code, const char *argument)
         line->fast |= code == FAST;
         line->json |= code == JSON;
         line->dev |= code == DEV;
+        line->verify |= code == VERIFY;
         return 0;
     }
 }
@@ -173,6 +178,8 @@ static int dispatch(int count, char **words, command_line *line)
     if (strcmp(words[0], "bots") == 0)
         return command_helper(words,
                               "the packages libenet-dev, libsodium-dev and libwebsockets-dev");
+    if (strcmp(words[0], "replay") == 0)
+        return command_helper(words, "the packages libsqlite3-dev and libzstd-dev");
     if (strcmp(words[0], "token") == 0)
         return command_helper(words, "the package libsodium-dev");
     for (const command *candidate = commands; candidate->name; candidate++)

@@ -86,13 +86,14 @@ static void put_build(void *user, const orr_plugin_view *view)
 void report_status(FILE *out, const run_facts *facts)
 {
     const uint64_t frames = facts->ticks_ns.count;
-    fprintf(out, "frame %" PRIu64, frames);
+    fprintf(out, "frame %" PRIu64, facts->orr->frame->id);
     if (facts->frames_wanted != ORR_FOREVER) {
         enum {
             BAR = 10
         };
         const double done = (double)frames / (double)facts->frames_wanted;
-        fprintf(out, "/%" PRIu64 " [%-*.*s] %d%%", facts->frames_wanted, BAR, (int)(done * BAR),
+        fprintf(out, "/%" PRIu64 " [%-*.*s] %d%%",
+                facts->orr->frame->id - frames + facts->frames_wanted, BAR, (int)(done * BAR),
                 "##########", (int)(done * 100));
     }
     fprintf(out, "  tick %.0f us", tick_us(facts, 50));
@@ -118,6 +119,8 @@ void report_text(FILE *out, const run_facts *facts)
 {
     fprintf(out, "%-12s %" PRIu64 ", with %" PRIu64 " ticks dropped\n", "frames",
             facts->ticks_ns.count, dropped_ticks(facts));
+    if (facts->orr->frame->id != facts->ticks_ns.count)
+        fprintf(out, "%-12s %" PRIu64 "\n", "last frame", facts->orr->frame->id);
     fprintf(out, "%-12s %016" PRIx64 "\n", "hash", state_hash(facts));
     if (totals(facts).swaps || totals(facts).faults)
         fprintf(out, "%-12s %" PRIu64 "\n%-12s %" PRIu64 "\n", "swaps", totals(facts).swaps,
@@ -148,8 +151,12 @@ static void put_json_plugin(void *user, const orr_plugin_view *view)
 
 void report_json(FILE *out, const run_facts *facts)
 {
-    fprintf(out, "{\"frames\": %" PRIu64 ", \"hash\": \"%016" PRIx64 "\", ", facts->ticks_ns.count,
-            state_hash(facts));
+    fprintf(out, "{\"frames\": %" PRIu64 ", \"frame\": %" PRIu64 ", \"hash\": \"%016" PRIx64 "\", ",
+            facts->ticks_ns.count, facts->orr->frame->id, state_hash(facts));
+    if (facts->differences) {
+        difference_put_json(out, facts->differences);
+        fputs(", ", out);
+    }
     fprintf(out, "\"tick_us\": {\"p50\": %.3f, \"p99\": %.3f, \"max\": %.3f}, ", tick_us(facts, 50),
             tick_us(facts, 99), tick_us(facts, 100));
     fprintf(out,

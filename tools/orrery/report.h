@@ -2,6 +2,7 @@
 #ifndef TOOLS_REPORT_H
 #define TOOLS_REPORT_H
 
+#include "difference.h"
 #include "histogram.h"
 
 #include <orrery/clock.h>
@@ -15,6 +16,7 @@ typedef struct run_facts {
     const orr_clock *clock;
     uint64_t frames_wanted;
     histogram ticks_ns;
+    const differences *differences; /* that --verify has found; null without it */
 } run_facts;
 
 void report_status(FILE *out, const run_facts *facts);

@@ -3,6 +3,7 @@
 #include "report.h"
 #include "status_line.h"
 #include "trace.h"
+#include "verify.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -14,6 +15,7 @@
 typedef struct run {
     run_facts facts;
     trace trace;
+    verifier verifier;
     status_line status;
     FILE *status_stream; /* writes into `status_text` */
     char status_text[STATUS_LINE_BYTES];
@@ -68,6 +70,11 @@ static void on_span(void *user, const orr_span *span)
     trace_add(&((run *)user)->trace, span);
 }
 
+static void on_milestone(void *user, const orr_milestone *milestone)
+{
+    verify_follow(&((run *)user)->verifier, milestone);
+}
+
 static void on_tick(void *user, int64_t tick_ns)
 {
     run *r = user;
@@ -85,11 +92,12 @@ static void on_tick(void *user, int64_t tick_ns)
 static orr_status start(run *r, const command_line *line, orr_kernel **kernel)
 {
     static const char *const always[] = {"recover", NULL};
-    static const char *const in_dev[] = {"recover", "watch", "control", NULL};
+    static const char *const in_dev[] = {"recover", "watch", "control", "journal", NULL};
     const orr_kernel_options options = {.default_plugins = line->dev ? in_dev : always,
                                         .user = r,
                                         .on_log = on_log,
                                         .on_tick = on_tick,
+                                        .on_milestone = line->verify ? on_milestone : NULL,
                                         .on_span = line->trace ? on_span : NULL};
     ORR_TRY(command_create_kernel(line, line->operand, options, kernel));
     orr_context *orr = orr_kernel_context(*kernel);
@@ -99,6 +107,8 @@ static orr_status start(run *r, const command_line *line, orr_kernel **kernel)
     r->facts.clock = orr->lookup(orr, ORR_CLOCK_ID, sizeof(orr_clock));
     if (!r->facts.reflect || !r->facts.clock)
         return ORR_NO_MEMORY;
+    r->verifier.live = *kernel;
+    r->facts.differences = line->verify ? &r->verifier.found : NULL;
     catch_signals(r->facts.clock);
     return orr_kernel_start(*kernel);
 }
@@ -110,13 +120,15 @@ static int run_frames(run *r, const command_line *line, orr_kernel *kernel)
     if (r->status.is_live)
         r->status_stream = fmemopen(r->status_text, sizeof r->status_text - 1, "w");
 
-    const orr_status status = orr_kernel_run(kernel, line->frames, line->fast ? ORR_RUN_FAST : 0);
+    orr_status status = orr_kernel_run(kernel, line->frames, line->fast ? ORR_RUN_FAST : 0);
     if (status != ORR_OK)
         r->facts.orr->log(r->facts.orr, ORR_LOG_ERROR, "%s", orr_last_error());
 
     status_line_show(&r->status, "");
     if (r->status_stream)
         fclose(r->status_stream);
+    if (line->verify && !verify_conclude(&r->verifier, status == ORR_OK))
+        status = ORR_FAILED;
     (line->json ? report_json : report_text)(stdout, &r->facts);
     return trace_close(&r->trace) && status == ORR_OK ? 0 : EXIT_FAILED;
 }
@@ -133,6 +145,7 @@ int command_run(const command_line *line)
 
     /* A plugin that fails to stop has nobody to tell but the log. */
     r.errors = 0;
+    verify_free(&r.verifier);
     orr_kernel_destroy(kernel);
     return status == 0 && r.errors > 0 ? EXIT_FAILED : status;
 }

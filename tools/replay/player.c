@@ -1,0 +1,160 @@
+#include "player.h"
+
+#include "../../plugins/common/monotonic.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define STATUS_GAP_NS (200 * ORR_MILLISECOND)
+
+enum {
+    STRIDE = 64 /* frames, between two looks at the clock */
+};
+
+static uint64_t frame_of(const player *p)
+{
+    return p->original.orr->frame->id;
+}
+
+static bool is_over(const player *p)
+{
+    return p->has_mismatch || p->differences.count || frame_of(p) >= p->last_frame;
+}
+
+static orr_status blame(player *p, const stage *s, orr_status status)
+{
+    return status == ORR_OK ? ORR_OK
+                            : archive_fail(&p->archive, status, "%s%s",
+                                           s->plugins ? "with --plugins: " : "", orr_last_error());
+}
+
+static void show_progress(player *p)
+{
+    char text[STATUS_LINE_BYTES];
+    if (monotonic_ns() < p->status_due_ns)
+        return;
+    p->status_due_ns = monotonic_ns() + STATUS_GAP_NS;
+    const uint64_t goal = p->last_frame < p->end_frame ? p->last_frame : p->end_frame;
+    const double done =
+        goal > frame_of(p) && frame_of(p) >= p->first_frame
+            ? (double)(frame_of(p) - p->first_frame) / (double)(goal - p->first_frame)
+            : 1;
+    snprintf(text, sizeof text, "frame %" PRIu64 "/%" PRIu64 " [%-10.*s] %d%%  hashes %" PRIu64,
+             frame_of(p), goal, (int)(done * 10), "##########", (int)(done * 100), p->hashes);
+    status_line_show(&p->status, text);
+}
+
+static void check_hash(player *p)
+{
+    uint64_t hash = 0;
+    p->original.reflect->hash(p->original.reflect, &hash);
+    p->has_mismatch = hash != p->entry.hash;
+    p->hashes += !p->has_mismatch;
+    p->matched_frame = p->has_mismatch ? p->matched_frame : frame_of(p);
+}
+
+static orr_status compare(player *p)
+{
+    return blame(p, &p->other,
+                 difference_find(p->original.kernel, p->other.kernel, false, &p->differences));
+}
+
+static orr_status open_chapter(player *p)
+{
+    stage_close(&p->other);
+    stage_close(&p->original);
+    p->chapter = p->entry.chapter;
+    p->chapters++;
+    ORR_TRY(archive_facts(&p->archive, p->chapter, &p->facts));
+    ORR_TRY(blame(p, &p->original, stage_open(&p->original, p->facts, &p->entry)));
+    p->matched_frame = frame_of(p);
+    check_hash(p);
+    if (!p->other.plugins)
+        return ORR_OK;
+    ORR_TRY(blame(p, &p->other, stage_open(&p->other, p->facts, &p->entry)));
+    return compare(p);
+}
+
+static orr_status play_tape(player *p)
+{
+    orr_tape tape = {p->entry.bytes, p->entry.count};
+    while (tape.count && !is_over(p)) {
+        const uint64_t from = frame_of(p);
+        const uint64_t stride = p->other.plugins ? 1 : STRIDE;
+        const uint64_t to = p->last_frame - from < stride ? p->last_frame : from + stride;
+        orr_tape same = tape;
+        ORR_TRY(
+            blame(p, &p->original, p->original.recording->play(p->original.recording, &tape, to)));
+        p->frames += frame_of(p) - from;
+        if (p->other.plugins) {
+            ORR_TRY(blame(p, &p->other, p->other.recording->play(p->other.recording, &same, to)));
+            ORR_TRY(compare(p));
+        }
+        show_progress(p);
+    }
+    if (tape.count || frame_of(p) == p->entry.frame)
+        return ORR_OK;
+    return archive_fail(&p->archive, ORR_INVALID,
+                        "frames before %" PRIu64 " are missing; it is damaged, or its server has "
+                        "just dropped them",
+                        p->entry.frame);
+}
+
+/* A kill can leave the tapes of a chapter, without the snapshot that it began with. */
+static orr_status play_entry(player *p)
+{
+    if (p->entry.chapter != p->chapter)
+        return p->entry.kind == ENTRY_SNAPSHOT ? open_chapter(p) : ORR_OK;
+    if (p->entry.kind == ENTRY_TAPE)
+        return play_tape(p);
+    check_hash(p);
+    return ORR_OK;
+}
+
+/* A comparison begins at the beginning, as it is to find the first difference. */
+static orr_status find_start(player *p)
+{
+    archive *a = &p->archive;
+    ORR_TRY(archive_end(a, &p->end_id, &p->end_frame));
+    if (p->last_frame != ORR_FOREVER && !p->other.plugins)
+        ORR_TRY(archive_last_snapshot(a, p->last_frame, INT64_MAX, &p->entry));
+    if (p->entry.kind == ENTRY_NONE)
+        ORR_TRY(archive_next(a, 0, &p->entry));
+    while (p->entry.kind != ENTRY_NONE && p->entry.kind != ENTRY_SNAPSHOT)
+        ORR_TRY(archive_next(a, p->entry.id, &p->entry));
+    if (p->entry.kind == ENTRY_NONE)
+        return archive_fail(a, ORR_INVALID, "it is empty");
+    if ((p->first_frame = p->entry.frame) > p->last_frame)
+        return archive_fail(a, ORR_INVALID,
+                            "it begins with frame %" PRIu64 ", so --to is too early",
+                            p->first_frame);
+    return open_chapter(p);
+}
+
+orr_status player_play(player *p)
+{
+    ORR_TRY(find_start(p));
+    while (!is_over(p) && p->entry.id < p->end_id) {
+        ORR_TRY(archive_next(&p->archive, p->entry.id, &p->entry));
+        if (p->entry.kind == ENTRY_NONE)
+            break;
+        ORR_TRY(play_entry(p));
+    }
+    if (!is_over(p) && p->last_frame != ORR_FOREVER)
+        return archive_fail(&p->archive, ORR_INVALID,
+                            "it ends with frame %" PRIu64 ", so --to is too late", frame_of(p));
+    if (p->other.plugins && !p->other.stand_ins)
+        return archive_fail(&p->archive, ORR_INVALID, "none of its plugins has a NAME.so in %s",
+                            p->other.plugins);
+    return ORR_OK;
+}
+
+void player_free(player *p)
+{
+    stage_close(&p->other);
+    stage_close(&p->original);
+    difference_free(&p->differences);
+    fact_free_all(&p->facts);
+    free(p->entry.bytes);
+    archive_close(&p->archive);
+}
