@@ -24,6 +24,7 @@ orr_status bench_sizes(const bench_paths *paths);
 orr_status bench_physics(const bench_paths *paths);
 orr_status bench_views(const bench_paths *paths);
 orr_status bench_bots(const bench_paths *paths);
+orr_status bench_journal(const bench_paths *paths);
 
 int64_t bench_now_ns(void);
 
@@ -52,6 +53,7 @@ orr_status bench_with_adaptive(const bench_paths *paths,
                                                  const orr_adaptive *adaptive));
 
 bool bench_has_map(const bench_paths *paths);
+orr_status bench_add_town(const bench_paths *paths, orr_kernel *kernel);
 
 static inline orr_status bench_run_frame(orr_kernel *kernel)
 {

@@ -1,7 +1,6 @@
 /* A server on the real clock, with `orrery bots` in another process. */
 #include "bench.h"
 #include "peer.h"
-#include "town.h"
 
 #include <orrery/clock.h>
 
@@ -64,7 +63,7 @@ static orr_status start(const bench_paths *paths, server *s)
     snprintf(config, sizeof config, "%s/bots.ini", paths->configs);
     ORR_TRY(bench_create_kernel(paths, (orr_kernel_options){.user = s, .on_tick = note_tick},
                                 &s->kernel));
-    ORR_TRY(orr_kernel_add_plugin(s->kernel, &town_plugin));
+    ORR_TRY(bench_add_town(paths, s->kernel));
     ORR_TRY(orr_kernel_read_config(s->kernel, config));
     ORR_TRY(orr_kernel_start(s->kernel));
     orr_context *orr = orr_kernel_context(s->kernel);

@@ -2,7 +2,6 @@
 #include "bench.h"
 
 #include "bare.h"
-#include "town.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -109,6 +108,13 @@ bool bench_has_map(const bench_paths *paths)
     return access(paths->map, R_OK) == 0;
 }
 
+orr_status bench_add_town(const bench_paths *paths, orr_kernel *kernel)
+{
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s/../town", paths->plugins);
+    return orr_kernel_add_directory(kernel, folder);
+}
+
 orr_status bench_create_world(const bench_paths *paths, orr_kernel_options options, uint32_t hobs,
                               orr_kernel **kernel)
 {
@@ -121,8 +127,7 @@ orr_status bench_create_world(const bench_paths *paths, orr_kernel_options optio
     ORR_TRY(bench_create_kernel(paths, options, kernel));
     ORR_TRY(orr_kernel_read_config(*kernel, config));
     ORR_TRY(orr_kernel_set(*kernel, count));
-    return bench_has_map(paths) ? orr_kernel_set(*kernel, map)
-                                : orr_kernel_add_plugin(*kernel, &town_plugin);
+    return bench_has_map(paths) ? orr_kernel_set(*kernel, map) : bench_add_town(paths, *kernel);
 }
 
 static bool is_among(const char *name, char **names)
@@ -142,6 +147,7 @@ int main(int argc, char **argv)
         {"crowd", bench_crowd},     {"swap", bench_swap},       {"migrate", bench_migrate},
         {"recover", bench_recover}, {"graph", bench_graph},     {"sizes", bench_sizes},
         {"physics", bench_physics}, {"views", bench_views},     {"bots", bench_bots},
+        {"journal", bench_journal},
     };
     if (argc < 5) {
         fputs("usage: bench PLUGINS CONFIGS MAP PEERS [ROW]...\n", stderr);
@@ -162,7 +168,7 @@ int main(int argc, char **argv)
     }
     if (ran < argc - 5) {
         fputs("bench: the rows are frame, columns, tick, crowd, swap, migrate, recover, graph, "
-              "sizes, physics, views and bots\n",
+              "sizes, physics, views, bots and journal\n",
               stderr);
         return 2;
     }

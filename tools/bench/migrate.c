@@ -1,15 +1,14 @@
 /* Migrating a million rows, beside copying them. */
 #include "bench.h"
+#include "copy.h"
 #include "stall.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum {
     ROWS = 1000000,
     ROUNDS = 21,
-    HUGE_PAGE = 2 << 20,
 };
 
 typedef struct old_unit {
@@ -94,23 +93,14 @@ static orr_status time_migration_ns(const bench_paths *paths, orr_layout layout,
     return status;
 }
 
-/* Both sides are on huge pages that have been touched, which a migration's new rows have not. */
-static double time_copy_ns(char *memory, size_t half)
-{
-    const int64_t start_ns = bench_now_ns();
-    memcpy(memory + half, memory, ROWS * sizeof(old_unit));
-    __asm__ volatile("" : : "r"(memory) : "memory");
-    return (double)(bench_now_ns() - start_ns);
-}
-
-static orr_status measure(const bench_paths *paths, orr_layout layout, char *memory, size_t half)
+static orr_status measure(const bench_paths *paths, orr_layout layout)
 {
     double migrations_ns[ROUNDS];
     double copies_ns[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         ORR_TRY(time_migration_ns(paths, layout, &migrations_ns[round]));
-        memset(memory, round, half); /* as recently written as the plugin's rows were */
-        copies_ns[round] = time_copy_ns(memory, half);
+        if ((copies_ns[round] = copy_time_ns(ROWS * sizeof(old_unit))) < 0)
+            return ORR_NO_MEMORY;
     }
     bench_print_row(
         layout == ORR_LAYOUT_ROWS ? "Migrating 1M rows of 32 bytes" : "The same, in columns",
@@ -120,15 +110,6 @@ static orr_status measure(const bench_paths *paths, orr_layout layout, char *mem
 
 orr_status bench_migrate(const bench_paths *paths)
 {
-    const size_t half = (ROWS * sizeof(old_unit) / HUGE_PAGE + 1) * HUGE_PAGE;
-    char *memory = aligned_alloc(HUGE_PAGE, 2 * half);
-    if (!memory)
-        return ORR_NO_MEMORY;
-    madvise(memory, 2 * half, MADV_HUGEPAGE);
-    memset(memory, 1, 2 * half);
-    orr_status status = measure(paths, ORR_LAYOUT_ROWS, memory, half);
-    if (status == ORR_OK)
-        status = measure(paths, ORR_LAYOUT_COLUMNS, memory, half);
-    free(memory);
-    return status;
+    ORR_TRY(measure(paths, ORR_LAYOUT_ROWS));
+    return measure(paths, ORR_LAYOUT_COLUMNS);
 }

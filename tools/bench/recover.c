@@ -1,5 +1,6 @@
 /* What on_fault = recover adds to each frame: a copy of the hashed state. */
 #include "bench.h"
+#include "copy.h"
 
 #include <stdio.h>
 
@@ -9,12 +10,6 @@ enum {
     ROUNDS = 21,
     FRAMES = 30, /* in each round */
 };
-
-static void add_bytes(void *user, const orr_block_view *view)
-{
-    if (view->info->state_class <= ORR_CLASS_DERIVED)
-        *(double *)user += (double)view->block->count * view->info->type->row_bytes;
-}
 
 static orr_status start(const bench_paths *paths, const char *on_fault, orr_kernel **kernel)
 {
@@ -36,13 +31,9 @@ static orr_status measure(const bench_paths *paths, orr_kernel *kernels[2])
     }
     const double plain_ns = bench_percentile(ticks_ns[0], ROUNDS, 50);
     const double saving_ns = bench_percentile(ticks_ns[1], ROUNDS, 50);
-    orr_context *orr = orr_kernel_context(kernels[1]);
-    const orr_reflect *reflect = orr->lookup(orr, ORR_REFLECT_ID, sizeof *reflect);
-    double bytes = 0;
-    ORR_TRY(reflect->blocks(reflect, add_bytes, &bytes));
     bench_print_row("A tick with on_fault = recover, 100k hobs", saving_ns, plain_ns, 0);
     printf("    recover costs %.0f us a frame, for %.1f MB of hashed state\n",
-           (saving_ns - plain_ns) / 1000, bytes / 1e6);
+           (saving_ns - plain_ns) / 1000, (double)copy_state_bytes(kernels[1]) / 1e6);
     return ORR_OK;
 }
 

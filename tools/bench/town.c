@@ -1,6 +1,6 @@
-#include "town.h"
-
+/* A plugin that stands in for the benchmark's map: 1024 by 1024 cells of streets and houses. */
 #include <orrery/api/level.h>
+#include <orrery/plugin.h>
 
 #include <string.h>
 
@@ -53,15 +53,10 @@ static orr_status start(orr_context *orr)
     return self->level->build(self->level, &grid);
 }
 
-const orr_plugin town_plugin = {
-    ORR_PLUGIN_HEAD,
-    .name = "town",
-    .self_bytes = sizeof(town_self),
-    .settings = ORR_TABLE(
-        orr_setting,
-        ORR_SETTING(town_self, side, ORR_SETTING_INT, "1024", "In cells.", .min = "32",
-                    .max = "4096"),
-        ORR_SETTING(town_self, landmarks, ORR_SETTING_BOOL, "off", "Whether it has any.")),
-    .needs = ORR_TABLE(orr_need, ORR_NEED(town_self, level, ORR_LEVEL_ID)),
-    .start = start,
-};
+ORR_PLUGIN(.name = "town", .self_bytes = sizeof(town_self),
+           .settings = ORR_TABLE(orr_setting,
+                                 ORR_SETTING(town_self, side, ORR_SETTING_INT, "1024", "In cells.",
+                                             .min = "32", .max = "4096"),
+                                 ORR_SETTING(town_self, landmarks, ORR_SETTING_BOOL, "off",
+                                             "Whether it has any.")),
+           .needs = ORR_TABLE(orr_need, ORR_NEED(town_self, level, ORR_LEVEL_ID)), .start = start);
