@@ -1,7 +1,9 @@
 #include "admission.h"
 
 #include "handoff.h"
+#include "ledger.h"
 #include "plain_text.h"
+#include "reunion.h"
 
 enum {
     MIN_IDENTITY = 16,
@@ -45,6 +47,7 @@ void admission_join(net_self *self, connection *c, orr_player player)
     player.size = sizeof player;
     player.loads_levels = true;
     c->account = player.account;
+    snprintf(c->name, sizeof c->name, "%s", player.name ? player.name : "");
     c->is_joining = true;
     if (self->souls->join(self->souls, &player) != ORR_OK)
         connection_end(self, c, WIRE_CLOSED, "%s", self->orr->error(self->orr));
@@ -55,6 +58,8 @@ static void join_by_token(net_self *self, connection *c, const char *name, wire_
     token t;
     const char *why = NULL;
     const wire_reason reason = vault_redeem(&self->vault, credential, self->room, &t, &why);
+    if (!reason)
+        ledger_note_spent(self);
     if (reason)
         connection_end(self, c, reason, "%s", why);
     else if (!plain_text_is_sound(t.name))
@@ -87,20 +92,22 @@ static void join_by_identity(net_self *self, connection *c, const char *name, wi
 static void resume(net_self *self, connection *c, wire_reader credential)
 {
     uint8_t room[WIRE_MAX_CLIENT_PACKET];
+    char name[NAME_BYTES];
     wire_reader plain = vault_unseal(&self->vault, RESUME_TOKEN, credential, room);
     const orr_soul soul = wire_get_int(&plain, 8);
     const uint64_t account = wire_get_int(&plain, 8);
     const uint64_t serial = wire_get_int(&plain, 8);
+    wire_get_text(&plain, name, sizeof name);
     const orr_soul_info info = self_soul(self, soul);
     const seat *s = &self->seats[orr_owner_id(soul)];
     if (plain.has_failed)
         connection_end(self, c, WIRE_FORGED, "the resume token is not one of this server's");
-    else if (info.account != account)
+    else if (info.account != account && !reunion_invites(self, account, serial))
         connection_end(self, c, WIRE_EXPIRED, "the resume token's Soul has left");
-    else if (s->soul == soul && serial < s->first_token)
+    else if (info.account == account && s->soul == soul && serial < s->first_token)
         connection_end(self, c, WIRE_USED, "the resume token has been used");
     else
-        admission_join(self, c, (orr_player){.account = account, .name = info.name});
+        admission_join(self, c, (orr_player){.account = account, .name = name});
 }
 
 void admission_hear_hello(net_self *self, connection *c, wire_reader *body)
@@ -138,6 +145,7 @@ static void put_resume_token(net_self *self, connection *c, wire_writer *to)
     wire_put_int(&plain, c->view.soul, 8);
     wire_put_int(&plain, c->account, 8);
     wire_put_int(&plain, c->token, 8);
+    wire_put_text(&plain, c->name);
     vault_seal(&self->vault, RESUME_TOKEN, &plain, to);
     wire_free(&plain);
 }
@@ -147,7 +155,7 @@ static void welcome(net_self *self, connection *c, orr_soul soul, bool is_resume
     orr_context *orr = self->orr;
     seat *s = &self->seats[orr_owner_id(soul)];
     c->forerunner = s->connection;
-    *s = (seat){soul, c, s->soul == soul ? s->first_token : 0};
+    *s = (seat){soul, c, s->soul == soul ? s->first_token : 0, c->account};
     c->view.soul = soul;
     c->is_joining = false;
     harbour_admit(&self->harbour, c->view.link);
@@ -165,6 +173,7 @@ static void welcome(net_self *self, connection *c, orr_soul soul, bool is_resume
     wire_put_n(body, orr->frame->id);
     wire_put_int(body, is_resumed, 1);
     put_resume_token(self, c, body);
+    ledger_note_seat(self, soul);
     connection_tell(self, c, WIRE_WELCOME);
     connection_send(c, WIRE_RULES, self->rules.told.bytes, self->rules.told.count, true);
 }
@@ -217,6 +226,10 @@ void admission_note_coming(net_self *self, const orr_soul_event *event)
 void admission_note_going(net_self *self, const orr_soul_event *event)
 {
     connection *c = connection_of_soul(self, event->soul);
+    if (event->change == ORR_SOUL_LEFT && event->reason != ORR_FAREWELL_MODE_ENDED)
+        ledger_vacate(self, event->soul);
+    if (event->change == ORR_SOUL_LEFT && event->reason == ORR_FAREWELL_KICKED)
+        reunion_forget(self, event->account);
     if (c && event->change == ORR_SOUL_LEFT && event->reason != ORR_FAREWELL_MODE_ENDED)
         connection_end(self, c, WIRE_DISMISSED, "%s",
                        event->reason == ORR_FAREWELL_KICKED ? "the game has kicked the player"

@@ -4,6 +4,7 @@
 #include "intake.h"
 #include "journey.h"
 #include "monotonic.h"
+#include "reunion.h"
 #include "rules.h"
 #include "staging.h"
 #include "steering.h"
@@ -100,6 +101,7 @@ orr_status commit_receive(orr_context *orr, void *payload, uint32_t bytes)
     ORR_TRY(self->flow->status(self->flow, &self->flow_status));
     ORR_TRY(orr->read(orr, self->soul_events, &events));
     self->has_mode = self->flow_status.mode;
+    reunion_tend(self, &events);
 
     const bool is_new_stage = self->chart.stage != self->flow_status.stage;
     chart_follow(&self->chart, self->level, &self->flow_status);

@@ -31,6 +31,7 @@ typedef struct connection {
     bool has_ended;
 
     uint64_t account;
+    char name[NAME_BYTES];
     bool is_joining; /* flow has been asked for its Soul */
     bool has_a_past; /* its Soul is worth a grace period */
     uint64_t token;  /* the serial of the resume token that it was given */

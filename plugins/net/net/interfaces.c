@@ -1,6 +1,7 @@
 #include "interfaces.h"
 
 #include "connection.h"
+#include "ledger.h"
 #include "provider.h"
 
 static net_self *self_of(const orr_slot *slot)
@@ -49,6 +50,7 @@ static orr_status add(const orr_transports *transports, const orr_transport *giv
 
 static orr_status derive_key(const orr_transports *transports, orr_port *port, uint8_t *key)
 {
+    ledger_keep_key(self_of(&transports->slot));
     vault_derive(&self_of(&transports->slot)->vault, harbour_port_name(port), key);
     return ORR_OK;
 }

@@ -1,5 +1,7 @@
 #include "journey.h"
 
+#include "ledger.h"
+#include "reunion.h"
 #include "steering.h"
 
 enum {
@@ -49,6 +51,8 @@ static void hear_synchronized(net_self *self, connection *c, wire_reader *body)
         !expect(self, c, ORR_SYNCHRONIZING, "synchronized"))
         return;
     self->seats[orr_owner_id(c->view.soul)].first_token = c->token;
+    ledger_note_seat(self, c->view.soul);
+    reunion_forget(self, c->account);
     announce_travel(self, c);
 }
 

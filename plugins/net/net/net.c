@@ -2,7 +2,9 @@
 #include "commit.h"
 #include "handoff.h"
 #include "interfaces.h"
+#include "ledger.h"
 #include "plain_text.h"
+#include "reunion.h"
 #include "staging.h"
 
 ORR_TYPE(soul_event_type, orr_soul_event, ORR_FIELD(orr_soul_event, soul, ORR_HANDLE),
@@ -26,6 +28,7 @@ static orr_status listen_to_all(orr_context *orr)
     } listeners[] = {
         {ORR_HOOK_COMMIT, "commit_receive", ORR_NET_RECEIVES},
         {ORR_HOOK_COMMIT, "commit_send", ORR_NET_SENDS},
+        {ORR_HOOK_DISCARD, "reunion_discard", 0},
         {ORR_HOOK_MESSAGE, "stage_message", 0},
         {ORR_HOOK_HANDING_OVER, "stage_handing_over", 0},
         {ORR_HOOK_HANDED_OVER, "stage_handed_over", 0},
@@ -43,6 +46,8 @@ static void release(void *data)
     net_self *self = data;
     harbour_close(&self->harbour);
     vault_close(&self->vault);
+    ledger_close(self);
+    wire_free(&self->invitations);
     chart_free(&self->chart);
     wire_free(&self->rules.told);
     wire_free(&self->rules.marks);
@@ -73,16 +78,9 @@ static orr_status attach(orr_context *orr)
                                    self->max_bytes_in};
     if (!harbour_open(&self->harbour, limits) || !self->seats || !self->connections)
         return orr->fail(orr, ORR_NO_MEMORY, "out of memory");
+    ORR_TRY(ledger_prepare(self));
     return vault_open(orr, &self->vault, self->key_file, self->join_secret_file,
                       self->handoff_secret_file);
-}
-
-static orr_status restored(orr_context *orr)
-{
-    net_self *self = orr->self;
-    wire_clear(&self->staged);
-    wire_clear(&self->rules.marks);
-    return ORR_OK;
 }
 
 static orr_status measure(orr_context *orr)
@@ -136,9 +134,9 @@ static const orr_setting settings[] = {
     ORR_SETTING(net_self, max_queued, ORR_SETTING_INT, "131072",
                 "Bytes that may wait for one client; for a short time, 16 times as many.",
                 .min = "65536", .max = "67108864"),
-    ORR_SETTING(
-        net_self, key_file, ORR_SETTING_PATH, NULL,
-        "The server's own key, which is made if it is not there. Unset, each run has a new one."),
+    ORR_SETTING(net_self, key_file, ORR_SETTING_PATH, NULL,
+                "The server's own key, which is made if it is not there. Unset, it is kept beside "
+                "the journal; with none, each run has a new one."),
     ORR_SETTING(net_self, join_secret_file, ORR_SETTING_PATH, NULL,
                 "With this, only a token that is signed with that secret gets in."),
     ORR_SETTING(net_self, handoff_secret_file, ORR_SETTING_PATH, NULL,
@@ -161,17 +159,16 @@ static const orr_need needs[] = {
     ORR_NEED(net_self, world, ORR_WORLD_ID),
     ORR_NEED(net_self, level, ORR_LEVEL_ID),
     ORR_NEED(net_self, clock, ORR_CLOCK_ID),
+    ORR_NEED(net_self, reflect, ORR_REFLECT_ID),
+    ORR_NEED(net_self, saves, ORR_SAVES_ID, .flags = ORR_OPTIONAL),
     {0},
 };
 
 static const orr_callback_info callbacks[] = {
-    ORR_CALLBACK(commit_receive, NULL),
-    ORR_CALLBACK(commit_send, NULL),
-    ORR_CALLBACK(stage_message, NULL),
-    ORR_CALLBACK(stage_handing_over, NULL),
-    ORR_CALLBACK(stage_handed_over, NULL),
-    ORR_CALLBACK(stage_net_closing, NULL),
-    {0},
+    ORR_CALLBACK(commit_receive, NULL),     ORR_CALLBACK(commit_send, NULL),
+    ORR_CALLBACK(reunion_discard, NULL),    ORR_CALLBACK(stage_message, NULL),
+    ORR_CALLBACK(stage_handing_over, NULL), ORR_CALLBACK(stage_handed_over, NULL),
+    ORR_CALLBACK(stage_net_closing, NULL),  {0},
 };
 
 ORR_PLUGIN(.name = "net", .version = "1.0",
@@ -180,4 +177,5 @@ ORR_PLUGIN(.name = "net", .version = "1.0",
            .blocks = ORR_TABLE(orr_block_info, ORR_STATE(net_self, metrics, &metrics_type,
                                                          .state_class = ORR_CLASS_LOCAL)),
            .provides = provides, .needs = needs, .callbacks = callbacks, .attach = attach,
-           .measure = measure, .restored = restored, .pinned = "it holds the connections");
+           .measure = measure, .restored = reunion_note_restored,
+           .pinned = "it holds the connections");

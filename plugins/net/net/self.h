@@ -8,8 +8,10 @@
 #include "vault.h"
 
 #include <orrery/api/flow.h>
+#include <orrery/api/journal.h>
 #include <orrery/api/net.h>
 #include <orrery/clock.h>
+#include <orrery/reflect.h>
 
 enum {
     NAME_BYTES = WIRE_MAX_NAME + 1,
@@ -35,6 +37,7 @@ typedef struct seat {
     orr_soul soul;
     struct connection *connection; /* or null; see its `forerunner` */
     uint64_t first_token;          /* the serial of its earliest resume token that is not used up */
+    uint64_t account;              /* 0 once the Soul is gone */
 } seat;
 
 /* Of the running mode, as clients were last told. */
@@ -72,6 +75,8 @@ typedef struct net_self {
     const orr_world *world;
     const orr_level *level;
     const orr_clock *clock;
+    const orr_reflect *reflect;
+    const orr_saves *saves;
     orr_reader *soul_events;
     orr_query places;
     net_metrics *metrics;
@@ -97,6 +102,19 @@ typedef struct net_self {
     bool has_mode;
     bool begins_round;
     uint32_t next_turn; /* the first connection that has had none in this round */
+
+    /* See reunion.h, and ledger.h. */
+    uint64_t committed_frame;
+    bool has_moved;
+    wire_writer invitations;
+    struct {
+        char *journal; /* its path, or "" */
+        pthread_mutex_t key_lock;
+        bool has_key;
+        int file;
+        bool has_file;
+        bool has_failed;
+    } ledger;
 
     bool is_replicated;
     uint32_t sessions;

@@ -1,23 +1,18 @@
 #include "vault.h"
 
 #include <fcntl.h>
+#include <libgen.h>
 #include <time.h>
 #include <unistd.h>
 
 enum {
-    MAX_SPENT = 1 << 17,
     CLOCK_SKEW_S = 600,
     SEAL_BYTES = crypto_secretbox_NONCEBYTES + crypto_secretbox_MACBYTES,
 };
 
-typedef struct spent_token {
-    uint64_t fingerprint;
-    uint64_t expires_s;
-} spent_token;
-
 /* It comes under its name whole, and never in the place of one that another server has just made.
  */
-static orr_status make_key_file(orr_context *orr, const char *path)
+static const char *make_key_file(orr_context *orr, const char *path)
 {
     char temporary[4200];
     char text[2 * VAULT_KEY_BYTES + 1];
@@ -35,9 +30,32 @@ static orr_status make_key_file(orr_context *orr, const char *path)
         unlink(temporary);
     }
     if (!is_made)
-        return orr->reject(orr, "key_file", "cannot make %s: %s", path, strerror(error));
+        return strerror(error);
     orr->log(orr, ORR_LOG_INFO, "made a new key in %s; keep it secret", path);
-    return ORR_OK;
+    return NULL;
+}
+
+const char *vault_keep_key(orr_context *orr, vault *v, const char *path)
+{
+    token_secret own;
+    const char *flaw = access(path, F_OK) != 0 ? make_key_file(orr, path) : NULL;
+    if (!flaw && !(flaw = token_read_secret(path, &own)))
+        crypto_generichash(v->key, sizeof v->key, own.bytes, own.count, NULL, 0);
+    sodium_memzero(&own, sizeof own);
+    return flaw;
+}
+
+static orr_status check_key_file(orr_context *orr, vault *v, const char *path)
+{
+    char folder[4200];
+    if (access(path, F_OK) == 0) {
+        const char *flaw = vault_keep_key(orr, v, path);
+        return flaw ? orr->reject(orr, "key_file", "%s: %s", path, flaw) : ORR_OK;
+    }
+    snprintf(folder, sizeof folder, "%s", path);
+    return errno == ENOENT && access(dirname(folder), W_OK | X_OK) == 0
+               ? ORR_OK
+               : orr->reject(orr, "key_file", "cannot make %s: %s", path, strerror(errno));
 }
 
 static orr_status read_secret(orr_context *orr, const char *setting, const char *path,
@@ -50,17 +68,12 @@ static orr_status read_secret(orr_context *orr, const char *setting, const char 
 orr_status vault_open(orr_context *orr, vault *v, const char *key_file,
                       const char *join_secret_file, const char *handoff_secret_file)
 {
-    token_secret own = {.count = VAULT_KEY_BYTES};
     if (sodium_init() < 0)
         return orr->fail(orr, ORR_FAILED, "libsodium cannot start");
-    randombytes_buf(own.bytes, own.count);
+    randombytes_buf(v->key, sizeof v->key);
     ORR_TRY(read_secret(orr, "join_secret_file", join_secret_file, &v->join));
     ORR_TRY(read_secret(orr, "handoff_secret_file", handoff_secret_file, &v->handoff));
-    ORR_TRY(*key_file && access(key_file, F_OK) != 0 ? make_key_file(orr, key_file) : ORR_OK);
-    ORR_TRY(read_secret(orr, "key_file", key_file, &own));
-    crypto_generichash(v->key, sizeof v->key, own.bytes, own.count, NULL, 0);
-    sodium_memzero(&own, sizeof own);
-    return ORR_OK;
+    return *key_file ? check_key_file(orr, v, key_file) : ORR_OK;
 }
 
 void vault_close(vault *v)
@@ -124,16 +137,18 @@ static wire_reason spend(vault *v, const token *t, uint64_t now_s)
 {
     const uint64_t fingerprint =
         wire_checksum(WIRE_CHECKSUM_START ^ t->account, t->nonce, sizeof t->nonce);
-    for (uint32_t i = 0; i < v->spent_count; i++) {
+    uint32_t place = v->spent_count;
+    for (uint32_t i = v->spent_count; i-- > 0;) {
         if (v->spent[i].fingerprint == fingerprint && v->spent[i].expires_s == t->expires_s)
             return WIRE_USED;
         if (v->spent[i].expires_s + CLOCK_SKEW_S < now_s)
-            v->spent[i--] = v->spent[--v->spent_count];
+            place = i;
     }
-    if (v->spent_count == MAX_SPENT ||
-        (!v->spent && !(v->spent = calloc(MAX_SPENT, sizeof *v->spent))))
+    if (place == VAULT_MAX_SPENT ||
+        (!v->spent && !(v->spent = calloc(VAULT_MAX_SPENT, sizeof *v->spent))))
         return WIRE_FULL;
-    v->spent[v->spent_count++] = (spent_token){fingerprint, t->expires_s};
+    v->spent[v->last_spent = place] = (spent_token){fingerprint, t->expires_s};
+    v->spent_count += place == v->spent_count;
     return 0;
 }
 

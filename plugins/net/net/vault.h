@@ -9,6 +9,7 @@
 enum {
     VAULT_KEY_BYTES = 32,
     VAULT_NONCE_BYTES = 16,
+    VAULT_MAX_SPENT = 1 << 17,
 };
 
 /* What is sealed for one of these opens for no other. */
@@ -18,19 +19,28 @@ typedef enum vault_purpose {
     TICKET,
 } vault_purpose;
 
+typedef struct spent_token {
+    uint64_t fingerprint;
+    uint64_t expires_s;
+} spent_token;
+
 typedef struct vault {
     uint8_t key[VAULT_KEY_BYTES];
     token_secret join; /* either is empty if it is not set */
     token_secret handoff;
     uint64_t serial;
-    struct spent_token *spent;
+    spent_token *spent;
     uint32_t spent_count;
+    uint32_t last_spent; /* its index */
 } vault;
 
-/* Each path may be "". The key's file is made if it is not there. */
+/* Each path may be "". It makes no file. */
 orr_status vault_open(orr_context *orr, vault *v, const char *key_file,
                       const char *join_secret_file, const char *handoff_secret_file);
 void vault_close(vault *v);
+
+/* Takes the key from that file, which is made if it is not there. Gives what is wrong, or null. */
+const char *vault_keep_key(orr_context *orr, vault *v, const char *path);
 
 void vault_derive(const vault *v, const char *name, uint8_t *key);
 
