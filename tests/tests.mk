@@ -53,7 +53,8 @@ $(BUILD)/tests/%: $(BUILD)/objects/tests/%_main.o $(BUILD)/liborrery.a
 $(BUILD)/tests/runner: $(call objects,$(call only,*_test.c) $(wildcard tests/support/*.c)) \
                        $(call objects,$(wildcard tools/client/udp.c tools/bots/websocket.c)) \
                        $(BUILD)/liborrery-client.a $(BUILD)/liborrery.a
-	$(LINK) $^ $(KERNEL_LIBRARIES) $(call library_flags,tools/bots/,libs) -lcriterion -ljansson -lm
+	$(LINK) $^ $(KERNEL_LIBRARIES) $(call library_flags,tools/bots/,libs) -lcriterion -ljansson -lm \
+	    -lsqlite3
 
 test-programs: all $(TEST_PROGRAMS)
 	@set -e; for program in $(TEST_PROGRAMS); do echo "  RUN  $$program"; $$program; done
