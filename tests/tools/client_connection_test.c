@@ -163,6 +163,18 @@ Test(client_connection, it_gives_up_resuming_after_a_few_tries)
     cr_assert_str_eq(script_status(s).why, "the script has cut it");
 }
 
+Test(client_connection, time_on_the_way_back_to_play_is_not_taken_from_the_time_to_resume)
+{
+    script_begin(s, (orr_client_options){.loads_levels = true});
+    for (int restart = 0; restart < 3; restart++) {
+        reach(ORR_CLIENT_LOADING);
+        script_run(s, 31000);
+        script_bye(s, s->line, WIRE_STOPPING);
+        reach(ORR_CLIENT_PENDING_HANDSHAKE);
+    }
+    cr_assert_eq(script_statistics(s).resumes, 2);
+}
+
 Test(client_connection, only_some_byes_are_resumed_from_and_their_text_is_harmless)
 {
     for (wire_reason reason = WIRE_QUIT; reason <= WIRE_UNKNOWN_MESSAGE; reason++) {

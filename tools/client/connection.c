@@ -43,6 +43,8 @@ static void lose(orr_client *client, uint32_t reason, const char *why)
     connection *c = &client->connection;
     if (!c->tries)
         c->lost_ns = client->now_ns;
+    else if (connection_is_up(client) && reason != WIRE_TIMED_OUT && reason != WIRE_STALLED)
+        c->lost_ns += client->now_ns - c->welcomed_ns; /* to load, or to wait for the mode */
     if (!c->was_welcomed || c->way != WIRE_RESUME || c->is_quitting ||
         client->now_ns - c->lost_ns >= client->options.resume_ns) {
         connection_close(client, reason, why);
@@ -109,6 +111,7 @@ static void hear_welcome(orr_client *client, wire_reader *r)
     c->credential_bytes = (uint32_t)token.count;
     c->way = WIRE_RESUME;
     c->was_welcomed = true;
+    c->welcomed_ns = client->now_ns;
     timing_start(&client->timing, frame, interval_ns, client->now_ns);
     input_restart(&client->input);
     client->input.serial = 0;

@@ -15,7 +15,8 @@ typedef struct connection {
     uint32_t credential_bytes;
     bool was_welcomed; /* ever */
     bool is_quitting;
-    uint32_t tries;      /* to resume, since it last played */
+    uint32_t tries; /* to resume, since it last played */
+    int64_t welcomed_ns;
     int64_t lost_ns;     /* before the first of those */
     int64_t deadline_ns; /* for the next try, for a welcome, or for the end of quitting */
 } connection;
