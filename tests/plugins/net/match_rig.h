@@ -124,19 +124,24 @@ static inline const char *logged_address(server s, const char *plugin)
 
 /* The bundled conf/server.ini, on free ports, with little waiting, and with patience for a slow
  * machine. `settings` has a space between each two. */
-static inline host host_start(const char *settings)
+static inline host host_start_with(const char *options, const char *settings)
 {
     const char *all = scratch_text(
         "plugins.control=on enet.port=0 websocket.port=0 lobby.countdown=0s respawn.delay=200ms "
         "arena.intermission=100ms flow.grace=1h net.timeout=90s net.handshake_timeout=90s %s",
         settings);
-    host h = {.process = background(".", scratch_text("run '%s/conf/server.ini' --json "
+    host h = {.process = background(".", scratch_text("run '%s/conf/server.ini' --json %s "
                                                       "$(printf ' --set %%s' %s)",
-                                                      SOURCE_DIR, all))};
+                                                      SOURCE_DIR, options, all))};
     h.socket = logged_address(h.process, " control@");
     h.udp = logged_address(h.process, " enet@");
     h.websocket = logged_address(h.process, " websocket@");
     return h;
+}
+
+static inline host host_start(const char *settings)
+{
+    return host_start_with("", settings);
 }
 
 /* Both give the final report, which the caller frees. */
