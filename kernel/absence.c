@@ -2,6 +2,8 @@
 
 #include "kernel.h"
 
+#include <string.h>
+
 static bool has_lasted(const orr_instance *instance, orr_scope scope)
 {
     const orr_scope_stack *scopes = &instance->kernel->scopes;
@@ -15,7 +17,25 @@ orr_life orr_absence_life(const orr_instance *instance)
     life.running &= has_lasted(instance, instance->absence.lifetime);
     life.entered &= life.running && has_lasted(instance, instance->absence.scope);
     life.in_world &= life.running && has_lasted(instance, ORR_SCOPE_WORLD);
+    life.owed_ns = life.entered ? life.owed_ns : 0;
     return life;
+}
+
+/* By name, as the order in which a kernel has met them is no part of the state. */
+void orr_absence_close_scope(orr_kernel *kernel, orr_scope scope)
+{
+    for (const char *last = "";;) {
+        orr_instance *next = NULL;
+        ORR_EACH (orr_instance, instance, kernel->every_instance)
+            if (orr_is_absent(instance) && instance->absence.lifetime == scope &&
+                strcmp(instance->name, last) > 0 &&
+                (!next || strcmp(instance->name, next->name) < 0))
+                next = instance;
+        if (!next)
+            return;
+        orr_instance_stop(next);
+        last = next->name;
+    }
 }
 
 /* Its build may have other scopes than it had. */

@@ -412,12 +412,14 @@ static orr_status adopt_saved(orr_stored_block *block, const orr_saved_block *sa
     info.type = saved->kept ? saved->kept->layout : NULL;
     if (!saved->kept)
         ORR_TRY(orr_type_copy(kernel_of(block), saved->rows.type, ORR_TYPE_WHOLE, &info.type));
-    info.rows = info.layout == ORR_LAYOUT_SINGLE ? 1 : info.rows;
+    info.rows = info.layout == ORR_LAYOUT_SINGLE;
     block->claim.attachment = 0;
     block->kept = saved->kept;
     block->is_from_attach = saved->is_from_attach;
     block->is_declared = false;
-    return start_afresh(block, &info);
+    ORR_TRY(start_afresh(block, &info));
+    block->rows.info.rows = info.rows ? 1 : saved->info.rows;
+    return ORR_OK;
 }
 
 orr_status orr_block_load(orr_instance *owner, const orr_saved_block *saved)
@@ -475,7 +477,7 @@ void orr_block_settle(const orr_kernel *kernel)
             orr_change_discard(kernel->change, &block->before.rows);
         block->before.is_noted = block->before.has_rows = false;
 
-        if (owner->absence.is_kept)
+        if (orr_is_absent(owner))
             continue;
         const bool is_dropped = block->is_from_attach && !orr_claim_holds(block->claim);
         if (is_dropped && owner->member && !block->is_retired)
@@ -489,9 +491,12 @@ void orr_block_settle(const orr_kernel *kernel)
 
 orr_status orr_block_open_scope(const orr_kernel *kernel, orr_scope scope)
 {
-    ORR_EACH (orr_stored_block, block, kernel->blocks.first)
-        if (block->rows.info.scope == scope && !block->rows.view.open && !block->is_retired)
-            ORR_TRY(start_afresh(block, &block->rows.info));
+    ORR_EACH (orr_stored_block, block, kernel->blocks.first) {
+        if (block->rows.info.scope != scope || block->rows.view.open)
+            continue;
+        block->is_retired |= orr_is_absent(block->claim.owner); /* no save has its first rows */
+        ORR_TRY(block->is_retired ? ORR_OK : start_afresh(block, &block->rows.info));
+    }
     return ORR_OK;
 }
 

@@ -40,7 +40,7 @@ static orr_status declare(orr_instance *owner, orr_named_callback fresh)
     const orr_callback_info *info = &fresh.info;
     orr_callback_table *table = &kernel->callbacks;
     ORR_TRY(orr_name_check_key("a callback", info->name));
-    if (strchr(info->name, '.') || !(info->function || fresh.closure))
+    if (strchr(info->name, '.') || !(info->function || fresh.closure || orr_is_absent(owner)))
         return ORR_FAIL(ORR_INVALID, "callback \"%s\" needs a function, and a name with no dot",
                         info->name);
     const orr_type *payload = NULL;
@@ -69,6 +69,8 @@ static orr_status declare(orr_instance *owner, orr_named_callback fresh)
     *callback = (orr_named_callback){handle, orr_claim_by(owner), *info, fresh.closure, fresh.data};
     callback->info.name = name;
     callback->info.payload = payload;
+    if (orr_is_absent(owner))
+        callback->claim.attachment = 0;
     return ORR_OK;
 }
 
@@ -127,11 +129,44 @@ const orr_named_callback *orr_callback_recall(const orr_kernel *kernel, orr_call
     return kernel->callbacks.places[place_of(&kernel->callbacks, handle)];
 }
 
+const orr_named_callback *orr_callback_of_state(const orr_kernel *kernel, orr_callback handle)
+{
+    const orr_named_callback *found = orr_callback_recall(kernel, handle);
+    if (!found || orr_instance_is_observer(found->claim.owner))
+        return NULL;
+    return orr_claim_holds(found->claim) || orr_is_absent(found->claim.owner) ? found : NULL;
+}
+
+void orr_callback_encode(orr_sink *sink, const orr_kernel *kernel)
+{
+    for (size_t place = 0; place < PLACE_COUNT; place++) {
+        const orr_named_callback *callback = kernel->callbacks.places[place];
+        if (!callback || !orr_callback_of_state(kernel, callback->handle))
+            continue;
+        orr_sink_put_text(sink, callback->claim.owner->name);
+        orr_sink_put_text(sink, callback->info.name);
+        orr_sink_put_number(sink, callback->info.always, sizeof(uint8_t));
+    }
+    orr_sink_put_text(sink, "");
+}
+
+orr_status orr_callback_decode(orr_source *source, orr_instance *owner)
+{
+    orr_callback_info info = {.size = sizeof info};
+    uint32_t always = 0;
+    ORR_TRY(orr_source_take_text(source, &info.name));
+    ORR_TRY(orr_source_take_number(source, sizeof(uint8_t), &always));
+    info.always = always;
+    return orr_is_absent(owner) ? orr_callback_declare(owner, &info) : ORR_OK;
+}
+
 bool orr_callback_is_open(const orr_named_callback *callback)
 {
     const orr_instance *owner = callback->claim.owner;
-    return owner->life.running && (callback->info.always ||
-                                   orr_scope_is_open(&owner->kernel->scopes, owner->plugin.scope));
+    const bool is_absent = orr_is_absent(owner);
+    const orr_scope scope = is_absent ? owner->absence.scope : owner->plugin.scope;
+    return (is_absent ? orr_absence_life(owner).running : owner->life.running) &&
+           (callback->info.always || orr_scope_is_open(&owner->kernel->scopes, scope));
 }
 
 static orr_status check_open(const orr_named_callback *callback)
@@ -203,8 +238,11 @@ orr_status orr_callback_invoke(const orr_named_callback *callback, void *payload
 
 orr_status orr_callback_check_handle(orr_context *orr, orr_callback handle)
 {
-    const orr_named_callback *callback = NULL;
     ORR_TRY(orr_kernel_check_thread(orr_kernel_of(orr), "check a callback"));
+    const orr_named_callback *callback = orr_callback_recall(orr_kernel_of(orr), handle);
+    if (callback && orr_is_absent(callback->claim.owner) && orr_callback_is_open(callback))
+        return ORR_FAIL(ORR_FAULTED, "callback \"%s.%s\" waits until its plugin is enabled again",
+                        callback->claim.owner->name, callback->info.name);
     ORR_TRY(orr_callback_find(orr_kernel_of(orr), handle, &callback));
     ORR_TRY(check_open(callback));
     return check_not_paused(callback);

@@ -3,7 +3,8 @@
 #ifndef KERNEL_CALLBACK_H
 #define KERNEL_CALLBACK_H
 
-#include "instance.h"
+#include "absence.h"
+#include "stream.h"
 
 typedef struct orr_named_callback {
     orr_callback handle;
@@ -31,6 +32,13 @@ orr_status orr_callback_find(const orr_kernel *kernel, orr_callback handle,
 
 /* The callback as it was last declared, gone or not; or null. */
 const orr_named_callback *orr_callback_recall(const orr_kernel *kernel, orr_callback handle);
+
+/* The callback, if it is part of the simulation, whose plugin may be absent; or null. */
+const orr_named_callback *orr_callback_of_state(const orr_kernel *kernel, orr_callback handle);
+
+/* For a save: the names of those, so that a handle is known while its plugin is absent. */
+void orr_callback_encode(orr_sink *sink, const orr_kernel *kernel);
+orr_status orr_callback_decode(orr_source *source, orr_instance *owner);
 
 /* Whether its plugin runs, with the scope open that the callback needs. */
 bool orr_callback_is_open(const orr_named_callback *callback);

@@ -44,8 +44,9 @@ orr_status orr_encoding_take(const orr_encoded *encoded, orr_instance *owner, co
     return to && encoded->count ? orr_migrate_forward(owner, name, to, &from) : ORR_OK;
 }
 
-void orr_encoding_write_work(orr_sink *sink, orr_work work, const orr_type *type)
+void orr_encoding_write_work(orr_sink *sink, orr_work work)
 {
+    const orr_type *type = work.type;
     const bool is_rows = type && work.bytes % type->row_bytes == 0;
     orr_sink_put(sink, &work.handle, sizeof work.handle);
     orr_sink_put_number(sink, is_rows, sizeof(uint8_t));
@@ -65,11 +66,12 @@ static orr_status read_rows(orr_source *source, orr_arena *arena, orr_kernel *ke
     ORR_TRY(orr_encoding_open(source, arena, &encoded));
     if (!callback)
         return orr_encoding_take(&encoded, &kernel->host, "", NULL);
-    const size_t bytes = (size_t)encoded.count * callback->info.payload->row_bytes;
+    if (!(work->type = callback->info.payload) || orr_is_absent(callback->claim.owner))
+        ORR_TRY(orr_type_copy(kernel, encoded.type, ORR_TYPE_WHOLE | ORR_TYPE_FLAT, &work->type));
+    const size_t bytes = (size_t)encoded.count * work->type->row_bytes;
     if (bytes > ORR_MAX_QUEUE_BYTES)
         return ORR_FAIL(ORR_INVALID, "a payload has more than %zu bytes", ORR_MAX_QUEUE_BYTES);
-    const orr_rows rows =
-        orr_rows_over(callback->info.payload, orr_arena_new(arena, bytes), encoded.count);
+    const orr_rows rows = orr_rows_over(work->type, orr_arena_new(arena, bytes), encoded.count);
     work->payload = rows.view.rows;
     work->bytes = (uint32_t)bytes;
     return rows.view.rows
@@ -82,13 +84,12 @@ orr_status orr_encoding_read_work(orr_source *source, orr_arena *arena, orr_kern
 {
     uint32_t is_rows = 0;
     const char *bytes = NULL;
+    *work = (orr_work){0};
     ORR_TRY(orr_source_copy(source, &work->handle, sizeof work->handle));
     ORR_TRY(orr_source_take_number(source, sizeof(uint8_t), &is_rows));
-    const orr_named_callback *callback = orr_callback_recall(kernel, work->handle);
-    if (!callback || !orr_claim_holds(callback->claim) || (is_rows && !callback->info.payload) ||
-        orr_instance_is_observer(callback->claim.owner)) {
+    const orr_named_callback *callback = orr_callback_of_state(kernel, work->handle);
+    if (!callback) {
         kernel->recorder.lost_work++;
-        callback = NULL;
         work->handle = 0;
     }
     if (is_rows)

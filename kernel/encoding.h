@@ -29,12 +29,13 @@ typedef struct orr_work {
     orr_callback handle;
     const void *payload;
     uint32_t bytes;
+    const orr_type *type; /* of the payload; or null */
 } orr_work;
 
-/* `type` is the payload's, or null. */
-void orr_encoding_write_work(orr_sink *sink, orr_work work, const orr_type *type);
+void orr_encoding_write_work(orr_sink *sink, orr_work work);
 
-/* Gives it in its callback's present layout. If there is none that takes it, the handle is 0. */
+/* Gives it in its callback's present layout; or while that is absent, in its own. If no callback
+ * takes it, the handle is 0. */
 orr_status orr_encoding_read_work(orr_source *source, orr_arena *arena, orr_kernel *kernel,
                                   orr_work *work);
 

@@ -113,13 +113,12 @@ static uint64_t hash_time(const orr_kernel *kernel)
 uint64_t orr_hash_loose_ends(const orr_kernel *kernel, const orr_onlooker *onlooker)
 {
     uint64_t sum = orr_hash_show(onlooker, kernel->host.name, "time", "", hash_time(kernel));
-    for (uint32_t i = 0; i < kernel->instance_count; i++) {
-        const orr_instance *instance = kernel->instances[i];
-        const orr_life *life = &instance->life;
-        const uint64_t drawn = orr_hash_word(instance->context.id, life->random_draws);
-        if (!orr_instance_is_observer(instance) && (life->random_draws || life->owed_ns))
+    ORR_EACH (const orr_instance, instance, kernel->every_instance) {
+        const orr_life life = orr_is_absent(instance) ? orr_absence_life(instance) : instance->life;
+        const uint64_t drawn = orr_hash_word(instance->context.id, life.random_draws);
+        if (!orr_instance_is_observer(instance) && (life.random_draws || life.owed_ns))
             sum += orr_hash_show(onlooker, instance->name, "random stream", "",
-                                 orr_hash_word(drawn, (uint64_t)life->owed_ns));
+                                 orr_hash_word(drawn, (uint64_t)life.owed_ns));
     }
     sum += orr_event_hash(kernel, onlooker);
     sum += orr_post_hash(kernel, onlooker);

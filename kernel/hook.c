@@ -300,6 +300,7 @@ void orr_hook_retire(const orr_instance *instance)
         ORR_EACH (orr_listener, listener, hook->listeners) {
             if (listener->callback->claim.owner != instance)
                 continue;
+            listener->is_from_attach &= instance->member != NULL;
             if (listener->is_from_attach)
                 listener->removed = false;
             else
@@ -335,7 +336,7 @@ void orr_hook_settle(orr_kernel *kernel)
 {
     ORR_EACH (orr_keyed_hook, hook, kernel->hooks.first) {
         ORR_EACH (orr_listener, listener, hook->listeners)
-            if (!orr_claim_holds(listener->claim))
+            if (!orr_claim_holds(listener->claim) && !orr_is_absent(listener->claim.owner))
                 settle_listener(hook, listener);
         sweep(&kernel->hooks, hook);
 
@@ -400,21 +401,29 @@ static bool is_simulations(const orr_listener *listener)
 static bool is_state(const orr_listener *listener)
 {
     return listener->removed == listener->is_from_attach &&
-           (!listener->is_from_attach || orr_claim_holds(listener->claim)) &&
+           (!listener->is_from_attach || orr_claim_holds(listener->claim) ||
+            orr_is_absent(listener->claim.owner)) &&
            is_simulations(listener);
 }
 
+static void encode_listeners(orr_sink *sink, const orr_keyed_hook *hook, bool removed)
+{
+    ORR_EACH (const orr_listener, listener, hook->listeners) {
+        if (!is_state(listener) || listener->removed != removed)
+            continue;
+        orr_sink_put_text(sink, hook->view.key);
+        orr_sink_put(sink, &listener->callback->handle, sizeof(orr_callback));
+        orr_sink_put(sink, &listener->priority, sizeof listener->priority);
+        orr_sink_put(sink, (uint8_t[]){listener->once, listener->removed}, 2);
+    }
+}
+
+/* The spent ones go first, as a callback of one may have been added again. */
 void orr_hook_encode(orr_sink *sink, const orr_kernel *kernel)
 {
     ORR_EACH (const orr_keyed_hook, hook, kernel->hooks.first) {
-        ORR_EACH (const orr_listener, listener, hook->listeners) {
-            if (!is_state(listener))
-                continue;
-            orr_sink_put_text(sink, hook->view.key);
-            orr_sink_put(sink, &listener->callback->handle, sizeof(orr_callback));
-            orr_sink_put(sink, &listener->priority, sizeof listener->priority);
-            orr_sink_put(sink, (uint8_t[]){listener->once, listener->removed}, 2);
-        }
+        encode_listeners(sink, hook, true);
+        encode_listeners(sink, hook, false);
     }
     orr_sink_put_text(sink, "");
 }
@@ -428,23 +437,25 @@ static orr_status decode_listener(orr_source *source, orr_kernel *kernel, const 
     ORR_TRY(orr_source_copy(source, &handle, sizeof handle));
     ORR_TRY(orr_source_copy(source, &saved.priority, sizeof saved.priority));
     ORR_TRY(orr_source_copy(source, facts, sizeof facts));
-    if (!(saved.callback = orr_callback_recall(kernel, handle)) || !is_simulations(&saved) ||
-        !orr_claim_holds(saved.callback->claim))
+    if (!(saved.callback = orr_callback_of_state(kernel, handle)))
         return ORR_OK;
     ORR_TRY(find_hook(kernel, key, &hook));
-    orr_listener *own = find_listener(hook, handle);
-    if (own && facts[1])
-        remove_listener(hook, own);
     saved.once = facts[0];
+    saved.is_from_attach = saved.removed = facts[1];
     saved.claim = saved.callback->claim;
-    return own || facts[1] ? ORR_OK : add_listener(kernel, hook, saved);
+    orr_listener *own = find_listener(hook, handle);
+    if (own && saved.removed)
+        remove_listener(hook, own);
+    return own || (saved.removed && !orr_is_absent(saved.claim.owner))
+               ? ORR_OK
+               : add_listener(kernel, hook, saved);
 }
 
 orr_status orr_hook_decode(orr_source *source, orr_kernel *kernel)
 {
-    for (uint32_t i = 0; i < kernel->instance_count; i++)
-        if (!orr_instance_is_observer(kernel->instances[i]))
-            orr_hook_retire(kernel->instances[i]);
+    ORR_EACH (const orr_instance, instance, kernel->every_instance)
+        if (!orr_instance_is_observer(instance))
+            orr_hook_retire(instance);
     for (;;) {
         const char *key = NULL;
         ORR_TRY(orr_source_take_text(source, &key));

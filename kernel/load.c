@@ -6,6 +6,7 @@
 #include "save.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static orr_status read_scopes(orr_source *source, orr_scope_stack *scopes)
 {
@@ -104,6 +105,7 @@ static orr_status read_plugin(orr_source *source, orr_instance *instance)
         orr_absence_return(instance);
         instance->absence.is_kept = false;
     } else {
+        instance->plugin = (orr_plugin){.name = instance->name, .every = 1};
         orr_log_write(&kernel->host.context, ORR_LOG_WARNING,
                       "plugin \"%s\" is not enabled; its state is kept until it is",
                       instance->name);
@@ -111,7 +113,7 @@ static orr_status read_plugin(orr_source *source, orr_instance *instance)
     return ORR_OK;
 }
 
-static orr_status read_block(orr_source *source, orr_instance *owner, orr_arena *arena)
+static orr_status read_block_with(orr_source *source, orr_instance *owner, orr_arena *arena)
 {
     orr_kernel *kernel = owner->kernel;
     orr_saved_block saved = {.info.size = sizeof saved.info};
@@ -137,18 +139,24 @@ static orr_status read_block(orr_source *source, orr_instance *owner, orr_arena 
                       saved.info.name);
 }
 
-static orr_status read_blocks(orr_source *source, orr_kernel *kernel)
+static orr_status read_block(orr_source *source, orr_instance *owner)
 {
-    ORR_TRY(orr_block_clear_all(kernel));
+    orr_arena arena = {0};
+    const orr_status status = read_block_with(source, owner, &arena);
+    orr_arena_free(&arena);
+    return status;
+}
+
+/* A list whose entries each begin with a plugin's name. */
+static orr_status read_each(orr_source *source, orr_kernel *kernel,
+                            orr_status (*read_rest)(orr_source *source, orr_instance *instance))
+{
     for (;;) {
-        orr_instance *owner = NULL;
-        orr_arena arena = {0};
-        ORR_TRY(read_plugin_name(source, kernel, &owner));
-        if (!owner)
+        orr_instance *instance = NULL;
+        ORR_TRY(read_plugin_name(source, kernel, &instance));
+        if (!instance)
             return ORR_OK;
-        const orr_status status = read_block(source, owner, &arena);
-        orr_arena_free(&arena);
-        ORR_TRY(status);
+        ORR_TRY(read_rest(source, instance));
     }
 }
 
@@ -163,17 +171,17 @@ static orr_status read_all(void *data)
     loading *l = data;
     orr_kernel *kernel = l->kernel;
     ORR_TRY(read_time(&l->source, kernel));
-    for (uint32_t i = 0; i < kernel->instance_count; i++) {
-        if (!orr_instance_is_observer(kernel->instances[i])) {
-            kernel->instances[i]->life = (orr_life){0};
-            orr_slot_refresh(kernel->instances[i]);
+    ORR_EACH (orr_instance, instance, kernel->every_instance) {
+        instance->absence.is_kept = false;
+        if (instance->member && !orr_instance_is_observer(instance)) {
+            instance->life = (orr_life){0};
+            orr_slot_refresh(instance);
         }
     }
-    for (orr_instance *instance = &kernel->host; instance;) {
-        ORR_TRY(read_plugin_name(&l->source, kernel, &instance));
-        ORR_TRY(instance ? read_plugin(&l->source, instance) : ORR_OK);
-    }
-    ORR_TRY(read_blocks(&l->source, kernel));
+    ORR_TRY(read_each(&l->source, kernel, read_plugin));
+    ORR_TRY(read_each(&l->source, kernel, orr_callback_decode));
+    ORR_TRY(orr_block_clear_all(kernel));
+    ORR_TRY(read_each(&l->source, kernel, read_block));
     ORR_TRY(orr_event_decode(&l->source, &l->arena, kernel));
     ORR_TRY(orr_hook_decode(&l->source, kernel));
     ORR_TRY(orr_post_decode_deferred(&l->source, &l->arena, kernel));
@@ -219,21 +227,36 @@ static orr_status load(orr_kernel *kernel, orr_source save)
     return bring_up(kernel);
 }
 
+/* A load alters more than a snapshot holds, such as who is absent, so it is undone by another. */
+static orr_status go_back(orr_kernel *kernel, const orr_save *before)
+{
+    size_t bytes = 0;
+    orr_save_encode(before, NULL, 0, &bytes);
+    char *encoded = malloc(bytes);
+    orr_status status =
+        encoded ? orr_save_encode(before, encoded, bytes, &bytes) : ORR_OUT_OF_MEMORY();
+    if (status == ORR_OK)
+        status = load(kernel, (orr_source){encoded, bytes});
+    free(encoded);
+    return status;
+}
+
 orr_status orr_load_save(orr_kernel *kernel, orr_source save)
 {
-    orr_snapshot *before = NULL;
-    const int64_t seed = kernel->settings.seed;
+    orr_save *before = NULL;
     if (!kernel->scopes.open_count)
         return load(kernel, save);
-    take_down_observers(kernel);
-    orr_status status = orr_snapshot_take(kernel, &before);
-    if (status == ORR_OK && (status = load(kernel, save)) != ORR_OK) {
-        const orr_saved_error error = orr_error_save();
-        kernel->settings.seed = seed;
-        if (orr_snapshot_restore(kernel, before) != ORR_OK || bring_up(kernel) != ORR_OK)
-            orr_log_failure(kernel);
-        orr_error_restore(&error);
+    orr_status status = orr_save_capture(kernel, &before);
+    if (status == ORR_OK) {
+        take_down_observers(kernel);
+        orr_snapshot_outdate_all(kernel);
+        if ((status = load(kernel, save)) != ORR_OK) {
+            const orr_saved_error error = orr_error_save();
+            if (orr_kernel_break_on(kernel, go_back(kernel, before)) != ORR_OK)
+                orr_log_failure(kernel);
+            orr_error_restore(&error);
+        }
     }
-    orr_snapshot_release(kernel, before);
+    orr_save_release(before);
     return status;
 }

@@ -203,8 +203,10 @@ orr_status orr_post_run_deferred(orr_kernel *kernel)
     orr_buffer_swap(&office->deferred, lane);
     orr_status status = ORR_OK;
     for (letter *work = NULL; status == ORR_OK && (work = next_letter(lane, work));) {
-        const orr_named_callback *callback = callback_of(kernel, work);
-        if (callback)
+        const orr_named_callback *callback = orr_callback_recall(kernel, work->handle);
+        if (callback && orr_is_absent(callback->claim.owner))
+            status = append(&office->deferred, work, work->payload);
+        else if ((callback = callback_of(kernel, work)))
             status = callback->claim.owner->paused ? append(&office->deferred, work, work->payload)
                                                    : deliver(kernel, callback, work, false);
     }
@@ -303,12 +305,12 @@ void orr_post_drop_closed(const orr_kernel *kernel)
 void orr_post_encode_deferred(orr_sink *sink, const orr_kernel *kernel)
 {
     EACH_LETTER (work, &kernel->posts.deferred) {
-        const orr_named_callback *callback = callback_of(kernel, work);
-        if (!callback || orr_instance_is_observer(callback->claim.owner))
+        const orr_named_callback *callback = orr_callback_of_state(kernel, work->handle);
+        if (!callback)
             continue;
         orr_sink_put_number(sink, true, sizeof(uint8_t));
-        orr_encoding_write_work(sink, (orr_work){work->handle, work->payload, work->bytes},
-                                work->type ? work->type : callback->info.payload);
+        orr_encoding_write_work(sink, (orr_work){work->handle, work->payload, work->bytes,
+                                                 work->type ? work->type : callback->info.payload});
     }
     orr_sink_put_number(sink, false, sizeof(uint8_t));
 }
@@ -321,12 +323,15 @@ orr_status orr_post_decode_deferred(orr_source *source, orr_arena *arena, orr_ke
         orr_work work;
         ORR_TRY(orr_source_take_number(source, sizeof(uint8_t), &has_more));
         if (!has_more)
-            return ORR_OK;
+            break;
         ORR_TRY(orr_encoding_read_work(source, arena, kernel, &work));
         if (work.handle)
             ORR_TRY(append(&kernel->posts.deferred,
-                           &(letter){.handle = work.handle, .bytes = work.bytes}, work.payload));
+                           &(letter){.handle = work.handle, .type = work.type, .bytes = work.bytes},
+                           work.payload));
     }
+    orr_post_drop_closed(kernel);
+    return orr_post_verify(kernel);
 }
 
 orr_status orr_post_inject(orr_kernel *kernel, orr_work post)
@@ -339,8 +344,8 @@ uint64_t orr_post_hash(const orr_kernel *kernel, const orr_onlooker *onlooker)
 {
     uint64_t hash = 0;
     EACH_LETTER (work, &kernel->posts.deferred) {
-        const orr_named_callback *callback = callback_of(kernel, work);
-        if (!callback || orr_instance_is_observer(callback->claim.owner))
+        const orr_named_callback *callback = orr_callback_of_state(kernel, work->handle);
+        if (!callback)
             continue;
         hash = orr_hash_rows(&kernel->lists, orr_hash_word(hash, work->handle),
                              work->type ? work->type : callback->info.payload, work->payload,

@@ -86,6 +86,8 @@ void orr_recorder_tell(orr_kernel *kernel, orr_juncture juncture)
     if (!orr_recorder_is_on(kernel) || recorder->is_attending ||
         kernel->stage != ORR_KERNEL_STARTED)
         return;
+    orr_tape_add_interval(kernel);
+
     /* The state is no longer where this tape leads, so nobody is to take its hash for that. */
     const bool is_cut_off = recorder->is_outdated || recorder->has_gap;
     if (!is_cut_off)

@@ -204,8 +204,8 @@ static orr_status write_state(const orr_reflect *reflect, void *place, const voi
     if (!orr_block_locate(kernel, place, &found) || found.row >= found.block->rows.view.count ||
         bytes > found.field_bytes_left)
         return ORR_FAIL(ORR_INVALID, "those bytes are not within one field of a live row");
-    orr_tape_add_write(kernel, &found, value, bytes);
     memmove(place, value, bytes);
+    orr_tape_add_write(kernel, &found);
     return orr_block_drop_caches(kernel, NULL);
 }
 

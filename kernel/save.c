@@ -50,7 +50,7 @@ static void write_plugins(orr_sink *sink, const orr_kernel *kernel)
 {
     ORR_EACH (const orr_instance, instance, kernel->every_instance) {
         const bool is_present = instance->member && !orr_instance_is_observer(instance);
-        if (!is_present && !instance->absence.is_kept)
+        if (!is_present && !orr_is_absent(instance))
             continue;
         const orr_life life = is_present ? instance->life : orr_absence_life(instance);
         orr_sink_put_text(sink, instance->name);
@@ -104,6 +104,7 @@ orr_status orr_save_capture(orr_kernel *kernel, orr_save **save)
     orr_sink after = orr_sink_into(&(*save)->after_blocks);
     write_time(&before, kernel);
     write_plugins(&before, kernel);
+    orr_callback_encode(&before, kernel);
     orr_event_encode(&after, kernel);
     orr_hook_encode(&after, kernel);
     orr_post_encode_deferred(&after, kernel);

@@ -31,6 +31,7 @@ static void take_down(orr_kernel *kernel, orr_scope scope)
 {
     for (uint32_t i = kernel->instance_count; scope == ORR_SCOPE_WORLD && i-- > 0;)
         orr_instance_leave_world(kernel->instances[i]);
+    orr_absence_close_scope(kernel, scope);
     for (uint32_t i = kernel->instance_count; i-- > 0;) {
         orr_instance *instance = kernel->instances[i];
         if (instance->plugin.scope == scope)

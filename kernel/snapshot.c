@@ -101,7 +101,8 @@ void orr_snapshot_tell_restored(orr_kernel *kernel)
 orr_status orr_snapshot_restore(orr_kernel *kernel, const orr_snapshot *snapshot)
 {
     if (!snapshot || snapshot->roster != kernel->roster->number)
-        return ORR_FAIL(ORR_GONE, "the snapshot is not whole, or is from before a change");
+        return ORR_FAIL(ORR_GONE,
+                        "the snapshot is not whole, or is from before a change or a load");
     kernel->frame = snapshot->frame;
     kernel->log.frame = snapshot->frame.id;
     kernel->scopes = snapshot->scopes;
@@ -136,6 +137,12 @@ void orr_snapshot_release(orr_kernel *kernel, orr_snapshot *snapshot)
     orr_buffer_free(&snapshot->listeners);
     orr_buffer_free(&snapshot->deferred);
     free(snapshot);
+}
+
+void orr_snapshot_outdate_all(const orr_kernel *kernel)
+{
+    ORR_EACH (orr_snapshot, snapshot, kernel->snapshots)
+        snapshot->roster = 0;
 }
 
 void orr_snapshot_rescue_lists(orr_kernel *kernel)

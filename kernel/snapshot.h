@@ -17,4 +17,7 @@ void orr_snapshot_rescue_lists(orr_kernel *kernel);
 /* Calls each plugin's `restored`. */
 void orr_snapshot_tell_restored(orr_kernel *kernel);
 
+/* As a save is loaded: none can be restored until it is taken again. */
+void orr_snapshot_outdate_all(const orr_kernel *kernel);
+
 #endif

@@ -8,6 +8,7 @@ enum {
     TIMED_FRAME, /* any other */
     POST,
     WRITE,
+    INTERVAL,
 };
 
 /* If memory runs out, the tape has a gap, so the chapter ends before it. */
@@ -23,26 +24,57 @@ void orr_tape_add_post(orr_kernel *kernel, const orr_named_callback *callback, c
         return;
     orr_sink sink = {.buffer = &kernel->recorder.tape};
     orr_sink_put_number(&sink, POST, sizeof(uint8_t));
-    orr_encoding_write_work(&sink, (orr_work){callback->handle, payload, bytes},
-                            callback->info.payload);
+    orr_encoding_write_work(&sink,
+                            (orr_work){callback->handle, payload, bytes, callback->info.payload});
     finish_entry(kernel, &sink);
 }
 
-void orr_tape_add_write(orr_kernel *kernel, const orr_block_place *place, const void *value,
-                        size_t bytes)
+/* One field of one of a block's rows, as a row of its own. */
+static orr_status single_out(orr_arena *arena, const orr_stored_block *block, size_t row,
+                             const orr_field *field, orr_rows *alone)
 {
-    if (!orr_recorder_is_on(kernel) || !orr_block_is_hashed(place->block))
+    orr_field fields[2] = {*field};
+    const orr_type *type = NULL;
+    fields[0].offset = 0;
+    ORR_TRY(orr_type_copy_into(arena, &(orr_type){sizeof *type, field->bytes, "write", fields},
+                               ORR_TYPE_WHOLE, &type));
+    *alone =
+        orr_rows_over(type, orr_strided_skip(orr_rows_values(&block->rows, field), row).first, 1);
+    return ORR_OK;
+}
+
+/* What the simulation writes, it writes again. */
+void orr_tape_add_write(orr_kernel *kernel, const orr_block_place *place)
+{
+    const orr_stored_block *block = place->block;
+    const orr_field *field =
+        orr_type_field(orr_type_checked(block->rows.info.type)->declared, place->field);
+    const bool is_outside =
+        kernel->current == &kernel->host || orr_instance_is_observer(kernel->current);
+    if (!orr_recorder_is_on(kernel) || !orr_block_is_hashed(block) || !field || !is_outside)
         return;
-    const orr_field *field = orr_type_field(place->block->rows.info.type, place->field);
     orr_sink sink = {.buffer = &kernel->recorder.tape};
+    orr_arena arena = {0};
+    orr_rows alone = {0};
+    sink.has_failed = single_out(&arena, block, place->row, field, &alone) != ORR_OK;
     orr_sink_put_number(&sink, WRITE, sizeof(uint8_t));
-    orr_sink_put(&sink, &place->block->id, sizeof(uint64_t));
+    orr_sink_put(&sink, &block->id, sizeof block->id);
     orr_sink_put_number(&sink, (uint32_t)place->row, sizeof(uint32_t));
-    orr_sink_put_text(&sink, place->field);
-    orr_sink_put_number(&sink, field->kind, sizeof(uint8_t));
-    orr_sink_put_number(&sink, field->bytes - (uint32_t)place->field_bytes_left, sizeof(uint32_t));
-    orr_sink_put_number(&sink, (uint32_t)bytes, sizeof(uint32_t));
-    orr_sink_put(&sink, value, bytes);
+    if (!sink.has_failed)
+        orr_encoding_write(&sink, &kernel->lists, &alone);
+    orr_arena_free(&arena);
+    finish_entry(kernel, &sink);
+}
+
+void orr_tape_add_interval(orr_kernel *kernel)
+{
+    orr_recorder *recorder = &kernel->recorder;
+    if (recorder->interval_ns == kernel->clock.interval_ns)
+        return;
+    orr_sink sink = {.buffer = &recorder->tape};
+    recorder->interval_ns = kernel->clock.interval_ns;
+    orr_sink_put_number(&sink, INTERVAL, sizeof(uint8_t));
+    orr_sink_put(&sink, &recorder->interval_ns, sizeof recorder->interval_ns);
     finish_entry(kernel, &sink);
 }
 
@@ -61,53 +93,52 @@ void orr_tape_add_frame(orr_kernel *kernel)
 
 /* Playing. */
 
-typedef struct taped_write {
-    uint64_t block;
-    uint32_t row;
-    const char *field;
-    orr_kind kind;
-    uint32_t offset;
-    uint32_t bytes;
-    const char *value;
-} taped_write;
-
-static orr_status read_write(orr_source *source, taped_write *w)
+/* Unless `is_meant`, it only passes over the entry. */
+static orr_status read_write(orr_kernel *kernel, orr_source *source, orr_arena *arena,
+                             bool is_meant)
 {
-    ORR_TRY(orr_source_copy(source, &w->block, sizeof w->block));
-    ORR_TRY(orr_source_take_number(source, sizeof(uint32_t), &w->row));
-    ORR_TRY(orr_source_take_text(source, &w->field));
-    ORR_TRY(orr_source_take_number(source, sizeof(uint8_t), &w->kind));
-    ORR_TRY(orr_source_take_number(source, sizeof(uint32_t), &w->offset));
-    ORR_TRY(orr_source_take_number(source, sizeof(uint32_t), &w->bytes));
-    return orr_source_take(source, w->bytes, &w->value);
+    uint64_t id = 0;
+    uint32_t row = 0;
+    orr_encoded value;
+    ORR_TRY(orr_source_copy(source, &id, sizeof id));
+    ORR_TRY(orr_source_take_number(source, sizeof row, &row));
+    ORR_TRY(orr_encoding_open(source, arena, &value));
+    if (value.count != 1)
+        return ORR_FAIL(ORR_INVALID, "the tape writes %u values at once", value.count);
+    if (!is_meant)
+        return orr_encoding_take(&value, &kernel->host, "", NULL);
+
+    const orr_stored_block *block = kernel->blocks.first;
+    while (block && !(block->id == id && orr_block_is_hashed(block)))
+        block = block->next;
+    const char *name = value.type->fields->name;
+    const orr_field *field = block ? orr_type_known_field(block->rows.info.type, name) : NULL;
+    if (!field || row >= block->rows.view.count)
+        return ORR_FAIL(ORR_INVALID, "the tape writes to a field \"%s\" that is not there", name);
+    orr_rows place = {0};
+    ORR_TRY(single_out(arena, block, row, field, &place));
+    const orr_rows fresh = orr_rows_over(place.info.type, orr_arena_new(arena, field->bytes), 1);
+    ORR_TRY(fresh.view.rows ? orr_encoding_take(&value, &kernel->host, name, &fresh)
+                            : ORR_NO_MEMORY);
+    memcpy(place.view.rows, fresh.view.rows, field->bytes);
+    return orr_block_drop_caches(kernel, NULL);
 }
 
 orr_status orr_tape_write_again(orr_kernel *kernel, const void *payload, uint32_t bytes)
 {
-    taped_write w;
-    ORR_TRY(read_write(&(orr_source){payload, bytes}, &w));
-    ORR_EACH (const orr_stored_block, block, kernel->blocks.first) {
-        const orr_field *field = block->id == w.block && orr_block_is_hashed(block)
-                                     ? orr_type_known_field(block->rows.info.type, w.field)
-                                     : NULL;
-        if (!field || field->kind != w.kind || w.row >= block->rows.view.count ||
-            (uint64_t)w.offset + w.bytes > field->bytes)
-            continue;
-        memcpy(orr_strided_skip(orr_rows_values(&block->rows, field), w.row).first + w.offset,
-               w.value, w.bytes);
-        return orr_block_drop_caches(kernel, NULL);
-    }
-    return ORR_FAIL(ORR_INVALID, "the tape writes to a field \"%.127s\" that is not there",
-                    w.field);
+    orr_arena arena = {0};
+    const orr_status status = read_write(kernel, &(orr_source){payload, bytes}, &arena, true);
+    orr_arena_free(&arena);
+    return status;
 }
 
 static orr_status take_letter(orr_kernel *kernel, orr_source *source, uint32_t kind)
 {
     const orr_source start = *source;
     orr_arena arena = {0};
-    orr_work work = {ORR_TAPED_WRITE, start.next, 0};
+    orr_work work = {.handle = ORR_TAPED_WRITE, .payload = start.next};
     orr_status status = kind == POST ? orr_encoding_read_work(source, &arena, kernel, &work)
-                                     : read_write(source, &(taped_write){0});
+                                     : read_write(kernel, source, &arena, false);
     if (kind == WRITE)
         work.bytes = (uint32_t)(start.left - source->left);
     if (status == ORR_OK && work.handle)
@@ -116,16 +147,22 @@ static orr_status take_letter(orr_kernel *kernel, orr_source *source, uint32_t k
     return status;
 }
 
-static orr_status play_frame(orr_kernel *kernel, orr_source *source, uint32_t kind)
+static orr_status run_letters(orr_kernel *kernel)
 {
-    int64_t times_ns[2] = {0};
-    ORR_TRY(kind == TIMED_FRAME ? orr_source_copy(source, times_ns, sizeof times_ns) : ORR_OK);
-    if (kind == TIMED_FRAME &&
-        (times_ns[1] < ORR_MIN_INTERVAL_NS || times_ns[1] > ORR_MAX_INTERVAL_NS))
+    return kernel->posts.posted_in_hand.used ? orr_frame_idle(kernel) : ORR_OK;
+}
+
+/* A timed frame ends as an INTERVAL does. */
+static orr_status play_timed(orr_kernel *kernel, orr_source *source, uint32_t kind)
+{
+    int64_t delta_ns = 0;
+    int64_t interval_ns = 0;
+    ORR_TRY(kind == TIMED_FRAME ? orr_source_copy(source, &delta_ns, sizeof delta_ns) : ORR_OK);
+    ORR_TRY(orr_source_copy(source, &interval_ns, sizeof interval_ns));
+    if (interval_ns < ORR_MIN_INTERVAL_NS || interval_ns > ORR_MAX_INTERVAL_NS)
         return ORR_FAIL(ORR_INVALID, "the tape has an interval that is out of range");
-    ORR_TRY(orr_frame_run(kernel, kind == TIMED_FRAME ? times_ns : NULL));
-    if (kind == TIMED_FRAME)
-        kernel->clock.interval_ns = times_ns[1];
+    ORR_TRY(kind == TIMED_FRAME ? orr_frame_run(kernel, &delta_ns) : run_letters(kernel));
+    kernel->clock.interval_ns = interval_ns;
     return ORR_OK;
 }
 
@@ -135,11 +172,13 @@ static orr_status play(orr_kernel *kernel, orr_source *source, uint64_t last_fra
     while (source->left && kernel->frame.id < last_frame) {
         uint32_t kind = 0;
         ORR_TRY(orr_source_take_number(source, sizeof(uint8_t), &kind));
-        if (kind > WRITE)
+        if (kind > INTERVAL)
             return ORR_FAIL(ORR_INVALID, "the tape has an entry of the unknown kind %u", kind);
-        ORR_TRY(kind < POST ? play_frame(kernel, source, kind) : take_letter(kernel, source, kind));
+        ORR_TRY(kind == FRAME                   ? orr_frame_run(kernel, NULL)
+                : kind == POST || kind == WRITE ? take_letter(kernel, source, kind)
+                                                : play_timed(kernel, source, kind));
     }
-    return kernel->posts.posted_in_hand.used ? orr_frame_idle(kernel) : ORR_OK;
+    return run_letters(kernel);
 }
 
 orr_status orr_tape_play(orr_kernel *kernel, orr_tape *tape, uint64_t last_frame)

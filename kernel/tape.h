@@ -14,9 +14,9 @@
 /* Each does nothing unless the run is being recorded. */
 void orr_tape_add_post(orr_kernel *kernel, const orr_named_callback *callback, const void *payload,
                        uint32_t bytes);
-void orr_tape_add_write(orr_kernel *kernel, const orr_block_place *place, const void *value,
-                        size_t bytes);
+void orr_tape_add_write(orr_kernel *kernel, const orr_block_place *place); /* once it is made */
 void orr_tape_add_frame(orr_kernel *kernel);
+void orr_tape_add_interval(orr_kernel *kernel); /* if it is not as the tape leaves it */
 
 /* orr_recording.play */
 orr_status orr_tape_play(orr_kernel *kernel, orr_tape *tape, uint64_t last_frame);

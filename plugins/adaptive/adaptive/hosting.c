@@ -156,6 +156,17 @@ static orr_status commit(void *data, void *payload, uint32_t bytes)
     return task_launch(&h->runner, &h->runner.started.taken);
 }
 
+/* The outcomes of tasks are on the tape, and a run that is resumed is not to quit again. */
+static orr_status discard(void *data, void *payload, uint32_t bytes)
+{
+    (void)payload;
+    (void)bytes;
+    hosting *h = data;
+    h->has_greeting = false;
+    h->quits_at_commit = false;
+    return ORR_OK;
+}
+
 static orr_status close_scope(void *data, void *scope, uint32_t bytes)
 {
     hosting *h = data;
@@ -176,6 +187,7 @@ static const struct listener {
     {ORR_HOOK_CLEANUP, "program_notify", take_turn},
     {ORR_HOOK_HARD_CLOSE, "program_park", park},
     {ORR_HOOK_COMMIT, "program_commit", commit},
+    {ORR_HOOK_DISCARD, "program_discard", discard},
     {ORR_HOOK_SCOPE_CLOSING, "program_close", close_scope},
 };
 

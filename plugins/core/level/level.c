@@ -134,6 +134,7 @@ static orr_status attach(orr_context *orr)
     level_self *self = orr->self;
     ORR_TRY(level_check_files(orr));
     ORR_TRY(orr->listen(orr, ORR_HOOK_COMMIT, orr->callback(orr, "tidy"), 0, 0));
+    ORR_TRY(orr->listen(orr, ORR_HOOK_DISCARD, orr->callback(orr, "tidy"), 0, 0));
     /* Last, since any other listener can still fail the opening. */
     ORR_TRY(
         orr->listen(orr, ORR_HOOK_SCOPE_OPENED, orr->callback(orr, "level_unstage"), INT32_MAX, 0));

@@ -92,7 +92,8 @@ orr_status access_components(const orr_world *world, orr_component_visitor *visi
     ORR_TRY(orr->may_write(orr, ORR_CLASS_CACHE));
     for (uint32_t number = 0; number < self->components->count; number++) {
         const orr_component described = describe(self, number, NULL);
-        visit(user, &described);
+        if (registry_component(self, number)->is_declared)
+            visit(user, &described);
     }
     return ORR_OK;
 }
@@ -106,9 +107,11 @@ orr_status access_tables(const orr_world *world, orr_entity_table_visitor *visit
     for (uint32_t number = 0; number < self->tables->count; number++) {
         const table *t = table_at(self, number);
         orr_component members[MAX_MEMBERS + 1];
+        uint32_t count = 0;
         for (uint32_t i = 0; i < t->set.count; i++)
-            members[i] = describe(self, t->set.members[i], t->blocks[t->set.members[i]]);
-        members[t->set.count].size = 0;
+            if (registry_component(self, t->set.members[i])->is_declared)
+                members[count++] = describe(self, t->set.members[i], t->blocks[t->set.members[i]]);
+        members[count].size = 0;
         if (t->count)
             visit(user, &(orr_entity_table){sizeof(orr_entity_table), t->count, t->entities->rows,
                                             members});

@@ -24,6 +24,45 @@ static uint64_t id_of(orr_context *orr, const char *name)
     return orr->callback(orr, name);
 }
 
+static orr_status append_component(orr_context *orr, const component *fresh)
+{
+    const world_self *self = orr->self;
+    const uint32_t count = self->components->count;
+    if (count == MAX_COMPONENTS)
+        return orr->fail(orr, ORR_LIMIT, "component \"%s\" is one more than the limit of %d",
+                         fresh->name, MAX_COMPONENTS);
+    ORR_TRY(orr->resize(orr, self->components, count + 1));
+    ((component *)self->components->rows)[count] = *fresh;
+    return ORR_OK;
+}
+
+typedef struct search {
+    orr_context *orr;
+    component found;
+} search;
+
+static void describe_from_block(void *user, const orr_block_view *view)
+{
+    search *s = user;
+    if (!view->kept || strcmp(view->plugin, s->orr->name) != 0 ||
+        id_of(s->orr, view->kept->name) != s->found.id)
+        return;
+    s->found.type = view->kept;
+    snprintf(s->found.name, sizeof s->found.name, "%s", view->kept->name);
+    snprintf(s->found.owner, sizeof s->found.owner, "%s", view->keeper);
+}
+
+orr_status registry_recall(orr_context *orr, uint64_t id, uint16_t *number)
+{
+    const world_self *self = orr->self;
+    search s = {orr, {.id = id}};
+    if (registry_find(self, id, number))
+        return ORR_OK;
+    *number = (uint16_t)self->components->count;
+    ORR_TRY(self->reflect->blocks(self->reflect, describe_from_block, &s));
+    return append_component(orr, &s.found);
+}
+
 static orr_status check_name(orr_context *orr, const char *name)
 {
     const size_t length = name ? strspn(name, NAME_LETTERS) : 0;
@@ -36,9 +75,9 @@ static orr_status check_name(orr_context *orr, const char *name)
 }
 
 static orr_status declare_again(orr_context *orr, orr_context *owner, const component *old,
-                                const orr_type *type)
+                                const char *name, const orr_type *type)
 {
-    if (strcmp(old->owner, owner->name) != 0)
+    if (*old->owner && strcmp(old->owner, owner->name) != 0)
         return orr->fail(orr, ORR_INVALID,
                          "component \"%s\" belongs to plugin \"%s\"; query it, or choose another "
                          "name",
@@ -47,9 +86,9 @@ static orr_status declare_again(orr_context *orr, orr_context *owner, const comp
         return orr->fail(
             orr, ORR_INVALID,
             "component \"%s\" is declared already, %s fields; to change that, give it a new name",
-            old->name, old->type ? "with" : "without");
+            name, old->type ? "with" : "without");
     const orr_type *kept = NULL;
-    return type ? owner->keep_type(owner, old->name, type, &kept) : ORR_OK;
+    return type ? owner->keep_type(owner, name, type, &kept) : ORR_OK;
 }
 
 orr_status registry_add_component(orr_context *orr, orr_context *owner, const char *name,
@@ -58,23 +97,20 @@ orr_status registry_add_component(orr_context *orr, orr_context *owner, const ch
     const world_self *self = orr->self;
     ORR_TRY(orr->may_write(orr, ORR_CLASS_LOCAL));
     ORR_TRY(check_name(orr, name));
-    component fresh = {.id = id_of(orr, name)};
+    component fresh = {.id = id_of(orr, name), .is_declared = true};
     uint16_t number = 0;
-    if (registry_find(self, fresh.id, &number))
-        return declare_again(orr, owner, registry_component(self, number), type);
-
-    const uint32_t count = self->components->count;
-    if (count == MAX_COMPONENTS)
-        return orr->fail(orr, ORR_LIMIT, "component \"%s\" is one more than the limit of %d", name,
-                         MAX_COMPONENTS);
+    snprintf(fresh.name, sizeof fresh.name, "%s", name);
+    snprintf(fresh.owner, sizeof fresh.owner, "%s", owner->name);
+    if (registry_find(self, fresh.id, &number)) {
+        ORR_TRY(declare_again(orr, owner, registry_component(self, number), name, type));
+        fresh.type = registry_component(self, number)->type;
+        ((component *)self->components->rows)[number] = fresh;
+        return ORR_OK;
+    }
     const orr_status status = type ? owner->keep_type(owner, name, type, &fresh.type) : ORR_OK;
     if (status != ORR_OK)
         return orr->fail(orr, status, "component \"%s\": %s", name, orr->error(orr));
-    snprintf(fresh.name, sizeof fresh.name, "%s", name);
-    snprintf(fresh.owner, sizeof fresh.owner, "%s", owner->name);
-    ORR_TRY(orr->resize(orr, self->components, count + 1));
-    ((component *)self->components->rows)[count] = fresh;
-    return ORR_OK;
+    return append_component(orr, &fresh);
 }
 
 orr_status registry_declare(const orr_world *world, const char *name, const orr_type *type)
@@ -87,7 +123,8 @@ static orr_status refuse_unknown(orr_context *orr, const char *name)
     const world_self *self = orr->self;
     name_list known = {0};
     for (uint32_t i = 0; i < self->components->count; i++)
-        name_list_add(&known, registry_component(self, i)->name);
+        if (registry_component(self, i)->is_declared)
+            name_list_add(&known, registry_component(self, i)->name);
     return orr->fail(orr, ORR_NOT_FOUND,
                      "no component \"%s\" has been declared; need the plugin that owns it, so that "
                      "it attaches first. There are: %s",
@@ -104,7 +141,8 @@ static orr_status bind_term(orr_context *orr, orr_context *caller, const orr_ter
     char name[MAX_COMPONENT_NAME + 2]; /* one more than fits, so a long name matches nothing */
     snprintf(name, sizeof name, "%.*s", (int)(dot - term->name), term->name);
     *bound = (bound_term){.is_required = term->access != ORR_WITHOUT};
-    if (!registry_find(self, id_of(orr, name), &bound->component))
+    if (!registry_find(self, id_of(orr, name), &bound->component) ||
+        !registry_component(self, bound->component)->is_declared)
         return refuse_unknown(orr, name);
 
     if (term->access >= ORR_WITH)

@@ -10,6 +10,7 @@ typedef struct component {
     const orr_type *type; /* null for a tag */
     char name[MAX_COMPONENT_NAME + 1];
     char owner[32];
+    bool is_declared; /* or else only a save has it, and for a tag, has no name and no owner */
 } component;
 
 typedef struct bound_term {
@@ -50,6 +51,9 @@ static inline orr_status registry_terms(orr_context *orr, orr_query query, term_
 }
 
 bool registry_find(const world_self *self, uint64_t id, uint16_t *number);
+
+/* For an id from a save. If no plugin has declared it, it is described from the blocks. */
+orr_status registry_recall(orr_context *orr, uint64_t id, uint16_t *number);
 
 orr_status registry_add_component(orr_context *orr, orr_context *owner, const char *name,
                                   const orr_type *type);

@@ -4,6 +4,7 @@
 
 #include <orrery/api/world.h>
 #include <orrery/plugin.h>
+#include <orrery/reflect.h>
 
 #include <string.h>
 
@@ -29,6 +30,8 @@ typedef struct world_metrics {
 } world_metrics;
 
 typedef struct world_self {
+    const orr_reflect *reflect;
+
     const orr_block *components; /* registry.h */
     const orr_block *queries;
     const orr_block *terms;

@@ -79,6 +79,8 @@ static orr_status cache_table(orr_context *orr, const component_set *set)
         *block = fresh.entities;
         if (member->type)
             ORR_TRY(find_block(orr, member->name, key, member->type, block));
+        if ((*block)->count != fresh.count) /* it was a tag, in the build that made a save */
+            ORR_TRY(orr->resize(orr, *block, fresh.count));
     }
     const uint32_t number = self->tables->count;
     ORR_TRY(orr->resize(orr, self->tables, number + 1));
@@ -94,9 +96,7 @@ orr_status table_fill_cache(orr_context *orr)
         const uint64_t *ids = orr->list_items(orr, list);
         component_set set = {.count = (uint32_t)(list.bytes / sizeof *ids)};
         for (uint32_t i = 0; i < set.count; i++)
-            if (!registry_find(self, ids[i], &set.members[i]))
-                return orr->fail(orr, ORR_NOT_FOUND,
-                                 "table %u has a component that no plugin has declared", number);
+            ORR_TRY(registry_recall(orr, ids[i], &set.members[i]));
         ORR_TRY(cache_table(orr, &set));
     }
     return ORR_OK;

@@ -78,7 +78,9 @@ static orr_status restored(orr_context *orr)
 {
     world_self *self = orr->self;
     self->is_destroying = false; /* a listener may have crashed */
-    return ORR_OK;
+
+    /* The blocks of a save may have to be migrated, which not every phase allows. */
+    return world_is_open(self) ? table_fill_cache(orr) : ORR_OK;
 }
 
 static orr_status measure(orr_context *orr)
@@ -125,6 +127,7 @@ ORR_PLUGIN(.name = "world", .version = "1.0",
            .help = "Entities, and their components in packed columns.", .scope = ORR_SCOPE_WORLD,
            .self_bytes = sizeof(world_self), .blocks = blocks,
            .provides = ORR_TABLE(orr_provide, ORR_PROVIDE(functions, ORR_WORLD_ID, .always = true)),
+           .needs = ORR_TABLE(orr_need, ORR_NEED(world_self, reflect, ORR_REFLECT_ID)),
            .callbacks = ORR_TABLE(orr_callback_info, ORR_CALLBACK(on_plugin_stopped, NULL)),
            .attach = attach, .on_scope_opened = open_world, .on_scope_closing = close_world,
            .measure = measure, .restored = restored);

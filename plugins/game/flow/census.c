@@ -13,6 +13,13 @@ static const kind *kind_of(const flow_self *self, orr_construct handle)
     return s ? construct_kind(self, s) : NULL;
 }
 
+/* For one that has no type: whether it waits for its plugin, and is to outlive that scope. */
+static bool waits_beyond(const flow_self *self, orr_construct handle, orr_scope scope)
+{
+    const slot *s = construct_at(self, handle);
+    return s && s->lifetime < scope && construct_awaits_plugin(self, s);
+}
+
 static orr_status tick(const flow_self *self, orr_construct handle, const kind *k)
 {
     const orr_soul driver = construct_at(self, handle)->soul;
@@ -31,9 +38,9 @@ orr_status census_tick(const flow_self *self)
     ORR_TRY(construct_list(self, NULL, &all));
     for (uint32_t i = 0; i < all.count; i++) {
         const kind *k = kind_of(self, all.constructs[i]);
-        if (!k)
+        if (!k && !waits_beyond(self, all.constructs[i], NO_SCOPE))
             ORR_TRY(construct_destroy(self, all.constructs[i], false));
-        else if (!self->now->is_paused || k->info.lifetime < ORR_SCOPE_WORLD)
+        else if (k && (!self->now->is_paused || k->info.lifetime < ORR_SCOPE_WORLD))
             ORR_TRY(tick(self, all.constructs[i], k));
     }
     return ORR_OK;
@@ -45,7 +52,8 @@ orr_status census_sweep(const flow_self *self, orr_scope doomed, orr_scope closi
     ORR_TRY(construct_list(self, NULL, &all));
     for (uint32_t i = all.count; i-- > 0;) {
         const kind *k = kind_of(self, all.constructs[i]);
-        if (!k || k->info.lifetime >= doomed || k->head.member->orr->lifetime >= closing)
+        if (k ? k->info.lifetime >= doomed || k->head.member->orr->lifetime >= closing
+              : !waits_beyond(self, all.constructs[i], doomed))
             ORR_TRY(construct_destroy(self, all.constructs[i], true));
     }
     return ORR_OK;
@@ -106,13 +114,15 @@ orr_status census_place(const flow_self *self, const orr_placement *placements)
     return ORR_OK;
 }
 
-orr_status census_forget_plugin(const flow_self *self, const orr_context *stopped)
+orr_status census_forget_plugin(const flow_self *self, orr_context *stopped)
 {
+    const orr_callback door = registry_door(stopped);
     orr_construct_list all;
     ORR_TRY(construct_list(self, NULL, &all));
     for (uint32_t i = all.count; i-- > 0;) {
         const kind *k = kind_of(self, all.constructs[i]);
-        if (k && k->head.member->orr == stopped)
+        const slot *s = construct_at(self, all.constructs[i]);
+        if (k ? k->head.member->orr == stopped : s && s->door == door)
             ORR_TRY(construct_destroy(self, all.constructs[i], false));
     }
     return ORR_OK;

@@ -23,6 +23,6 @@ orr_status census_check_placements(const flow_self *self, const orr_placement *p
 orr_status census_place(const flow_self *self, const orr_placement *placements);
 
 /* Destroys those of a plugin that has stopped, and so hears nothing. */
-orr_status census_forget_plugin(const flow_self *self, const orr_context *stopped);
+orr_status census_forget_plugin(const flow_self *self, orr_context *stopped);
 
 #endif

@@ -33,6 +33,14 @@ const kind *construct_kind(const flow_self *self, const slot *s)
     return k && s->row < k->rows->count ? k : NULL;
 }
 
+bool construct_awaits_plugin(const flow_self *self, const slot *s)
+{
+    for (const member *m = self->members; m; m = m->next)
+        if (m->door == s->door)
+            return false;
+    return self->orr->check_callback(self->orr, s->door) == ORR_FAULTED;
+}
+
 static void *row_of(const kind *k, uint32_t row)
 {
     return (char *)k->rows->rows + (size_t)row * k->row_bytes;
@@ -124,7 +132,13 @@ static orr_status take_slot(const flow_self *self, const kind *k, orr_point at,
     slot *ring = construct_slot(self, 0);
     now->free_slot = s->newer;
     *handle = ++now->serial << 24 | index;
-    *s = (slot){.handle = *handle, .kind = k->head.id, .at = at, .row = row, .older = ring->older};
+    *s = (slot){.handle = *handle,
+                .kind = k->head.id,
+                .door = k->head.member->door,
+                .at = at,
+                .row = row,
+                .older = ring->older,
+                .lifetime = (uint8_t)k->info.lifetime};
     construct_slot(self, ring->older)->newer = index;
     ring->older = index;
     now->constructs++;

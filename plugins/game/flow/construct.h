@@ -18,6 +18,7 @@ typedef struct kind {
 typedef struct slot {
     orr_construct handle; /* null while it is free */
     uint64_t kind;
+    orr_callback door; /* of its type's plugin. This and `lifetime` count while that is absent */
     orr_soul soul;
     orr_entity views[MAX_VIEWS];
     orr_point at;
@@ -25,6 +26,7 @@ typedef struct slot {
     uint32_t row;
     uint32_t older;
     uint32_t newer; /* or the next that is free */
+    uint8_t lifetime;
     bool is_dying;
 } slot;
 
@@ -48,6 +50,10 @@ orr_status construct_find(const flow_self *self, orr_construct handle, slot **fo
 
 /* Null for one whose type has gone in a swap. */
 const kind *construct_kind(const flow_self *self, const slot *s);
+
+/* For one that has no type: whether that is only because a run has been resumed without its plugin.
+ */
+bool construct_awaits_plugin(const flow_self *self, const slot *s);
 
 /* Those of one kind; or all, for null. */
 orr_status construct_list(const flow_self *self, const kind *k, orr_construct_list *list);

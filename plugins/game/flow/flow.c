@@ -23,6 +23,7 @@ static orr_status advance(orr_context *orr, void *payload, uint32_t bytes)
 static orr_status take_turn(orr_context *orr)
 {
     const flow_self *self = orr->self;
+    ORR_TRY(soul_reset_records(self));
     ORR_TRY(stack_tick(self));
     ORR_TRY(census_tick(self));
     ORR_TRY(self->now->is_paused ? ORR_OK : rules_tell(self, ON_TICK, (errand){0}));
@@ -35,7 +36,7 @@ static orr_status take_turn(orr_context *orr)
 static orr_status forget_plugin(orr_context *orr, void *payload, uint32_t bytes)
 {
     (void)bytes;
-    const orr_context *stopped = *(orr_context **)payload;
+    orr_context *stopped = *(orr_context **)payload;
     rules_forget_plugin(orr->self, stopped);
     return census_forget_plugin(orr->self, stopped);
 }
@@ -99,7 +100,7 @@ ORR_TYPE(now_type, flow_now,
          ORR_FIELD(flow_now, is_paused, ORR_BOOL), ORR_FIELD(flow_now, is_loading, ORR_BOOL),
          ORR_FIELD(flow_now, loaded_frame, ORR_U64), ORR_FIELD(flow_now, is_passing, ORR_BOOL),
          ORR_FIELD(flow_now, doomed, ORR_U32), ORR_FIELD(flow_now, serial, ORR_U64),
-         ORR_FIELD(flow_now, free_slot, ORR_U32));
+         ORR_FIELD(flow_now, newest_soul, ORR_HANDLE), ORR_FIELD(flow_now, free_slot, ORR_U32));
 
 ORR_TYPE(layer_type, layer, ORR_FIELD(layer, state, ORR_CHAR), ORR_FIELD(layer, level, ORR_CHAR),
          ORR_FIELD(layer, mode, ORR_CHAR), ORR_FIELD(layer, needs, ORR_U32));
@@ -138,7 +139,8 @@ ORR_TYPE(slot_type, slot, ORR_FIELD(slot, handle, ORR_HANDLE), ORR_FIELD(slot, k
          ORR_FIELD(slot, soul, ORR_HANDLE), ORR_FIELD(slot, views, ORR_HANDLE),
          ORR_FIELD(slot, at, ORR_FIXED), ORR_FIELD(slot, view_count, ORR_U32),
          ORR_FIELD(slot, row, ORR_U32), ORR_FIELD(slot, older, ORR_U32),
-         ORR_FIELD(slot, newer, ORR_U32), ORR_FIELD(slot, is_dying, ORR_BOOL));
+         ORR_FIELD(slot, newer, ORR_U32), ORR_FIELD(slot, door, ORR_HANDLE),
+         ORR_FIELD(slot, lifetime, ORR_U8), ORR_FIELD(slot, is_dying, ORR_BOOL));
 
 ORR_TYPE(viewer_type, slot_number, ORR_FIELD(slot_number, number, ORR_U32));
 

@@ -29,8 +29,8 @@ static orr_status pack_record(const flow_self *self, const member *m, const soul
     const size_t start = t->used + name_bytes + LENGTH_BYTES;
     const size_t owner = orr_owner_id(s->handle);
     size_t bytes = 0;
-    if (owner >= m->records->count)
-        return ORR_OK; /* its plugin has started since the Soul came, and has not looked at it */
+    if (s->handle > *(const orr_soul *)m->newest->rows)
+        return ORR_OK; /* its plugin has come since the Soul did, and has not looked at it */
     if (start > sizeof t->bytes)
         return ORR_LIMIT;
     ORR_TRY(self->records->encode(self->records, m->record_type,

@@ -72,7 +72,8 @@ static orr_status join(const flow_self *self, const visit *v, uint32_t luggage_b
                 .loads_levels = v->loads_levels};
     memcpy(s->name, v->name, strnlen(v->name, NAME_BYTES - 1));
     self->now->souls++;
-    ORR_TRY(soul_reset_records(self, s));
+    self->now->newest_soul = s->handle;
+    ORR_TRY(soul_reset_records(self));
     luggage_unpack(self, s, v + 1, luggage_bytes);
     ORR_TRY(soul_announce(self, s, ORR_SOUL_CREATED, 0));
     return presence_admit(self, s);

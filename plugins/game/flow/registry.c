@@ -109,7 +109,7 @@ orr_status registry_enrol(const orr_slot *interface, member **found)
     ORR_TRY(provider_meet_borrower(interface, ORR_FLOW_ID, &(orr_plugin){0}));
     ORR_TRY(lend(self, orr, sizeof(member), remove_member, &lent));
     member *m = *found = lent;
-    *m = (member){.flow = self, .orr = orr, .door = orr->callback(orr, "flow")};
+    *m = (member){.flow = self, .orr = orr, .door = registry_door(orr)};
     ORR_TRY(orr->add_callback(orr, "flow", NULL, run_errand, m));
     m->next = self->members;
     self->members = m;

@@ -30,6 +30,7 @@ typedef struct member {
     orr_callback door; /* its functions are called through this, so that the kernel knows whose */
     const errand *errand;
     const orr_block *records; /* or null */
+    const orr_block *newest;  /* one row: the newest Soul for which those have been reset */
     const orr_type *record_type;
     uint32_t record_bytes;
 } member;
@@ -50,6 +51,11 @@ orr_status registry_enrol(const orr_slot *interface, member **found);
 orr_status registry_make(const orr_slot *interface, shelf where, const char *name, size_t bytes,
                          entry **made);
 void registry_shelve(shelf where, entry *made);
+
+static inline orr_callback registry_door(orr_context *plugin)
+{
+    return plugin->callback(plugin, "flow");
+}
 
 static inline uint64_t registry_id(const flow_self *self, const char *name)
 {

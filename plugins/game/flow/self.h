@@ -60,6 +60,7 @@ typedef struct flow_now {
     uint32_t doomed; /* one more than the longest lifetime that is being destroyed; or 0 */
 
     uint64_t serial; /* of the latest Soul or construct */
+    orr_soul newest_soul;
     uint32_t free_slot;
 } flow_now;
 

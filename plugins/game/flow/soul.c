@@ -126,6 +126,12 @@ static orr_status get(const orr_souls *souls, orr_soul handle, orr_soul_info *in
 
 /* Records. */
 
+typedef struct newest_row {
+    orr_soul soul;
+} newest_row;
+
+ORR_TYPE(newest_type, newest_row, ORR_FIELD(newest_row, soul, ORR_HANDLE));
+
 static orr_status declare_record(const orr_souls *souls, const orr_type *type)
 {
     const flow_self *self = self_of(&souls->slot);
@@ -135,14 +141,27 @@ static orr_status declare_record(const orr_souls *souls, const orr_type *type)
         return FAIL(self, ORR_INVALID, "a plugin declares one record, which needs a type");
     m->record_type = type;
     m->record_bytes = type->row_bytes;
+    ORR_TRY(registry_make_block(m, "souls", "/newest", &newest_type, 1, &m->newest));
     return registry_make_block(m, "souls", "", type, 1, &m->records);
 }
 
-orr_status soul_reset_records(const flow_self *self, const soul *s)
+/* A Soul's handle is greater than that of any before it. */
+static orr_status reset_records_of(const flow_self *self, const member *m)
+{
+    orr_soul *newest = m->records && m->records->open ? m->newest->rows : NULL;
+    if (!newest || *newest == self->now->newest_soul)
+        return ORR_OK;
+    EACH_SOUL (s, self)
+        if (s->handle > *newest)
+            ORR_TRY(registry_reset_row(m, m->records, m->record_bytes, orr_owner_id(s->handle)));
+    *newest = self->now->newest_soul;
+    return ORR_OK;
+}
+
+orr_status soul_reset_records(const flow_self *self)
 {
     for (const member *m = self->members; m; m = m->next)
-        if (m->records && m->records->open)
-            ORR_TRY(registry_reset_row(m, m->records, m->record_bytes, orr_owner_id(s->handle)));
+        ORR_TRY(reset_records_of(self, m));
     return ORR_OK;
 }
 
@@ -163,8 +182,11 @@ static orr_status find_record(const orr_souls *souls, orr_soul handle, void *rec
      * Where nothing may be written, row 0 stands in: it is no Soul's, and has the initial values.
      */
     size_t owner = orr_owner_id(handle);
-    if (owner >= m->records->count && m->records->count && self_may_write(self) != ORR_OK)
+    const bool is_stale = m->records->count && handle > *(const orr_soul *)m->newest->rows;
+    if (is_stale && self_may_write(self) != ORR_OK)
         owner = 0;
+    else if (is_stale)
+        ORR_TRY(reset_records_of(self, m));
     if (owner >= m->records->count)
         ORR_TRY(m->orr->resize(m->orr, m->records, self->roster->count));
     const void *row = (char *)m->records->rows + owner * m->record_bytes;

@@ -55,7 +55,9 @@ orr_status soul_gather(const flow_self *self, orr_audience audience, bool with_d
 /* Emits "flow.soul". */
 orr_status soul_announce(const flow_self *self, const soul *s, uint32_t change, uint32_t reason);
 
-orr_status soul_reset_records(const flow_self *self, const soul *s);
+/* Gives new Souls new records; also those that came while a plugin was absent. */
+orr_status soul_reset_records(const flow_self *self);
+
 orr_status soul_release_body(const flow_self *self, soul *s);
 
 extern const orr_souls soul_interface;
