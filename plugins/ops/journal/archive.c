@@ -16,16 +16,16 @@ enum {
     PATIENCE_MS = 5000 /* with a lock that a reader or a writer has */
 };
 
-static const char schema[] =
-    "BEGIN;"
-    "CREATE TABLE entries (id INTEGER PRIMARY KEY, chapter INTEGER NOT NULL, kind INTEGER NOT NULL,"
-    " frame INTEGER NOT NULL, time_ns INTEGER NOT NULL, hash INTEGER NOT NULL,"
-    " sum INTEGER NOT NULL, data BLOB);"
-    "CREATE TABLE facts (id INTEGER PRIMARY KEY, chapter INTEGER NOT NULL, kind INTEGER NOT NULL,"
-    " sum INTEGER NOT NULL, name TEXT NOT NULL, value TEXT);"
-    "PRAGMA application_id = " SPELL(APPLICATION_ID) ";"
-                                                     "PRAGMA user_version = 1;"
-                                                     "COMMIT";
+#define ENTRIES_TABLE                                                                              \
+    "CREATE TABLE entries (id INTEGER PRIMARY KEY, chapter INTEGER NOT NULL,"                      \
+    " kind INTEGER NOT NULL, frame INTEGER NOT NULL, time_ns INTEGER NOT NULL,"                    \
+    " hash INTEGER NOT NULL, sum INTEGER NOT NULL, data BLOB)"
+#define FACTS_TABLE                                                                                \
+    "CREATE TABLE facts (id INTEGER PRIMARY KEY, chapter INTEGER NOT NULL, kind INTEGER NOT NULL," \
+    " sum INTEGER NOT NULL, name TEXT NOT NULL, value TEXT)"
+
+static const char schema[] = "BEGIN;" ENTRIES_TABLE ";" FACTS_TABLE ";PRAGMA user_version = 1;"
+                             "PRAGMA application_id = " SPELL(APPLICATION_ID) ";COMMIT";
 
 orr_status archive_fail(archive *a, orr_status status, const char *format, ...)
 {
@@ -127,6 +127,18 @@ static orr_status check_pages(archive *a)
     return status;
 }
 
+/* A column of another type would change what is written to it. */
+static orr_status check_tables(archive *a)
+{
+    static const char sql[] =
+        "SELECT count(*) FROM sqlite_master WHERE sql IN ('" ENTRIES_TABLE "', '" FACTS_TABLE "')";
+    int64_t tables = 0;
+    ORR_TRY(archive_ask(a, sql, NO_NUMBERS, &tables));
+    return tables == 2 ? ORR_OK : DAMAGED(a, "%s", "its tables are not as they were made");
+}
+
+static orr_status check_facts(archive *a);
+
 static orr_status check(archive *a, bool *is_new)
 {
     int64_t application = 0;
@@ -146,7 +158,11 @@ static orr_status check(archive *a, bool *is_new)
     if (*is_new && tables)
         return refuse_stranger(a);
     ORR_TRY(check_length(a, *is_new));
-    return check_pages(a);
+    ORR_TRY(check_pages(a));
+    if (*is_new)
+        return ORR_OK;
+    ORR_TRY(check_tables(a));
+    return check_facts(a);
 }
 
 /* The file may be anybody's, so nothing that is in it gets to run. */
@@ -245,9 +261,11 @@ orr_status archive_next(archive *a, int64_t after_id, entry *e)
     return read_entry(a, ENTRIES_WHERE "id > ?1 ORDER BY id LIMIT 1", NUMBERS(after_id), e);
 }
 
-orr_status archive_first_snapshot(archive *a, entry *e)
+orr_status archive_earliest_snapshot(archive *a, entry *e)
 {
-    return read_entry(a, ENTRIES_WHERE "kind = ?1 ORDER BY id LIMIT 1", NUMBERS(ENTRY_SNAPSHOT), e);
+    static const char sql[] =
+        ENTRIES_WHERE "id = (SELECT id FROM entries WHERE kind = ?1 ORDER BY time_ns, id DESC)";
+    return read_entry(a, sql, NUMBERS(ENTRY_SNAPSHOT), e);
 }
 
 orr_status archive_last_snapshot(archive *a, uint64_t most_frame, int64_t most_time_ns, entry *e)
@@ -260,11 +278,13 @@ orr_status archive_last_snapshot(archive *a, uint64_t most_frame, int64_t most_t
 
 orr_status archive_end(archive *a, int64_t *id, uint64_t *frame)
 {
+    static const char last_frame[] =
+        "SELECT frame FROM entries WHERE chapter ="
+        " (SELECT chapter FROM entries WHERE kind = ?1 ORDER BY id DESC) ORDER BY id DESC";
     ORR_TRY(archive_ask(a, "SELECT max(id) FROM entries", NO_NUMBERS, id));
     if (*id < 0 || *id > INT64_MAX / 2)
         return DAMAGED(a, "it has an entry %" PRId64, *id);
-    return archive_ask(a, "SELECT frame FROM entries WHERE id = ?1", NUMBERS(*id),
-                       (int64_t *)frame);
+    return archive_ask(a, last_frame, NUMBERS(ENTRY_SNAPSHOT), (int64_t *)frame);
 }
 
 static orr_status take_fact(archive *a, sqlite3_stmt *row, fact **facts)
@@ -281,19 +301,37 @@ static orr_status take_fact(archive *a, sqlite3_stmt *row, fact **facts)
     return ORR_OK;
 }
 
-orr_status archive_facts(archive *a, int64_t chapter, fact **facts)
+#define FACTS "SELECT chapter, kind, sum, name, value FROM facts"
+
+/* With no list, they are only checked. */
+static orr_status read_facts(archive *a, const char *sql, const int64_t *numbers, int count,
+                             fact **facts)
 {
-    static const char sql[] =
-        "SELECT chapter, kind, sum, name, value FROM facts WHERE (chapter = ?1 AND kind != ?2) OR"
-        " id IN (SELECT max(id) FROM facts WHERE chapter <= ?1 AND kind = ?2 GROUP BY name)"
-        " ORDER BY id";
     sqlite3_stmt *row = NULL;
-    fact_free_all(facts);
-    orr_status status = archive_prepare(a, sql, NUMBERS(chapter, FACT_FILE), &row);
+    orr_status status = archive_prepare(a, sql, numbers, count, &row);
     for (int result = SQLITE_ROW; status == ORR_OK && result == SQLITE_ROW;) {
+        fact *unwanted = NULL;
         result = sqlite3_step(row);
-        status = result == SQLITE_ROW ? take_fact(a, row, facts) : archive_judge(a, result);
+        status = result == SQLITE_ROW ? take_fact(a, row, facts ? facts : &unwanted)
+                                      : archive_judge(a, result);
+        fact_free_all(&unwanted);
     }
     sqlite3_finalize(row);
     return status;
+}
+
+/* All of them, as damage can hide one from the search for its chapter's. */
+static orr_status check_facts(archive *a)
+{
+    return read_facts(a, FACTS, NO_NUMBERS, NULL);
+}
+
+orr_status archive_facts(archive *a, int64_t chapter, fact **facts)
+{
+    static const char sql[] =
+        FACTS " WHERE (chapter = ?1 AND kind != ?2) OR"
+              " id IN (SELECT max(id) FROM facts WHERE chapter <= ?1 AND kind = ?2 GROUP BY name)"
+              " ORDER BY id";
+    fact_free_all(facts);
+    return read_facts(a, sql, NUMBERS(chapter, FACT_FILE), facts);
 }

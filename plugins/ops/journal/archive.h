@@ -26,10 +26,13 @@ void archive_close(archive *a);
 
 /* Each replaces `*e`, whose bytes come unpacked. With none to give, its kind is ENTRY_NONE. */
 orr_status archive_next(archive *a, int64_t after_id, entry *e);
-orr_status archive_first_snapshot(archive *a, entry *e);
 orr_status archive_last_snapshot(archive *a, uint64_t most_frame, int64_t most_time_ns, entry *e);
 
-/* The greatest id, and the frame of that entry; or 0. */
+/* In simulated time. After a rewind, one that was written before it may be of a future that has
+ * been given up. */
+orr_status archive_earliest_snapshot(archive *a, entry *e);
+
+/* The greatest id, and the frame that a resume leads to; or 0. */
 orr_status archive_end(archive *a, int64_t *id, uint64_t *frame);
 
 /* Its builds and settings, and each file as it had it. Free them after a failure too. */

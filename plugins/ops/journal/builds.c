@@ -12,15 +12,31 @@
 #include <unistd.h>
 
 #define HEX "0123456789abcdef"
+#define ENDING ".builds"
 #define UNFINISHED "unfinished"
 
+enum {
+    MAX_LINKS = 40
+};
+
+/* Links are followed by hand, as the last may lead to a journal that has yet to be made. */
 bool builds_folder(const char *journal, char folder[PATH_MAX])
 {
-    char real[PATH_MAX];
-    struct stat link;
-    const bool is_link = lstat(journal, &link) == 0 && S_ISLNK(link.st_mode);
-    return snprintf(folder, PATH_MAX, "%s.builds",
-                    is_link && realpath(journal, real) ? real : journal) < PATH_MAX;
+    char target[PATH_MAX];
+    size_t length = (size_t)snprintf(folder, PATH_MAX, "%s", journal);
+    for (int links = 0; links < MAX_LINKS && length < PATH_MAX; links++) {
+        const ssize_t bytes = readlink(folder, target, sizeof target);
+        if (bytes <= 0)
+            break;
+        const char *slash = *target == '/' ? NULL : strrchr(folder, '/');
+        const size_t kept = slash ? (size_t)(slash + 1 - folder) : 0;
+        length =
+            kept + (size_t)snprintf(folder + kept, PATH_MAX - kept, "%.*s", (int)bytes, target);
+    }
+    if (length + sizeof ENDING > PATH_MAX)
+        return false;
+    memcpy(folder + length, ENDING, sizeof ENDING);
+    return true;
 }
 
 bool builds_is_hash(const char *text)

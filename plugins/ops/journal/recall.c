@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_FILE_BYTES = 1 << 30
@@ -77,31 +78,49 @@ static void note_changed_files(const recall *r)
     }
 }
 
-static void note_changed_cast(const recall *r)
+static bool has_owner_in(const fact *cast, const fact *setting)
+{
+    const size_t length = strcspn(setting->name, ".");
+    while (cast && (cast->kind > FACT_PAUSED_BUILD || strlen(cast->name) != length ||
+                    memcmp(cast->name, setting->name, length) != 0))
+        cast = cast->next;
+    return cast;
+}
+
+static void note_change(const recall *r, const fact *f, const char *was, const char *is)
 {
     orr_context *orr = r->self->orr;
+    orr->log(orr, f->kind == FACT_SETTING ? ORR_LOG_WARNING : ORR_LOG_INFO,
+             "the state was saved with %s%s = %s, and goes on with %s",
+             f->kind == FACT_SETTING ? "" : "the build ", f->name, was, is);
+}
+
+static void note_changed_cast(const recall *r)
+{
+    static const char unset[] = "its default";
     fact *cast = NULL;
     record_list_cast(r->self, false, &cast);
     for (const fact *f = cast; f; f = f->next) {
         const fact *was = fact_find(r->facts, f->kind, f->name);
-        if (was && !fact_has_value(was, f->value))
-            orr->log(orr, f->kind == FACT_SETTING ? ORR_LOG_WARNING : ORR_LOG_INFO,
-                     "the state was saved with %s%s = %s, and goes on with %s",
-                     f->kind == FACT_SETTING ? "" : "the build ", f->name, was->value, f->value);
+        if (was ? !fact_has_value(was, f->value)
+                : f->kind == FACT_SETTING && has_owner_in(r->facts, f))
+            note_change(r, f, was ? was->value : unset, f->value);
     }
+    for (const fact *f = r->facts; f; f = f->next)
+        if (f->kind == FACT_SETTING && !fact_find(cast, f->kind, f->name) && has_owner_in(cast, f))
+            note_change(r, f, f->value, unset);
     fact_free_all(&cast);
 }
 
 /* It goes on from the snapshot in `r->entry`. */
-static orr_status run(recall *r, bool tells_changes)
+static orr_status run(recall *r, bool is_resume)
 {
     const orr_recording *recording = r->self->recording;
     ORR_TRY(check_read(r, archive_facts(r->archive, r->entry.chapter, &r->facts)));
     recording->tap_assets(recording, NULL, NULL);
-    if (tells_changes) {
+    if (is_resume)
         note_changed_files(r);
-        note_changed_cast(r);
-    }
+    note_changed_cast(r);
     recording->tap_assets(recording, give_as_recorded, r);
     const orr_status status = load_and_play(r);
     recording->tap_assets(recording, NULL, NULL);
@@ -138,7 +157,7 @@ orr_status recall_time(journal_self *self, int64_t time_ns)
     scribe_wait(&self->scribe);
     orr_status status = archive_last_snapshot(r.archive, UINT64_MAX, time_ns, &r.entry);
     if (status == ORR_OK && r.entry.kind == ENTRY_NONE)
-        status = archive_first_snapshot(r.archive, &r.entry);
+        status = archive_earliest_snapshot(r.archive, &r.entry);
     if ((status = check_read(&r, status)) == ORR_OK)
         status = r.entry.kind != ENTRY_NONE && r.entry.time_ns <= orr->frame->time_ns
                      ? run(&r, false)

@@ -112,6 +112,12 @@ static bool open_late(journal_self *self)
 {
     orr_context *orr = self->orr;
     if (record_open(self) == ORR_OK) {
+        const uint64_t end = scribe_tell(&self->scribe).frame;
+        if (end)
+            orr->log(orr, ORR_LOG_WARNING,
+                     "%s has a record up to frame %" PRIu64 ". This world is "
+                     "added to it, and is what the next start resumes",
+                     self->path, end);
         *self->open_error = '\0';
         return true;
     }

@@ -88,9 +88,15 @@ static void note_success(scribe *s, const job *j)
     const bool begins_chapter = e->id == e->chapter;
     if (begins_chapter)
         s->whole_chapter = e->chapter;
+    if (e->kind == ENTRY_TAPE) {
+        s->taped_chapter = e->chapter;
+        s->taped_frame = e->frame;
+    }
     if (e->kind != ENTRY_NONE && e->chapter == s->whole_chapter &&
         (begins_chapter || e->frame > s->news.frame))
         s->news.frame = e->frame;
+    if (begins_chapter && s->taped_chapter == e->chapter)
+        s->news.frame = s->taped_frame;
     if (e->kind != ENTRY_SNAPSHOT)
         return;
     if (s->news.is_failing)

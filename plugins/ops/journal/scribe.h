@@ -56,6 +56,8 @@ typedef struct scribe {
     bool is_stopping;
     scribe_news news;
     int64_t whole_chapter; /* the latest whose first snapshot is written */
+    int64_t taped_chapter; /* of the latest tape, which may be written before that snapshot is */
+    uint64_t taped_frame;
     char error[ARCHIVE_ERROR_BYTES];
 } scribe;
 

@@ -9,7 +9,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The lock is on the folder, as to close the file a second time would undo SQLite's own on it. */
+static orr_status refuse_second(archive *a)
+{
+    return archive_fail(a, ORR_FAILED,
+                        "another server is writing to it; stop that one, or set [journal] path to "
+                        "another file");
+}
+
+/* This lock comes first, as to open and close the file would undo SQLite's locks on it for another
+ * kernel of this process. */
 static orr_status lock_folder(store *s, const char *folder)
 {
     archive *a = &s->archive;
@@ -19,23 +27,37 @@ static orr_status lock_folder(store *s, const char *folder)
                             "cannot make the folder %.200s beside it: %s", folder, strerror(errno));
     if (flock(s->folder, LOCK_EX | LOCK_NB) == 0)
         return ORR_OK;
-    if (errno != EWOULDBLOCK)
-        return archive_fail(a, ORR_FAILED, "cannot lock it: %s", strerror(errno));
-    return archive_fail(a, ORR_FAILED,
-                        "another server is writing to it; stop that one, or set [journal] path to "
-                        "another file");
+    return errno == EWOULDBLOCK
+               ? refuse_second(a)
+               : archive_fail(a, ORR_FAILED, "cannot lock it: %s", strerror(errno));
+}
+
+/* This one holds under any name, and if the folder is removed. SQLite locks other bytes. Why a file
+ * cannot be opened is for the archive to say. */
+static orr_status lock_file(store *s, const char *path)
+{
+    struct stat facts;
+    struct flock first_byte = {.l_type = F_WRLCK, .l_len = 1};
+    if ((stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) ||
+        (s->file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0644)) < 0 ||
+        fcntl(s->file, F_OFD_SETLK, &first_byte) == 0)
+        return ORR_OK;
+    return errno == EAGAIN || errno == EACCES
+               ? refuse_second(&s->archive)
+               : archive_fail(&s->archive, ORR_FAILED, "cannot lock it: %s", strerror(errno));
 }
 
 orr_status store_open(store *s, const char *path)
 {
     char folder[PATH_MAX];
-    *s = (store){.archive.path = path, .folder = -1};
+    *s = (store){.archive.path = path, .folder = -1, .file = -1};
     if (!*path)
         return archive_open(&s->archive, path, true);
     if (!builds_folder(path, folder))
         return archive_fail(&s->archive, ORR_INVALID, "the path is too long");
     ORR_TRY(lock_folder(s, folder));
-    const orr_status status = archive_open(&s->archive, path, true);
+    orr_status status = lock_file(s, path);
+    status = status == ORR_OK ? archive_open(&s->archive, path, true) : status;
     if (status != ORR_OK)
         rmdir(folder); /* if it is empty */
     return status;
@@ -44,9 +66,11 @@ orr_status store_open(store *s, const char *path)
 void store_close(store *s)
 {
     archive_close(&s->archive);
+    if (s->file >= 0)
+        close(s->file);
     if (s->folder >= 0)
         close(s->folder);
-    s->folder = -1;
+    s->file = s->folder = -1;
 }
 
 static orr_status run(store *s, const char *sql)
@@ -97,7 +121,7 @@ static orr_status add_fact(store *s, int64_t chapter, const fact *f)
     static const char sql[] =
         "INSERT INTO facts (chapter, kind, sum, name, value) SELECT ?1, ?2, ?3, ?5, ?6"
         " WHERE ?2 != ?4 OR NOT EXISTS (SELECT 1 FROM facts WHERE value IS ?6 AND"
-        " id = (SELECT max(id) FROM facts WHERE kind = ?4 AND name = ?5))";
+        " id = (SELECT max(id) FROM facts WHERE kind = ?4 AND name = ?5 AND chapter <= ?1))";
     sqlite3_stmt *insert = NULL;
     ORR_TRY(archive_prepare(&s->archive, sql,
                             NUMBERS(chapter, f->kind, (int64_t)fact_sum(f, chapter), FACT_FILE),

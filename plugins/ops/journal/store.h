@@ -8,6 +8,7 @@
 typedef struct store {
     archive archive;
     int folder; /* locked; or -1, for a journal in memory */
+    int file;   /* likewise */
 } store;
 
 /* Locks and checks it. It is not changed before `store_begin`. Close it after a failure too. */
