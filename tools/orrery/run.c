@@ -56,6 +56,7 @@ static void catch_signals(const orr_clock *clock)
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     signal(SIGPIPE, SIG_IGN); /* a log reader that goes away does not stop the world */
+    signal(SIGXFSZ, SIG_IGN); /* nor does a file that has reached `ulimit -f` */
 }
 
 static void on_log(void *user, orr_log_level level, const char *line)

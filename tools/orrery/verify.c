@@ -11,11 +11,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
 #define STRETCH_NS (5 * ORR_SECOND)
 
 enum {
-    LONGEST_TWIN_LIFE = 1000 /* steps */
+    LONGEST_TWIN_LIFE = 1000, /* steps */
+    GLANCE_US = 10000,
 };
 
 static const orr_recording *recording_of(orr_kernel *kernel)
@@ -169,8 +172,8 @@ void verify_follow(verifier *v, const orr_milestone *milestone)
 bool verify_conclude(verifier *v, bool is_live_sound)
 {
     if (!v->is_over && is_live_sound) {
-        const struct timespec next_second = monotonic_timespec(ORR_SECOND);
-        nanosleep(&next_second, NULL);
+        for (const time_t last_second = time(NULL); time(NULL) == last_second;)
+            usleep(GLANCE_US);
         note_outcome(v, repeat_stretch(v));
     }
     if (v->found.count && v->is_late)

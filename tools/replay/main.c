@@ -5,8 +5,10 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const char help[] =
     "Usage: orrery replay FILE [OPTION]...\n"
@@ -31,6 +33,35 @@ static void show_errors(void *user, orr_log_level level, const char *line)
 {
     if (level == ORR_LOG_ERROR)
         status_line_log(user, line);
+}
+
+/* A signal handler has no argument to bring this. */
+static const player *_Atomic comparing;
+
+/* The kernel has logged the plugin and its stack, and the heap may be unusable. */
+static void on_crash(int number)
+{
+    const player *p = comparing;
+    char line[128];
+    if (p && p->is_in_other) {
+        const int bytes = snprintf(line, sizeof line,
+                                   "orrery: with --plugins, it crashes or hangs at frame %" PRIu64
+                                   "; the recorded builds do not\n",
+                                   p->frame);
+        (void)!write(STDERR_FILENO, line, (size_t)bytes);
+        _exit(EXIT_FAILED);
+    }
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* Before any kernel is made, so that its own handler goes first. */
+static void catch_crashes(const player *p)
+{
+    static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
+    comparing = p;
+    for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++)
+        sigaction(crashes[i], &(struct sigaction){.sa_handler = on_crash}, NULL);
 }
 
 static bool is_folder(const char *option, const char *path)
@@ -136,7 +167,10 @@ int main(int argc, char **argv)
     p.original.on_log = show_log;
     p.other.on_log = show_errors;
     p.other.plugins = plugins;
+    if (plugins)
+        catch_crashes(&p);
     status = replay(&p, dump, is_json);
     player_free(&p);
+    comparing = NULL;
     return command_finish_output(status);
 }

@@ -59,20 +59,56 @@ static orr_status compare(player *p)
                  difference_find(p->original.kernel, p->other.kernel, false, &p->differences));
 }
 
+static orr_status open_other(player *p)
+{
+    p->is_in_other = true;
+    const orr_status status = stage_open(&p->other, p->facts, &p->entry);
+    p->is_in_other = false;
+    ORR_TRY(blame(p, &p->other, status));
+    return compare(p);
+}
+
+/* The recorded builds have just played that much, so no failure is the input's. */
+static orr_status play_other(player *p, orr_tape tape, uint64_t last_frame)
+{
+    p->is_in_other = true;
+    const orr_status status = p->other.recording->play(p->other.recording, &tape, last_frame);
+    p->is_in_other = false;
+    return status == ORR_OK ? compare(p) : blame(p, &p->other, ORR_FAILED);
+}
+
+static void close_stages(player *p)
+{
+    p->is_in_other = true;
+    stage_close(&p->other);
+    p->is_in_other = false;
+    stage_close(&p->original);
+}
+
+static orr_status lack_frames(player *p)
+{
+    return archive_fail(&p->archive, ORR_INVALID,
+                        "frames before %" PRIu64 " are missing; it is damaged, or its server has "
+                        "just dropped them",
+                        p->entry.frame);
+}
+
 static orr_status open_chapter(player *p)
 {
-    stage_close(&p->other);
-    stage_close(&p->original);
+    if (p->entry.frame > p->last_frame)
+        return archive_fail(&p->archive, ORR_INVALID,
+                            "it has nothing between frames %" PRIu64 " and %" PRIu64
+                            ", where --to is",
+                            frame_of(p), p->entry.frame);
+    p->frame = p->entry.frame;
+    close_stages(p);
     p->chapter = p->entry.chapter;
     p->chapters++;
     ORR_TRY(archive_facts(&p->archive, p->chapter, &p->facts));
     ORR_TRY(blame(p, &p->original, stage_open(&p->original, p->facts, &p->entry)));
     p->matched_frame = frame_of(p);
     check_hash(p);
-    if (!p->other.plugins)
-        return ORR_OK;
-    ORR_TRY(blame(p, &p->other, stage_open(&p->other, p->facts, &p->entry)));
-    return compare(p);
+    return p->other.plugins ? open_other(p) : ORR_OK;
 }
 
 static orr_status play_tape(player *p)
@@ -82,22 +118,15 @@ static orr_status play_tape(player *p)
         const uint64_t from = frame_of(p);
         const uint64_t stride = p->other.plugins ? 1 : STRIDE;
         const uint64_t to = p->last_frame - from < stride ? p->last_frame : from + stride;
-        orr_tape same = tape;
+        const orr_tape same = tape;
         ORR_TRY(
             blame(p, &p->original, p->original.recording->play(p->original.recording, &tape, to)));
         p->frames += frame_of(p) - from;
-        if (p->other.plugins) {
-            ORR_TRY(blame(p, &p->other, p->other.recording->play(p->other.recording, &same, to)));
-            ORR_TRY(compare(p));
-        }
+        p->frame = frame_of(p);
+        ORR_TRY(p->other.plugins ? play_other(p, same, to) : ORR_OK);
         show_progress(p);
     }
-    if (tape.count || frame_of(p) == p->entry.frame)
-        return ORR_OK;
-    return archive_fail(&p->archive, ORR_INVALID,
-                        "frames before %" PRIu64 " are missing; it is damaged, or its server has "
-                        "just dropped them",
-                        p->entry.frame);
+    return tape.count || frame_of(p) == p->entry.frame ? ORR_OK : lack_frames(p);
 }
 
 /* A kill can leave the tapes of a chapter, without the snapshot that it began with. */
@@ -107,6 +136,8 @@ static orr_status play_entry(player *p)
         return p->entry.kind == ENTRY_SNAPSHOT ? open_chapter(p) : ORR_OK;
     if (p->entry.kind == ENTRY_TAPE)
         return play_tape(p);
+    if (p->entry.frame != frame_of(p))
+        return lack_frames(p);
     check_hash(p);
     return ORR_OK;
 }
@@ -151,8 +182,7 @@ orr_status player_play(player *p)
 
 void player_free(player *p)
 {
-    stage_close(&p->other);
-    stage_close(&p->original);
+    close_stages(p);
     difference_free(&p->differences);
     fact_free_all(&p->facts);
     free(p->entry.bytes);

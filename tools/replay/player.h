@@ -7,6 +7,8 @@
 #include "../orrery/status_line.h"
 #include "stage.h"
 
+#include <stdatomic.h>
+
 typedef struct player {
     /* The caller's to set. */
     archive archive;
@@ -29,6 +31,10 @@ typedef struct player {
     uint64_t matched_frame;
     bool has_mismatch; /* with `entry` */
     differences differences;
+
+    /* For a signal's handler: whether `other` is running, and the frame that `original` is at. */
+    atomic_bool is_in_other;
+    _Atomic uint64_t frame;
 } player;
 
 /* To `last_frame`, or the end. ORR_OK too if it has stopped at a mismatch or a difference. The
