@@ -37,7 +37,7 @@ static const char *make_key_file(orr_context *orr, const char *path)
 
 const char *vault_keep_key(orr_context *orr, vault *v, const char *path)
 {
-    token_secret own;
+    token_secret own = {0};
     const char *flaw = access(path, F_OK) != 0 ? make_key_file(orr, path) : NULL;
     if (!flaw && !(flaw = token_read_secret(path, &own)))
         crypto_generichash(v->key, sizeof v->key, own.bytes, own.count, NULL, 0);

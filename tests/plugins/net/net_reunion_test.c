@@ -89,7 +89,7 @@ Test(net_reunion,
     cr_assert(soul_info(p).is_dropped && soul_info(loading).is_dropped && soul_count() == 4);
     restart("");
     cr_assert(come_back(loading, "welcome-back")->soul == loading->soul);
-    cr_assert(come_back(p, "welcome-back")->soul == p->soul && !metric("joins"));
+    cr_assert(come_back(p, "welcome-back")->soul == p->soul && metric("joins") == 0);
     seconds(61);
     cr_assert_eq(soul_count(), 3);
     ASSERT_BYE(resume(absent), WIRE_EXPIRED);
