@@ -433,6 +433,8 @@ Test(replication_state, a_copy_follows_a_state_that_is_put_back_and_then_goes_an
         if (!way)
             destroy(e);
         paint(0, 50 * way, ORR_TERRAIN_WATER);
+        TICK_UNTIL(statistics_of(p).resumes == way); /* only the second goes back in time */
+        await_play(p);
         check_copy(p);
     }
     MUST(snapshots->release(snapshots, saved));
