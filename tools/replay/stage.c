@@ -131,6 +131,28 @@ static const char *give_as_recorded(void *facts, const char *path, const char *t
     return file ? file->value : text;
 }
 
+typedef struct roll_call {
+    const stage *stage;
+    fact *facts;
+    orr_status status;
+} roll_call;
+
+/* A file's name says which build it is, and may be wrong. */
+static void check_build(void *user, const orr_plugin_view *view)
+{
+    roll_call *call = user;
+    orr_context *orr = call->stage->orr;
+    const char *name = view->plugin->name;
+    char path[PATH_MAX];
+    const fact *build = fact_find(call->facts, FACT_BUILD, name);
+    build = build ? build : fact_find(call->facts, FACT_PAUSED_BUILD, name);
+    if (build && strcmp(build->value, view->build) != 0 && !is_in(call->stage->plugins, name, path))
+        call->status = orr->fail(
+            orr, ORR_INVALID,
+            "the file %s.so holds another build of \"%s\", %s; to try that, use --plugins",
+            build->value, name, view->build);
+}
+
 orr_status stage_open(stage *s, fact *facts, const entry *snapshot)
 {
     static const char *const explainers[] = {"recover", NULL};
@@ -154,7 +176,10 @@ orr_status stage_open(stage *s, fact *facts, const entry *snapshot)
                 : f->kind == FACT_SETTING ? add_setting(s, facts, f)
                                           : ORR_OK);
     ORR_TRY(s->recording->tap_assets(s->recording, give_as_recorded, facts));
-    return orr_kernel_start_from(s->kernel, snapshot->bytes, snapshot->count);
+    ORR_TRY(orr_kernel_start_from(s->kernel, snapshot->bytes, snapshot->count));
+    roll_call call = {s, facts, ORR_OK};
+    ORR_TRY(s->reflect->plugins(s->reflect, check_build, &call));
+    return call.status;
 }
 
 void stage_close(stage *s)

@@ -73,7 +73,7 @@ orr_status archive_judge(archive *a, int result)
                             result == SQLITE_IOERR ? ": " : "",
                             result != SQLITE_IOERR ? ""
                             : cause                ? strerror(cause)
-                                                   : "the disk may be full");
+                                    : "the disk may be full, or the file at its limit");
     }
 }
 
