@@ -110,7 +110,7 @@ Test(control_clock, a_bad_count_or_a_save_is_refused_and_changes_nothing)
     static const char *const counts[] = {"0", "-1", "1.5", "ten", "", "1000000001"};
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
         refused(CTL("step", counts[i]), 2, "step takes 1 to 1000000000 frames");
-    refused(CTL("save"), 1, "no plugin that is enabled can save");
+    refused(CTL("save"), 1, "nothing was saved: there is no journal");
     cr_assert_str_eq(status_of("paused"), "false");
     quit(s);
 }

@@ -127,7 +127,7 @@ Test(control_socket, it_comes_and_goes_with_the_plugin_in_a_running_kernel)
 
     ASSERT_OK(RIG_APPLY(r, ORR_EDIT(ORR_EDIT_SET, .text = "plugins.control=on")));
     const int waiting = say("pause\n", 6);
-    ASSERT_CONTAINS(ask("save\n"), "can save"); /* so the first has been read */
+    ASSERT_CONTAINS(ask("step 0\n"), "step takes"); /* so the first has been read */
     ASSERT_OK(RIG_APPLY(r, ORR_EDIT(ORR_EDIT_SET, .text = "plugins.control=off")));
     ASSERT_CONTAINS(hear(waiting), "stopped before it could answer");
     cr_assert(access("game.sock", F_OK) != 0);
