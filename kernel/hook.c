@@ -310,11 +310,13 @@ void orr_hook_retire(const orr_instance *instance)
     }
 }
 
+/* One that was added after `attach`'s own was spent is not replaced by that, as it is spent still.
+ */
 static bool is_added_again(const orr_keyed_hook *hook, const orr_listener *listener)
 {
     ORR_EACH (const orr_listener, other, hook->listeners)
         if (other->callback == listener->callback && other->is_from_attach &&
-            orr_claim_holds(other->claim))
+            orr_claim_holds(other->claim) && (listener->is_from_attach || !other->removed))
             return true;
     return false;
 }

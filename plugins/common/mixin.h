@@ -23,17 +23,19 @@ static inline orr_status mixin_may_write(const orr_flow *flow)
     return flow->slot.caller->may_write(flow->slot.caller, ORR_CLASS_WORLD);
 }
 
-/* For `on_begin` and `on_end`, so that a mixin that no mode lists is never called. */
-static inline orr_status mixin_listen(orr_context *orr, const char *hook, const char *callback)
-{
-    return orr->listen(orr, hook, orr->callback(orr, callback), 0, 0);
-}
-
 /* A mixin that was enabled in mid-match has had no `on_begin`. */
 static inline orr_status mixin_unlisten(orr_context *orr, const char *hook, const char *callback)
 {
     const orr_status status = orr->unlisten(orr, hook, orr->callback(orr, callback));
     return status == ORR_GONE ? ORR_OK : status;
+}
+
+/* For `on_begin`, so that a mixin that no mode lists is never called. One that was absent as the
+ * last mode ended has had no `on_end`. */
+static inline orr_status mixin_listen(orr_context *orr, const char *hook, const char *callback)
+{
+    ORR_TRY(mixin_unlisten(orr, hook, callback));
+    return orr->listen(orr, hook, orr->callback(orr, callback), 0, 0);
 }
 
 static inline orr_status mixin_get_soul(const orr_souls *souls, orr_soul soul, orr_soul_info *info)

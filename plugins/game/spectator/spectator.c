@@ -230,8 +230,12 @@ static orr_status refuse_spectator(orr_context *orr, void *payload, uint32_t byt
     return ORR_OK;
 }
 
+/* Souls may have left while this plugin was absent. */
 static orr_status on_begin(orr_context *orr)
 {
+    spectator_state *state = ((const spectator_self *)orr->self)->state;
+    state->players = state->spectators = 0;
+    state->featured = 0;
     return mixin_listen(orr, ORR_HOOK_SPAWNING, "refuse_spectator");
 }
 

@@ -205,7 +205,9 @@ static orr_status note_spectator(orr_context *orr, void *payload, uint32_t bytes
 
 static orr_status on_begin(orr_context *orr)
 {
+    const teams_self *self = orr->self;
     orr_teams_options options;
+    self->state->sizes = (team_sizes){0}; /* Souls may have left while this plugin was absent */
     ORR_TRY(read_options(orr, &options));
     return mixin_listen(orr, ORR_HOOK_SPECTATOR_CHANGED, "note_spectator");
 }
