@@ -107,7 +107,7 @@ orr_status orr_kernel_run(orr_kernel *kernel, uint64_t frames, uint32_t flags)
         schedule.deadline_ns += clock->interval_ns - interval_ns;
     }
     atomic_store(&clock->stopping, false);
-    return ORR_OK;
+    return flags & ORR_RUN_SETTLE ? orr_frame_idle(kernel) : ORR_OK;
 }
 
 static orr_ticker *ticker_of(const orr_clock *clock)

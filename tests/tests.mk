@@ -62,7 +62,7 @@ test-programs: all $(TEST_PROGRAMS)
 # Many tests mostly wait, for a socket or a file.
 test-runner: all $(BUILD)/tests/runner $(FIXTURE_FILES)
 	@rm -rf $(BUILD)/tests/scratch && mkdir -p $(BUILD)/tests/scratch
-	$(BUILD)/tests/runner --jobs $$((2 * $$(nproc))) $(ARGS)
+	$(BUILD)/tests/runner --jobs $(shell expr 2 \* $$(nproc)) $(ARGS)
 
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(call only,*_fuzz.c))
 FUZZED_PLUGINS := world level flow net replication

@@ -108,7 +108,8 @@ ORR_EXPORT orr_status orr_kernel_end_frame(orr_kernel *kernel);
 
 #define ORR_FOREVER UINT64_MAX
 enum {
-    ORR_RUN_FAST = 1 << 0, /* frames back to back, on virtual time */
+    ORR_RUN_FAST = 1 << 0,   /* frames back to back, on virtual time */
+    ORR_RUN_SETTLE = 1 << 1, /* afterwards, run the posts that wait */
 };
 
 /* Runs frames on the clock until that many have run, one fails or the clock is stopped. The first

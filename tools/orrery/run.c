@@ -121,7 +121,8 @@ static int run_frames(run *r, const command_line *line, orr_kernel *kernel)
     if (r->status.is_live)
         r->status_stream = fmemopen(r->status_text, sizeof r->status_text - 1, "w");
 
-    orr_status status = orr_kernel_run(kernel, line->frames, line->fast ? ORR_RUN_FAST : 0);
+    orr_status status =
+        orr_kernel_run(kernel, line->frames, ORR_RUN_SETTLE | (line->fast ? ORR_RUN_FAST : 0));
     if (status != ORR_OK)
         r->facts.orr->log(r->facts.orr, ORR_LOG_ERROR, "%s", orr_last_error());
 

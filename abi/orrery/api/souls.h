@@ -20,6 +20,9 @@ typedef uint64_t orr_audience;
 #define ORR_EVERYONE UINT64_MAX
 #define ORR_TEAM(team) (UINT64_C(0xffff000000000000) | (uint32_t)(team))
 
+/* Also those who have yet to join it. */
+#define ORR_EVERY_SOUL (UINT64_MAX - 1)
+
 typedef struct orr_player {
     uint32_t size;
     uint64_t account; /* not 0, and the same whenever this player comes */

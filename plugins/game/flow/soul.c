@@ -82,8 +82,8 @@ orr_status soul_gather(const flow_self *self, orr_audience audience, bool with_d
         return ORR_NO_MEMORY;
     *list = (orr_soul_list){souls, 0};
     EACH_SOUL (s, self)
-        if (s->has_joined && (with_dropped || !s->is_dropped) &&
-            (audience == ORR_EVERYONE || audience == ORR_TEAM(s->team)))
+        if ((s->has_joined || audience == ORR_EVERY_SOUL) && (with_dropped || !s->is_dropped) &&
+            (audience >= ORR_EVERY_SOUL || audience == ORR_TEAM(s->team)))
             souls[list->count++] = s->handle;
     return ORR_OK;
 }

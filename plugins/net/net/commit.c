@@ -66,13 +66,13 @@ static void speak_for_the_frame(net_self *self, orr_events events, bool is_new_s
 /* A player in their grace period may yet come back. */
 static bool is_occupied(const net_self *self)
 {
-    orr_soul_list joined = {0};
+    orr_soul_list all = {0};
     EACH_CONNECTION (c, self)
         if (c->view.soul)
             return true;
-    self->souls->list(self->souls, ORR_EVERYONE, &joined);
-    for (uint32_t i = 0; i < joined.count; i++) {
-        const orr_soul_info info = self_soul(self, joined.souls[i]);
+    self->souls->list(self->souls, ORR_EVERY_SOUL, &all);
+    for (uint32_t i = 0; i < all.count; i++) {
+        const orr_soul_info info = self_soul(self, all.souls[i]);
         if (info.is_dropped && !info.is_local)
             return true;
     }

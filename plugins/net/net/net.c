@@ -159,7 +159,6 @@ static const orr_need needs[] = {
     ORR_NEED(net_self, world, ORR_WORLD_ID),
     ORR_NEED(net_self, level, ORR_LEVEL_ID),
     ORR_NEED(net_self, clock, ORR_CLOCK_ID),
-    ORR_NEED(net_self, reflect, ORR_REFLECT_ID),
     ORR_NEED(net_self, saves, ORR_SAVES_ID, .flags = ORR_OPTIONAL),
     {0},
 };

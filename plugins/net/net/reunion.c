@@ -2,8 +2,6 @@
 
 #include "ledger.h"
 
-#include <orrery/reflect.h>
-
 #define INVITATION_NS (60 * ORR_SECOND)
 
 /* For a player who had a Soul as the world moved. */
@@ -41,25 +39,25 @@ orr_status reunion_discard(orr_context *orr, void *payload, uint32_t bytes)
 
 bool reunion_invites(const net_self *self, uint64_t account, uint64_t serial)
 {
-    EACH_INVITATION(i, self)
-    if (i->account == account && serial >= i->first_token && self->now_ns < i->until_ns)
-        return true;
+    EACH_INVITATION (i, self)
+        if (i->account == account && serial >= i->first_token && self->now_ns < i->until_ns)
+            return true;
     return false;
 }
 
 void reunion_forget(net_self *self, uint64_t account)
 {
-    EACH_INVITATION(i, self)
-    if (i->account == account)
-        i->until_ns = 0;
+    EACH_INVITATION (i, self)
+        if (i->account == account)
+            i->until_ns = 0;
 }
 
 /* One whose Soul is here is invited too, as the next rewind may come before they are back. */
 static void invite_all(net_self *self)
 {
     bool is_any_good = false;
-    EACH_INVITATION(i, self)
-    is_any_good |= self->now_ns < i->until_ns;
+    EACH_INVITATION (i, self)
+        is_any_good |= self->now_ns < i->until_ns;
     if (!is_any_good)
         wire_clear(&self->invitations);
     for (seat *s = self->seats; s < self->seats + MAX_OWNERS; s++) {
@@ -73,24 +71,14 @@ static void invite_all(net_self *self)
     }
 }
 
-/* `list` would leave out those that have yet to join the mode. */
-static void drop_roster(void *user, const orr_block_view *view)
+static void drop_all(const net_self *self)
 {
-    const net_self *self = user;
-    const orr_type *type = view->info->type;
-    if (strcmp(view->plugin, self->souls->slot.provider->name) != 0 ||
-        strcmp(view->info->name, "roster") != 0)
-        return;
-    const orr_field *handle = type->fields;
-    while (handle->name && strcmp(handle->name, "handle") != 0)
-        handle++;
-    for (size_t row = 0; handle->name && row < view->block->count; row++) {
-        orr_soul soul;
-        memcpy(&soul, (const char *)view->block->rows + row * type->row_bytes + handle->offset,
-               sizeof soul);
-        const orr_soul_info info = self_soul(self, soul);
+    orr_soul_list all = {0};
+    self->souls->list(self->souls, ORR_EVERY_SOUL, &all);
+    for (uint32_t i = 0; i < all.count; i++) {
+        const orr_soul_info info = self_soul(self, all.souls[i]);
         if (info.loads_levels && !info.is_local && !info.is_dropped)
-            self->souls->drop(self->souls, soul);
+            self->souls->drop(self->souls, all.souls[i]);
     }
 }
 
@@ -119,7 +107,7 @@ void reunion_tend(net_self *self, orr_events *events)
     wire_clear(&self->rules.marks);
     wire_clear(&self->stranded);
     invite_all(self);
-    self->reflect->blocks(self->reflect, drop_roster, self);
+    drop_all(self);
     EACH_CONNECTION (c, self)
         begin_again(self, c);
 }

@@ -11,7 +11,6 @@
 #include <orrery/api/journal.h>
 #include <orrery/api/net.h>
 #include <orrery/clock.h>
-#include <orrery/reflect.h>
 
 enum {
     NAME_BYTES = WIRE_MAX_NAME + 1,
@@ -75,7 +74,6 @@ typedef struct net_self {
     const orr_world *world;
     const orr_level *level;
     const orr_clock *clock;
-    const orr_reflect *reflect;
     const orr_saves *saves;
     orr_reader *soul_events;
     orr_query places;

@@ -30,8 +30,6 @@ static const char *on_own_ports(const char *settings)
 /* Stops the server, and replays all of its journal while another has its ports. */
 static void assert_replays(host h, int64_t chapters)
 {
-    said(ASK(h, "pause"));
-    said(ASK(h, "status")); /* so that the last frame's posts have run, and are in the report */
     json_t *live = host_stop(h);
     const host squatter = host_start(on_own_ports(""));
     const outcome run = await_end(background(".", "replay match.journal --json"));
