@@ -55,8 +55,6 @@ orr_status orr_post_send(orr_context *orr, orr_callback handle, const void *payl
     orr_post_office *office = &kernel->posts;
     if (bytes && !payload)
         return ORR_FAIL(ORR_INVALID, "the payload of a post is null");
-    if (handle == ORR_TAPED_WRITE)
-        return ORR_FAIL(ORR_GONE, "no callback has that handle");
     if (kernel->recorder.is_playing && orr_guard_entered() == kernel &&
         !orr_instance_is_observer(kernel->current))
         return ORR_OK; /* the tape has it */
@@ -134,7 +132,7 @@ static orr_status deliver(orr_kernel *kernel, const orr_named_callback *callback
 static orr_status deliver_post(orr_kernel *kernel, letter *post)
 {
     const orr_named_callback *callback = NULL;
-    if (post->handle == ORR_TAPED_WRITE)
+    if (post->handle == ORR_TAPED_WRITE && kernel->recorder.is_playing)
         return orr_tape_write_again(kernel, post->payload, post->bytes);
     ORR_TRY(orr_callback_find(kernel, post->handle, &callback));
     return deliver(kernel, callback, post, orr_fault_recovers(kernel));

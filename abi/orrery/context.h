@@ -153,7 +153,7 @@ struct orr_context {
     /* The handle for "function" of this plugin, or for "plugin.function". Any thread. */
     orr_callback (*callback)(orr_context *orr, const char *name);
 
-    /* Whether it could be called now. */
+    /* Whether it could be called now. ORR_FAULTED also while a resumed run lacks its plugin. */
     orr_status (*check_callback)(orr_context *orr, orr_callback callback);
 
     /* Calls it now, and returns its status. */

@@ -75,7 +75,8 @@ struct orr_recording {
 
     /* Takes the state from an encoded save, through the migration of a swap. No `start` is called,
      * but for a plugin that the save lacks. ORR_INVALID for bytes that are malformed, or that
-     * cannot be migrated. Values are not checked, so they are to be trusted as a build is. */
+     * cannot be migrated; the state is then as it was. Values are not checked, so they are to be
+     * trusted as a build is. */
     orr_status (*load)(const orr_recording *recording, const void *save, size_t bytes);
 
     /* Runs a tape's posts and frames, until it ends or `last_frame` has run, and takes those off

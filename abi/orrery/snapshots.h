@@ -17,7 +17,7 @@ struct orr_snapshots {
     orr_status (*take)(const orr_snapshots *snapshots, orr_snapshot **snapshot);
 
     /* Puts the state back, empties every cache block and calls each plugin's `restored`. Local
-     * blocks stay as they are. ORR_GONE if a change (changes.h) has been committed since. */
+     * blocks stay as they are. ORR_GONE after a change (changes.h) or a load (recording.h). */
     orr_status (*restore)(const orr_snapshots *snapshots, const orr_snapshot *snapshot);
 
     /* `snapshot` may be null. */

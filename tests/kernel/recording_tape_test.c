@@ -132,6 +132,29 @@ Test(recording_tape, a_replay_never_commits_and_runs_no_post_but_the_tapes)
     rig_stop(again);
 }
 
+static orr_status overreach(orr_context *orr, void *payload, uint32_t bytes)
+{
+    note("%d", orr->random(orr, 1) == 0);
+    ASSERT_FAILS(orr->defer(orr, orr->callback(orr, "overreach"), payload, bytes), ORR_WRONG_PHASE,
+                 "a replay leaves out frame.commit");
+    return ORR_OK;
+}
+
+static orr_status await_commit(orr_context *orr)
+{
+    return listen_with(orr, ORR_HOOK_COMMIT, "overreach", 0, ORR_ONCE);
+}
+
+Test(recording_tape, a_listener_of_the_commit_leaves_no_trace_that_a_replay_would_lack)
+{
+    static const orr_callback_info callbacks[] = {ORR_CALLBACK(overreach, NULL), {0}};
+    const orr_plugin *eager = PLUGIN("eager", .callbacks = callbacks, .start = await_commit);
+    record("", eager);
+    rig_frames(r, 2);
+    assert_replays(eager);
+    assert_journal("1");
+}
+
 Test(recording_tape, a_tape_that_is_malformed_is_refused)
 {
     static const orr_tape tapes[] = {

@@ -130,7 +130,7 @@ Test(hosted, another_plugin_finds_the_runner_and_its_posts_meet_the_next_drain)
     assert_frame("update:20 4 5 1 saw:0");
 }
 
-static orr_status post_at_commit(orr_context *orr, void *payload, uint32_t bytes)
+static orr_status post_at_close(orr_context *orr, void *payload, uint32_t bytes)
 {
     (void)payload;
     (void)bytes;
@@ -140,8 +140,8 @@ static orr_status post_at_commit(orr_context *orr, void *payload, uint32_t bytes
 Test(hosted, a_post_that_comes_after_the_frames_work_is_put_away_outlasts_a_swap)
 {
     start_game("", PLUGIN("neighbour", .callbacks = ORR_TABLE(orr_callback_info,
-                                                              ORR_CALLBACK(post_at_commit, NULL))));
-    ASSERT_OK(listen_with(context_of(r, "neighbour"), ORR_HOOK_COMMIT, "post_at_commit", 0, 0));
+                                                              ORR_CALLBACK(post_at_close, NULL))));
+    ASSERT_OK(listen_with(context_of(r, "neighbour"), ORR_HOOK_HARD_CLOSE, "post_at_close", 1, 0));
     skip_frames(1);
     ASSERT_OK(RIG_APPLY(r, SWAP_ADAPTIVE));
     assert_frame("update:20 5 force saw:0");
