@@ -55,6 +55,24 @@ Test(replay, a_run_with_every_kind_of_change_replays_even_while_it_is_being_writ
     ASSERT_CONTAINS(REPLAY(NULL).out, "last frame   32\n");
 }
 
+Test(replay, it_skips_what_is_trimmed_away_under_it)
+{
+    const server s = serve_abacus("--set journal.snapshot_every=24h");
+    for (int i = 0; i < 3; i++) {
+        said(CTL("step", "5"));
+        said(CTL("save"));
+    }
+    const outcome run = quit(s);
+    forge_abacus("STOPS");
+    const server player = background(".", "replay j.db --plugins STOPS --json");
+    cr_assert(waitpid(player.process, NULL, WUNTRACED) == player.process);
+    sql("DELETE FROM entries WHERE id < (SELECT id FROM entries WHERE kind = 3 AND frame = 11)");
+    kill(player.process, SIGCONT);
+    const outcome replay = finish(player);
+    assert_same_hash(run, replay);
+    ASSERT_CONTAINS(replay.err, "dropped the record up to frame 11");
+}
+
 static void step_until_travel(long travels)
 {
     for (int tries = 0; status_number("plugins.flow.travels") < travels; said(CTL("step", "50")))
@@ -106,7 +124,7 @@ Test(replay, a_copied_build_is_code_that_the_user_must_vouch_for_and_a_missing_o
     refused(REPLAY(NULL), 2, scratch_text("the build %.16s of \"abacus\" is missing", build));
     cr_assert_eq(number_of(REPLAY("--builds", "own", "--json"), "frame"), 5);
     cr_assert(rename(forge_abacus("SKEWED"), scratch_text("j.db.builds/%.16s.so", build)) == 0);
-    refused(REPLAY("--builds", "j.db.builds"), 2, scratch_text("%.16s", build));
+    refused(REPLAY("--builds", "j.db.builds"), 2, "holds another build of \"abacus\"");
 }
 
 /* With the right checksum, as one who means harm would give it. */

@@ -88,9 +88,7 @@ static void close_stages(player *p)
 static orr_status lack_frames(player *p)
 {
     return archive_fail(&p->archive, ORR_INVALID,
-                        "frames before %" PRIu64 " are missing; it is damaged, or its server has "
-                        "just dropped them",
-                        p->entry.frame);
+                        "it is damaged: frames before %" PRIu64 " are missing", p->entry.frame);
 }
 
 static orr_status open_chapter(player *p)
@@ -102,8 +100,9 @@ static orr_status open_chapter(player *p)
                             frame_of(p), p->entry.frame);
     p->frame = p->entry.frame;
     close_stages(p);
+    p->chapters += p->chapter != p->entry.chapter;
     p->chapter = p->entry.chapter;
-    p->chapters++;
+    p->opened_id = p->entry.id;
     ORR_TRY(archive_facts(&p->archive, p->chapter, &p->facts));
     ORR_TRY(blame(p, &p->original, stage_open(&p->original, p->facts, &p->entry)));
     p->matched_frame = frame_of(p);
@@ -129,11 +128,30 @@ static orr_status play_tape(player *p)
     return tape.count || frame_of(p) == p->entry.frame ? ORR_OK : lack_frames(p);
 }
 
+/* Reads the next entry. If that is a snapshot to go on from, it does, and the entry is used up. */
+static orr_status advance(player *p)
+{
+    archive *a = &p->archive;
+    int64_t oldest_id = 0;
+    const int64_t last_id = p->entry.id;
+    ORR_TRY(archive_ask(a, "SELECT min(id) FROM entries", NO_NUMBERS, &oldest_id));
+    ORR_TRY(archive_next(a, last_id, &p->entry));
+    const bool is_overtaken = oldest_id > last_id;
+    if (p->entry.kind != ENTRY_SNAPSHOT || (p->entry.chapter == p->chapter && !is_overtaken))
+        return ORR_OK;
+    if (is_overtaken && p->entry.frame != frame_of(p))
+        p->original.orr->log(p->original.orr, ORR_LOG_WARNING,
+                             "the server has meanwhile dropped the record up to frame %" PRIu64
+                             ", so the replay goes on from there",
+                             p->entry.frame);
+    return open_chapter(p);
+}
+
 /* A kill can leave the tapes of a chapter, without the snapshot that it began with. */
 static orr_status play_entry(player *p)
 {
-    if (p->entry.chapter != p->chapter)
-        return p->entry.kind == ENTRY_SNAPSHOT ? open_chapter(p) : ORR_OK;
+    if (p->entry.chapter != p->chapter || p->entry.id == p->opened_id)
+        return ORR_OK;
     if (p->entry.kind == ENTRY_TAPE)
         return play_tape(p);
     if (p->entry.frame != frame_of(p))
@@ -162,11 +180,20 @@ static orr_status find_start(player *p)
     return open_chapter(p);
 }
 
+/* A server may be trimming the journal. To hold one view of it for the whole replay would make
+ * that server's log grow without bound. */
+static orr_status in_one_view(player *p, orr_status (*read)(player *p))
+{
+    ORR_TRY(archive_ask(&p->archive, "BEGIN", NO_NUMBERS, NULL));
+    ORR_TRY(read(p));
+    return archive_ask(&p->archive, "COMMIT", NO_NUMBERS, NULL);
+}
+
 orr_status player_play(player *p)
 {
-    ORR_TRY(find_start(p));
+    ORR_TRY(in_one_view(p, find_start));
     while (!is_over(p) && p->entry.id < p->end_id) {
-        ORR_TRY(archive_next(&p->archive, p->entry.id, &p->entry));
+        ORR_TRY(in_one_view(p, advance));
         if (p->entry.kind == ENTRY_NONE)
             break;
         ORR_TRY(play_entry(p));

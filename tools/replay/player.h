@@ -19,6 +19,7 @@ typedef struct player {
 
     entry entry;
     int64_t chapter;
+    int64_t opened_id; /* of the snapshot that the stages were started from */
     fact *facts;
     int64_t end_id;
     uint64_t end_frame;

@@ -94,6 +94,9 @@ orr_status store_end(store *s, orr_status status)
         status = run(s, "COMMIT");
     if (!sqlite3_get_autocommit(s->archive.db))
         sqlite3_exec(s->archive.db, "ROLLBACK", NULL, NULL, NULL);
+    /* The log may be what has taken up the room. Once the file has all of it, it is used again. */
+    if (status != ORR_OK)
+        sqlite3_wal_checkpoint(s->archive.db, NULL);
     return status;
 }
 

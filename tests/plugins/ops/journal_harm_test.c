@@ -199,6 +199,18 @@ Test(journal_harm, a_run_whose_end_was_not_saved_exits_with_1_and_the_file_still
     cr_assert_eq(number_of(ABACUS("0"), "plugins.abacus.ticks"), 5);
 }
 
+Test(journal_harm, a_log_that_has_taken_up_the_room_makes_way)
+{
+    const server s = serve_abacus("");
+    limit_files(s, 60000);
+    for (int saves = 0; CTL("save").status == 0;)
+        cr_assert(++saves < 100);
+    said(CTL("step", "2"));
+    cr_assert_str_eq(said(CTL("save")), "saved up to frame 3\n");
+    const outcome run = quit(s);
+    assert_same_hash(run, ABACUS("0"));
+}
+
 /* Files that are refused. */
 
 static void assert_holds(const char *bytes, size_t count)
