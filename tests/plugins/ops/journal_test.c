@@ -97,6 +97,25 @@ Test(journal, retention_bounds_the_file_and_drops_the_builds_that_it_no_longer_n
     cr_assert_eq(number_of(ABACUS("1"), "plugins.abacus.ticks"), 38);
 }
 
+/* It asks only what stays true however the bundled plugins come to behave. */
+Test(journal, the_journal_of_version_1_resumes)
+{
+    shell_output("cp \"$CHECKOUT\"/tests/plugins/ops/fixtures/version-1.* . && mv *.journal j.db");
+    const outcome run = FAST("version-1.ini", "0");
+    cr_assert_eq(number_of(run, "frame"), 251);
+    cr_assert_str_eq(json_text(run, "plugins.abacus"),
+                     "{\"ticks\": 251, \"sum\": 791, \"gifts\": 3250}");
+    cr_assert_eq(number_of(run, "plugins.hob.count"), 6);
+    cr_assert_eq(number_of(run, "plugins.level.width"), 8);
+    cr_assert_eq(number_of(run, "plugins.dust.supply"), 12000);
+    cr_assert_eq(number_of(run, "plugins.achievement.unlocked"), 6);
+    cr_assert_eq(
+        number_of(run, "plugins.inventory.held") + number_of(run, "plugins.inventory.lying"), 12);
+    const outcome later = FAST("version-1.ini", "100");
+    cr_assert_eq(number_of(later, "plugins.abacus.sum"), 691);
+    cr_assert_gt(number_of(later, "plugins.hob.steps"), number_of(run, "plugins.hob.steps"));
+}
+
 /* Rewinding. */
 
 static const char *step_and_hash(const char *frames)
