@@ -149,6 +149,8 @@ Test(replay, a_setting_that_could_load_code_is_refused)
         refused(REPLAY(NULL), 2, scratch_text("%s, which no server records", names[i]));
         sql("DELETE FROM facts WHERE value = 'mods'");
     }
+    add_setting("\033[2J", "mods");
+    refused(REPLAY(NULL), 2, "the setting ?[2J, which");
 }
 
 Test(replay, a_hash_that_does_not_match_exits_with_1_and_missing_frames_are_no_mismatch)
@@ -206,13 +208,17 @@ Test(verify, it_names_the_plugin_and_the_field_of_each_vice)
 {
     static const char *const vices[][2] = {{"clock", "\"mark\""}, {"seconds", "\"mark\""},
                                            {"start", "\"mark\""}, {"global", "\"mark\""},
-                                           {"event", "clack"},    {"stream", "random"}};
-    server runs[6];
-    for (int i = 0; i < 6; i++)
+                                           {"event", "clack"},    {"stream", "random"},
+                                           {"text", "\"note\""}};
+    enum {
+        COUNT = sizeof vices / sizeof *vices
+    };
+    server runs[COUNT];
+    for (int i = 0; i < COUNT; i++)
         runs[i] = verify_in_background(
             "abacus.ini", scratch_text("--frames 40 --set plugins.journal=off --set abacus.vice=%s",
                                        vices[i][0]));
-    for (int i = 0; i < 6; i++) {
+    for (int i = 0; i < COUNT; i++) {
         const outcome run = finish(runs[i]);
         cr_assert_str_eq(finding(run, "difference.plugin"), "\"abacus\"");
         ASSERT_CONTAINS(finding(run, "difference.field"), vices[i][1]);

@@ -46,19 +46,29 @@ static void forget_values(difference *d)
     d->values[0] = d->values[1] = NULL;
 }
 
-/* The same number may have other bytes, in another kind or as a NaN. So the text decides. */
+static bool is_same_chars(const orr_field *fields[2], char *places[2])
+{
+    const size_t length = strnlen(places[0], fields[0]->bytes);
+    return length == strnlen(places[1], fields[1]->bytes) &&
+           memcmp(places[0], places[1], length) == 0;
+}
+
+/* The same number may have other bytes, in another kind or as a NaN. So how it prints decides. Not
+ * so for a text, which prints with its end cut off and its malformed bytes all alike. */
 static bool values_differ(const sight s[2], const orr_field *fields[2], char *places[2],
                           difference *d)
 {
     const uint32_t bytes = sight_value_bytes(fields[0]);
     const orr_kind kind = fields[0]->kind == fields[1]->kind ? fields[0]->kind : 0;
     if (kind == ORR_STRING ? is_same_string(s, places)
-                           : kind && kind <= ORR_CHAR && bytes == sight_value_bytes(fields[1]) &&
+        : kind == ORR_CHAR ? is_same_chars(fields, places)
+                           : kind && kind < ORR_CHAR && bytes == sight_value_bytes(fields[1]) &&
                                  memcmp(places[0], places[1], bytes) == 0)
         return false;
     char *one = print_value(s[0].orr, fields[0], places[0]);
     char *other = print_value(s[1].orr, fields[1], places[1]);
-    const bool differ = !one || !other || strcmp(one, other) != 0;
+    const bool differ =
+        kind == ORR_STRING || kind == ORR_CHAR || !one || !other || strcmp(one, other) != 0;
     if (!differ) {
         free(one);
         free(other);

@@ -35,6 +35,10 @@ orr_status archive_fail(archive *a, orr_status status, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(a->error + used, sizeof a->error - (size_t)used, format, arguments);
     va_end(arguments);
+    /* It may quote a stranger's file, and is shown on a terminal. */
+    for (char *at = a->error; *at; at++)
+        if ((unsigned char)*at < ' ' && *at != '\n')
+            *at = '?';
     return status;
 }
 
