@@ -283,7 +283,7 @@ Test(recording_save, one_that_is_new_or_whose_scope_has_closed_meanwhile_starts_
     rig *const kernels[] = {resume(save_of(r), "", BOTH), restart(without, "", BOTH), r};
     ASSERT_OK(RIG_APPLY(r, SWITCH("crier=on")));
     cr_assert(self_of(kernels[1], "bard")->told->sum == 1000, "it has started once");
-    for (size_t i = 0; i < COUNT_OF(kernels); i++) {
+    for (size_t i = 0; i < 3; i++) {
         const tale *told = self_of(kernels[i], "crier")->told;
         cr_assert(told->sum == 1000 && told->bells == 3, "kernel %zu", i);
         rig_stop(kernels[i]);
