@@ -79,7 +79,9 @@ static orr_status take_save(const verifier *v, blob *bytes)
     orr_save *save = NULL;
     free(bytes->bytes);
     *bytes = (blob){0};
-    orr_status status = recording ? recording->capture(recording, &save) : lack_memory(v);
+    if (!recording)
+        return lack_memory(v);
+    orr_status status = recording->capture(recording, &save);
     if (status == ORR_OK) {
         recording->encode(recording, save, NULL, 0, &bytes->count);
         bytes->bytes = malloc(bytes->count);

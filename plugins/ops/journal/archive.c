@@ -112,7 +112,7 @@ static orr_status check_length(archive *a, bool is_new)
     struct stat log = {0};
     int64_t page_bytes = 0;
     ORR_TRY(archive_ask(a, "PRAGMA page_size", NO_NUMBERS, &page_bytes));
-    if (!*a->path || stat(a->path, &file) != 0 || file.st_size % page_bytes == 0)
+    if (!*a->path || !page_bytes || stat(a->path, &file) != 0 || file.st_size % page_bytes == 0)
         return ORR_OK;
     stat(sqlite3_filename_wal(sqlite3_db_filename(a->db, "main")), &log);
     return log.st_size && !is_new ? ORR_OK : DAMAGED(a, "%s", "it ends within a page");

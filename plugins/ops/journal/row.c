@@ -58,20 +58,26 @@ static uint64_t add_to_sum(uint64_t sum, const void *bytes, size_t count)
     return sum;
 }
 
-#define FIRST_SUM UINT64_C(0xcbf29ce484222325)
+static uint64_t sum_numbers(const uint64_t *numbers, size_t count)
+{
+    uint64_t sum = UINT64_C(0xcbf29ce484222325);
+    for (size_t i = 0; i < count; i++)
+        for (int shift = 0; shift < 64; shift += 8)
+            sum = add_to_sum(sum, &(uint8_t){(uint8_t)(numbers[i] >> shift)}, 1);
+    return sum;
+}
 
 uint64_t entry_sum(const entry *e)
 {
     const uint64_t numbers[] = {(uint64_t)e->id, (uint64_t)e->chapter, e->kind,
                                 e->frame,        (uint64_t)e->time_ns, e->hash};
-    return add_to_sum(FIRST_SUM, numbers, sizeof numbers);
+    return sum_numbers(numbers, sizeof numbers / sizeof *numbers);
 }
 
 uint64_t fact_sum(const fact *f, int64_t chapter)
 {
     const uint64_t numbers[] = {(uint64_t)chapter, f->kind};
-    const uint64_t sum =
-        add_to_sum(add_to_sum(FIRST_SUM, numbers, sizeof numbers), f->name, strlen(f->name) + 1);
+    const uint64_t sum = add_to_sum(sum_numbers(numbers, 2), f->name, strlen(f->name) + 1);
     return f->value ? add_to_sum(sum, f->value, strlen(f->value) + 1) : sum;
 }
 

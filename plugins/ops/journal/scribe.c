@@ -295,7 +295,11 @@ static job *job_make(const scribe *s, int64_t chapter, entry_kind kind, fact *fa
     const orr_frame *frame = s->orr->frame;
     job *j = malloc(sizeof *j);
     if (j)
-        *j = (job){.entry = {0, chapter, kind, frame->id, frame->time_ns}, .facts = facts};
+        *j = (job){.entry = {.chapter = chapter,
+                             .kind = kind,
+                             .frame = frame->id,
+                             .time_ns = frame->time_ns},
+                   .facts = facts};
     else
         fact_free_all(&facts);
     return j;
@@ -313,7 +317,7 @@ static const char *extend_tape(scribe *s, int64_t chapter, orr_tape tape)
     /* The other half of the interval is for the writing. */
     if (!e->count)
         write_by(s, monotonic_ns() + s->flush_ns / 2);
-    if (e->count + tape.count > s->tape_room) {
+    if (!e->bytes || e->count + tape.count > s->tape_room) {
         const size_t room = 2 * (e->count + tape.count) + 256;
         void *grown = realloc(e->bytes, room);
         if (!grown)

@@ -12,6 +12,13 @@ JOURNAL_SUITE(journal_harm);
 
 /* Kills. The server runs --fast, so it is nearly always packing, writing or trimming. */
 
+/* A sanitizer makes each start ten times as slow, and learns nothing from a killed process. */
+#ifdef __SANITIZE_ADDRESS__
+#define KILLS 20
+#else
+#define KILLS 200
+#endif
+
 static const char pond[] =
     "[kernel]\nrate = 10hz\nenable_servicing = on\nplugin_dirs = own\nlog_level = error\n"
     "[level]\nmap = pond.map\nlandmark.a = 0, 0\nlandmark.b = 7, 3\nlandmark.c = 0, 3\n"
@@ -95,12 +102,14 @@ Test(journal_harm, after_each_of_200_kills_it_resumes_with_all_that_it_had_promi
     rig *straight = rig_start(pond, NULL);
     sqlite3_auto_extension((void (*)(void))never_sync);
     control_child_count = 1;
-    for (int round = 0; round < 200; round++) {
+    for (int round = 0; round < KILLS; round++) {
         const uint64_t plan = rig_random(&seed, 6);
         const int64_t began_ns = monotonic_ns();
         control_children[0] =
             command_begin(WORDS("run", "pond.ini", "--fast", "--set", "journal.path=j.db"), -1);
-        if (plan > 1) {
+        for (int saves = round == KILLS / 4 ? 60 : 0; saves > 0; saves--) /* to fill it up */
+            promised = answer("save --json\n", "frame");
+        if (plan > 1 && round != KILLS / 4) {
             const long shown = answer("status --json\n", "plugins.journal.frame");
             start_up_us = (uint64_t)(monotonic_ns() - began_ns) / 1000;
             promised = plan == 2 ? answer("save --json\n", "frame") : shown;
@@ -202,6 +211,7 @@ Test(journal_harm, a_run_whose_end_was_not_saved_exits_with_1_and_the_file_still
 Test(journal_harm, a_log_that_has_taken_up_the_room_makes_way)
 {
     const server s = serve_abacus("");
+    said(CTL("save"));
     limit_files(s, 60000);
     for (int saves = 0; CTL("save").status == 0;)
         cr_assert(++saves < 100);
