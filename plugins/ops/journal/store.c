@@ -39,7 +39,7 @@ static orr_status lock_file(store *s, const char *path)
     struct stat facts;
     struct flock first_byte = {.l_type = F_WRLCK, .l_len = 1};
     if ((stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) ||
-        (s->file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0644)) < 0 ||
+        (s->file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600)) < 0 ||
         fcntl(s->file, F_OFD_SETLK, &first_byte) == 0)
         return ORR_OK;
     return errno == EAGAIN || errno == EACCES
