@@ -217,6 +217,11 @@ static orr_status tap_assets(const orr_recording *recording, orr_asset_tap *tap,
     return is_taken ? ORR_FAIL(ORR_REFUSED, "the assets are tapped already") : ORR_OK;
 }
 
+static bool is_playing(const orr_recording *recording)
+{
+    return kernel_of(recording)->recorder.is_playing;
+}
+
 const orr_recording orr_recorder_interface = {
     .cast = show_cast,
     .capture = capture,
@@ -226,4 +231,5 @@ const orr_recording orr_recorder_interface = {
     .load = load,
     .play = play,
     .tap_assets = tap_assets,
+    .is_playing = is_playing,
 };

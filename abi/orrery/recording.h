@@ -86,6 +86,10 @@ struct orr_recording {
 
     /* There is one tap at a time, and null takes it away. Before the start too. */
     orr_status (*tap_assets)(const orr_recording *recording, orr_asset_tap *tap, void *user);
+
+    /* Whether `play` is running, for code that would otherwise open a source of input. The
+     * simulation must not branch on it. Any thread. */
+    bool (*is_playing)(const orr_recording *recording);
 };
 
 /* Served by an observer, and called by the kernel: on the frame thread, in Idle. Once a call that

@@ -7,12 +7,14 @@
 #include "runner.h"
 
 #include <orrery/clock.h>
+#include <orrery/recording.h>
 
 typedef struct hosting {
     runner runner;
     struct hosting *next; /* of the service's */
     struct hosting **place;
     const orr_clock *clock;
+    const orr_recording *recording;
     orr_scope scope;
     const orr_block_info *declared; /* the plugin's own blocks, while it is building */
     bool is_building;

@@ -173,11 +173,15 @@ orr_status mail_post(hosting *h, letter head, const void *payload)
     if (g->running->node)
         return FAIL(orr, ORR_WRONG_PHASE,
                     "a compute runs again after each swap, so it may not post; use an observer");
+    /* When a subscription attaches is no part of the state, so what it posts then is input too. */
+    if (g->sealed == subscription_seal) {
+        h->has_greeting |= orr->frame->phase == ORR_PHASE_ACTIVE;
+        return hand_over(h, &head, payload, FROM_OUTSIDE);
+    }
     if (orr->frame->phase == ORR_PHASE_IDLE || orr->frame->id == h->parked_in || !h->canary->open)
         return hand_over(h, &head, payload, 0);
     if (head.route <= ROUTE_ERASE)
         ORR_TRY(find_mailbox(h, &head, &(const mailbox *){0}));
-    h->has_greeting |= g->sealed && orr->frame->phase == ORR_PHASE_ACTIVE;
     return lane_push(runner_lane(&h->runner, (route)head.route), head, payload);
 }
 

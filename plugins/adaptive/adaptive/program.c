@@ -15,7 +15,8 @@ static orr_status meet_plugin(hosting *h, const orr_adaptive *adaptive)
     h->scope = plugin.scope;
     h->declared = plugin.blocks;
     h->clock = orr->lookup(orr, ORR_CLOCK_ID, sizeof *h->clock);
-    return h->clock ? ORR_OK : ORR_NO_MEMORY;
+    h->recording = orr->lookup(orr, ORR_RECORDING_ID, sizeof *h->recording);
+    return h->clock && h->recording ? ORR_OK : ORR_NO_MEMORY;
 }
 
 static orr_status build(hosting *h)

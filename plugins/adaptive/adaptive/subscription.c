@@ -1,10 +1,13 @@
 #include "subscription.h"
 
+#include "hosting.h"
 #include "nursery.h"
 #include "read.h"
 #include "runner.h"
 
 #include <stdlib.h>
+
+const char subscription_seal[] = "a subscription";
 
 typedef struct source {
     char key[MAX_NAME + 1];
@@ -130,12 +133,14 @@ orr_status subscription_compare(runner *r)
     subscription_table *table = &r->subscriptions;
     if (table->projection)
         ORR_TRY(read_get(&r->graph->view, table->projection, &(int64_t){0}, sizeof(int64_t)));
-    if (!table->is_projected)
+    /* What they have sent is on the tape, so they wait until the run is live. */
+    if (!table->is_projected ||
+        (r->hosting && r->hosting->recording->is_playing(r->hosting->recording)))
         return ORR_OK;
     table->is_projected = false;
 
     /* They are attached again after a swap, so what they wrote would be written twice. */
-    r->graph->sealed = "a subscription";
+    r->graph->sealed = subscription_seal;
     detach_unwanted(table);
     const orr_status status = attach_new(r);
     read_unseal(r->graph);
@@ -147,7 +152,7 @@ void subscription_detach_all(runner *r)
     if (!r->subscriptions.attached.used)
         return;
     r->subscriptions.by_key.used = 0;
-    r->graph->sealed = "a subscription";
+    r->graph->sealed = subscription_seal;
     detach_unwanted(&r->subscriptions);
     r->graph->sealed = NULL;
 }

@@ -14,6 +14,9 @@ typedef struct subscription_table {
     buffer attached;     /* in the order of attaching */
 } subscription_table;
 
+/* The graph's `sealed`, while one attaches or detaches. */
+extern const char subscription_seal[];
+
 orr_status subscription_add_projection(struct runner *r);
 
 /* orr_runner.subscribe */

@@ -68,3 +68,40 @@ Test(hosted_replay, once_it_is_live_a_task_that_had_not_ended_begins_and_a_quit_
     cr_assert(tasks_begun == 1);
     rig_stop(r);
 }
+
+static orr_status tune_to_1(void)
+{
+    return WRITE(set, nodes.channel, 1);
+}
+
+static orr_status greet(void)
+{
+    return SAY(post_event, 'g');
+}
+
+Test(hosted_replay, no_subscription_attaches_until_it_is_live_and_its_greeting_is_on_the_tape)
+{
+    extra.init = tune_to_1;
+    extra.tune_in = greet;
+    start_game("", &scribe);
+    const saved first = save_of(r);
+    rig_frames(r, 2);
+    play_again(first);
+    assert_journal("init update:10 force saw:0 g update:20 saw:0");
+    assert_frame("+1 update:30 saw:0");
+    rig_stop(r);
+}
+
+Test(hosted_replay, one_that_begins_at_a_later_save_has_no_second_greeting)
+{
+    extra.init = tune_to_1;
+    extra.tune_in = greet;
+    start_game("", &scribe);
+    rig_frames(r, 2);
+    const saved later = save_of(r);
+    taped_count = 0;
+    rig_frames(r, 2);
+    play_again(later);
+    cr_assert(!strstr(journal, "+1") && !strstr(journal, "g "), "%s", journal);
+    rig_stop(r);
+}
