@@ -6,6 +6,13 @@
 #include <orrery/api/world.h>
 #include <orrery/context.h>
 
+/* All of a handle that is not its index. A plugin that is absent or paused hears of no entity's
+ * end, so a row has to say whose it is. */
+static inline uint32_t entity_rows_generation(orr_entity entity)
+{
+    return (uint32_t)(entity >> 32);
+}
+
 static inline bool entity_rows_has(const orr_block *block, orr_entity entity)
 {
     return orr_entity_index(entity) < block->count;

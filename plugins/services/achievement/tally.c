@@ -31,12 +31,6 @@ static tally_fuse *fuses(const watched_event *event)
     return orr_column(event->tallies, offsetof(tally, fuse));
 }
 
-/* All of a handle that is not its index. */
-static uint32_t generation_of(orr_entity entity)
-{
-    return (uint32_t)(entity >> 32);
-}
-
 orr_status tally_make_block(orr_context *orr, watched_event *event)
 {
     const orr_block_info info = {.size = sizeof info,
@@ -51,9 +45,9 @@ orr_status tally_make_block(orr_context *orr, watched_event *event)
 uint32_t tally_count(const watched_event *event, orr_entity entity)
 {
     const uint32_t index = orr_entity_index(entity);
-    return entity_rows_has(event->tallies, entity)
-               ? counts_at_end(event)[index] - fuses(event)[index].length
-               : 0;
+    const bool is_own = entity_rows_has(event->tallies, entity) &&
+                        fuses(event)[index].generation == (uint8_t)entity_rows_generation(entity);
+    return is_own ? counts_at_end(event)[index] - fuses(event)[index].length : 0;
 }
 
 void tally_clear(const watched_event *event, orr_entity entity)
@@ -90,7 +84,7 @@ static orr_status count_slowly(orr_context *orr, const watched_event *event, orr
 
     /* A fuse must tell its entity from every earlier one, so a generation that it cannot hold gets
      * none, and takes this path each time. */
-    uint32_t length = generation_of(entity) <= UINT8_MAX ? UINT8_MAX : 0;
+    uint32_t length = entity_rows_generation(entity) <= UINT8_MAX ? UINT8_MAX : 0;
     for (uint64_t rules = event->rules; rules; rules &= rules - 1) {
         const orr_rule rule = (orr_rule)__builtin_ctzll(rules);
         const uint32_t goal = self->rules[rule].goal;
@@ -101,7 +95,7 @@ static orr_status count_slowly(orr_context *orr, const watched_event *event, orr
     }
     const uint32_t index = orr_entity_index(entity);
     counts_at_end(event)[index] = count + length;
-    fuses(event)[index] = (tally_fuse){(uint8_t)length, (uint8_t)generation_of(entity)};
+    fuses(event)[index] = (tally_fuse){(uint8_t)length, (uint8_t)entity_rows_generation(entity)};
     return ORR_OK;
 }
 
@@ -119,7 +113,7 @@ static size_t count_quickly(const watched_event *event, orr_events events, size_
         const orr_entity entity = entity_in(events, at);
         const uint32_t index = orr_entity_index(entity);
         if (index >= lit_count || lit[index].length == 0 ||
-            lit[index].generation != generation_of(entity))
+            lit[index].generation != entity_rows_generation(entity))
             break;
         lit[index].length--;
     }

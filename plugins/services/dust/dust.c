@@ -83,8 +83,15 @@ static orr_status attach(orr_context *orr)
     return orr->listen(orr, ORR_HOOK_PLUGIN_STOPPED, orr->callback(orr, "forget_plugin"), 0, 0);
 }
 
+static orr_status restored(orr_context *orr)
+{
+    ((dust_self *)orr->self)->is_swept = false;
+    return ORR_OK;
+}
+
 static orr_status collect(orr_context *orr)
 {
+    ORR_TRY(ledger_sweep(orr));
     ORR_TRY(upkeep_collect(orr));
     return obligation_collect(orr);
 }
@@ -146,4 +153,4 @@ ORR_PLUGIN(.name = "dust", .version = "1.0",
            .callbacks = ORR_TABLE(orr_callback_info, ORR_CALLBACK(settle_estates, NULL),
                                   ORR_CALLBACK(forget_plugin, NULL)),
            .attach = attach, .on_frame_servicing = collect, .on_frame_cleanup = audit,
-           .measure = measure);
+           .measure = measure, .restored = restored);

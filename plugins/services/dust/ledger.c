@@ -1,6 +1,7 @@
 #include "ledger.h"
 
 #include "entity_rows.h"
+#include "obligation.h"
 
 #include <inttypes.h>
 
@@ -8,8 +9,11 @@ static int64_t balance_of(const dust_self *self, orr_entity party)
 {
     if (party == ORR_TREASURY)
         return self->books->treasury;
-    return entity_rows_has(self->accounts, party) ? ledger_balances(self)[orr_entity_index(party)]
-                                                  : 0;
+    if (!entity_rows_has(self->accounts, party))
+        return 0;
+    const uint32_t index = orr_entity_index(party);
+    const orr_entity holder = ledger_holders(self)[index];
+    return !holder || holder == party ? ledger_balances(self)[index] : 0;
 }
 
 /* It may have to grow the block, so a movement does this before it debits anyone. */
@@ -46,6 +50,7 @@ orr_status ledger_check(orr_context *orr, orr_entity party, int64_t amount)
     ORR_TRY(orr->may_write(orr, ORR_CLASS_WORLD));
     if (amount < 0)
         return orr->fail(orr, ORR_INVALID, "an amount of dust is 0 or more, not %" PRId64, amount);
+    ORR_TRY(ledger_sweep(orr));
     return ledger_check_party(orr->self, party);
 }
 
@@ -130,6 +135,26 @@ void ledger_close_account(const dust_self *self, orr_entity entity)
     self->books->accounts -= ledger_holders(self)[index] != 0;
     ledger_balances(self)[index] = 0;
     ledger_holders(self)[index] = 0;
+}
+
+static bool has_ended(const dust_self *self, orr_entity entity)
+{
+    return entity && self->world->check(self->world, entity) == ORR_GONE;
+}
+
+orr_status ledger_sweep(orr_context *orr)
+{
+    dust_self *self = orr->self;
+    if (self->is_swept)
+        return ORR_OK;
+    for (uint32_t index = 0; index < self->accounts->count; index++)
+        if (has_ended(self, ledger_holders(self)[index]))
+            ledger_close_account(self, ledger_holders(self)[index]);
+    for (uint32_t row = 1; row < self->obligations->count; row++)
+        if (has_ended(self, obligation_at(self, row)->payer))
+            ORR_TRY(obligation_end_owed_by(orr, obligation_at(self, row)->payer));
+    self->is_swept = true;
+    return ORR_OK;
 }
 
 /* The balances are not trusted here, so the sum is unsigned, and may wrap. */

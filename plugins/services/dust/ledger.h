@@ -48,6 +48,10 @@ orr_status ledger_collect(orr_context *orr, orr_entity payer, orr_entity payee, 
 /* Leaves the balance of an entity that has a row to the treasury. */
 void ledger_close_account(const dust_self *self, orr_entity entity);
 
+/* Before any change: closes the accounts, and ends the obligations, of entities that ended while
+ * the plugin was absent or paused. */
+orr_status ledger_sweep(orr_context *orr);
+
 /* Fails unless the balances add up to what was minted and not burned. */
 orr_status ledger_audit(orr_context *orr);
 

@@ -42,6 +42,7 @@ typedef struct dust_self {
     const orr_reflect *reflect;
     orr_channel *defaulted;
     bool owes_warning; /* Servicing is off, and the log does not say so yet */
+    bool is_swept;     /* no account or obligation is a dead entity's */
 
     dust_report *report;
     dust_books *books;

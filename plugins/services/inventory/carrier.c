@@ -10,7 +10,19 @@ static item_carrier *row_of(const inventory_self *self, orr_entity entity)
 
 item_carrier carrier_of(const inventory_self *self, orr_entity entity)
 {
-    return entity_rows_has(self->carriers, entity) ? *row_of(self, entity) : (item_carrier){0};
+    if (!entity_rows_has(self->carriers, entity))
+        return (item_carrier){0};
+    const item_carrier *row = row_of(self, entity);
+    const bool is_own = !row->generation || row->generation == entity_rows_generation(entity);
+    return is_own ? *row : (item_carrier){0};
+}
+
+static orr_status claim_row(orr_context *orr, orr_entity entity)
+{
+    const inventory_self *self = orr->self;
+    ORR_TRY(entity_rows_reach(orr, self->carriers, entity));
+    row_of(self, entity)->generation = entity_rows_generation(entity);
+    return ORR_OK;
 }
 
 uint32_t carrier_room(const inventory_self *self, orr_entity entity)
@@ -23,7 +35,7 @@ uint32_t carrier_room(const inventory_self *self, orr_entity entity)
 orr_status carrier_set_capacity(orr_context *orr, orr_entity entity, uint32_t capacity)
 {
     const inventory_self *self = orr->self;
-    ORR_TRY(entity_rows_reach(orr, self->carriers, entity));
+    ORR_TRY(claim_row(orr, entity));
     row_of(self, entity)->capacity = capacity;
     row_of(self, entity)->has_capacity = true;
     return ORR_OK;
@@ -32,7 +44,7 @@ orr_status carrier_set_capacity(orr_context *orr, orr_entity entity, uint32_t ca
 static orr_status prepare_to_load(orr_context *orr, orr_entity entity)
 {
     const inventory_self *self = orr->self;
-    ORR_TRY(entity_rows_reach(orr, self->carriers, entity));
+    ORR_TRY(claim_row(orr, entity));
     return pile_reserve(orr, self->held_stacks);
 }
 
@@ -143,5 +155,18 @@ orr_status carrier_end(orr_context *orr, orr_entity entity)
         ORR_TRY(carrier_drop(orr, entity, cell_under(self, entity),
                              pile_first(self->held_stacks, carrier->pile)));
     *carrier = (item_carrier){0};
+    return ORR_OK;
+}
+
+orr_status carrier_sweep(orr_context *orr)
+{
+    inventory_self *self = orr->self;
+    for (uint32_t index = 0; !self->is_swept && index < self->carriers->count; index++) {
+        const uint32_t generation = row_of(self, index)->generation;
+        const orr_entity entity = (orr_entity)generation << 32 | index;
+        if (generation && self->world->check(self->world, entity) == ORR_GONE)
+            ORR_TRY(carrier_end(orr, entity));
+    }
+    self->is_swept = true;
     return ORR_OK;
 }

@@ -12,7 +12,8 @@ typedef struct item_carrier {
     item_pile pile;
     uint32_t load;
     uint32_t capacity;
-    bool has_capacity; /* of its own, in place of the config's */
+    bool has_capacity;   /* of its own, in place of the config's */
+    uint32_t generation; /* of the entity; 0 if that is not known */
 } item_carrier;
 
 /* A copy of the row, which is all zero for an entity that has none yet. */
@@ -32,5 +33,8 @@ orr_status carrier_set_down(orr_context *orr, orr_entity entity, orr_cell cell, 
 
 /* Lets fall what a dying entity holds, and clears its row. */
 orr_status carrier_end(orr_context *orr, orr_entity entity);
+
+/* Before any change: does the same for those that ended while the plugin was absent or paused. */
+orr_status carrier_sweep(orr_context *orr);
 
 #endif

@@ -57,6 +57,7 @@ static orr_status follow_steps(orr_context *orr)
 orr_status forage_drain(orr_context *orr)
 {
     const inventory_self *self = orr->self;
+    ORR_TRY(carrier_sweep(orr));
     if (!self->steps)
         return ORR_OK;
     orr_events waiting;

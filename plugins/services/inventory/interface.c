@@ -27,6 +27,7 @@ static orr_status check_move(orr_context *orr, orr_entity entity, orr_stack stac
     const inventory_self *self = orr->self;
     ORR_TRY(orr->may_write(orr, ORR_CLASS_DERIVED));
     ORR_TRY(check_entity(self, entity));
+    ORR_TRY(carrier_sweep(orr));
     if (stack.kind >= self->kind_count)
         return orr->fail(orr, ORR_INVALID,
                          "there is no kind of item %u; `find` gives a kind's number", stack.kind);
@@ -95,6 +96,7 @@ static orr_status set_capacity(const orr_inventory *inventory, orr_entity entity
     orr_context *orr = inventory->slot.provider;
     ORR_TRY(orr->may_write(orr, ORR_CLASS_DERIVED));
     ORR_TRY(check_entity(orr->self, entity));
+    ORR_TRY(carrier_sweep(orr));
     const uint32_t load = carrier_of(orr->self, entity).load;
     if (load > capacity)
         return orr->fail(orr, ORR_REFUSED,

@@ -24,7 +24,8 @@ ORR_TYPE(totals_type, inventory_totals,
 
 ORR_TYPE(carrier_type, item_carrier, ORR_FIELD(item_carrier, pile, ORR_U32),
          ORR_FIELD(item_carrier, load, ORR_U32), ORR_FIELD(item_carrier, capacity, ORR_U32),
-         ORR_FIELD(item_carrier, has_capacity, ORR_BOOL));
+         ORR_FIELD(item_carrier, has_capacity, ORR_BOOL),
+         ORR_FIELD(item_carrier, generation, ORR_U32));
 
 ORR_TYPE(stack_type, pile_stack, ORR_FIELD(pile_stack, kind, ORR_U32),
          ORR_FIELD(pile_stack, count, ORR_U32), ORR_FIELD(pile_stack, rest, ORR_U32));
@@ -48,6 +49,7 @@ ORR_TYPE(gift_type, orr_gift, ORR_FIELD(orr_gift, entity, ORR_HANDLE),
 static orr_status let_items_fall(orr_context *orr, void *payload, uint32_t bytes)
 {
     const orr_entity *dying = payload;
+    ORR_TRY(carrier_sweep(orr));
     for (size_t i = 0; i < bytes / sizeof *dying; i++)
         ORR_TRY(carrier_end(orr, dying[i]));
     return ORR_OK;
@@ -67,6 +69,12 @@ static orr_status attach(orr_context *orr)
                   ORR_TERM(ORR_POSITION ".y", ORR_READ, .kind = ORR_FIXED));
     ORR_TRY(self->world->query(self->world, position, &self->position));
     return entity_rows_listen(orr, "let_items_fall");
+}
+
+static orr_status restored(orr_context *orr)
+{
+    ((inventory_self *)orr->self)->is_swept = false;
+    return ORR_OK;
 }
 
 static orr_status enter_level(orr_context *orr)
@@ -140,4 +148,4 @@ ORR_PLUGIN(.name = "inventory", .version = "1.0",
            .callbacks = ORR_TABLE(orr_callback_info,
                                   ORR_CALLBACK(let_items_fall, NULL, .always = true)),
            .attach = attach, .on_scope_opened = enter_level, .on_scope_closing = leave_level,
-           .on_frame_aggregation = forage_drain);
+           .on_frame_aggregation = forage_drain, .restored = restored);

@@ -43,6 +43,7 @@ typedef struct inventory_self {
     orr_channel *picked;
     orr_channel *dropped;
     orr_channel *given;
+    bool is_swept; /* no row of `carriers` is a dead entity's */
 
     /* With the World. */
     inventory_totals *totals;

@@ -1,7 +1,10 @@
 /* The bundled configs, saved and resumed. */
 #include "tests/kernel/recording_rig.h"
 
+#include <orrery/api/achievement.h>
+#include <orrery/api/dust.h>
 #include <orrery/api/flow.h>
+#include <orrery/api/inventory.h>
 
 #define SETTINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define QUICK_MATCHES                                                                              \
@@ -110,6 +113,83 @@ Test(resume, a_service_that_is_off_for_a_while_goes_on_where_it_was)
         rig_stop(r);
     }
     rig_stop(first);
+}
+
+typedef struct goods {
+    int64_t dust;
+    uint32_t room;
+    uint32_t progress;
+} goods;
+
+static goods goods_of(rig *r, orr_entity entity)
+{
+    const orr_dust *dust = RIG_LOOKUP(r, orr_dust, ORR_DUST_ID);
+    const orr_inventory *inventory = RIG_LOOKUP(r, orr_inventory, ORR_INVENTORY_ID);
+    const orr_achievement *achievement = RIG_LOOKUP(r, orr_achievement, ORR_ACHIEVEMENT_ID);
+    goods found = {0};
+    orr_rule rule = 0;
+    orr_progress progress = {0};
+    ASSERT_OK(dust->balance(dust, entity, &found.dust));
+    ASSERT_OK(inventory->room(inventory, entity, &found.room));
+    ASSERT_OK(achievement->find(achievement, "gatherer", &rule));
+    ASSERT_OK(achievement->progress(achievement, entity, rule, &progress));
+    found.progress = progress.count;
+    return found;
+}
+
+static orr_entity make_entity(rig *r)
+{
+    const orr_world *world = RIG_LOOKUP(r, orr_world, ORR_WORLD_ID);
+    orr_query bare = 0;
+    orr_batch made = {0};
+    ASSERT_OK(world->query(world, NULL, &bare));
+    ASSERT_OK(world->create(world, bare, 1, &made));
+    return made.entities[0];
+}
+
+/* Gives an entity dust, an obligation, an item, a capacity and some progress. */
+static void endow(rig *r, orr_entity entity)
+{
+    const orr_dust *dust = RIG_LOOKUP(r, orr_dust, ORR_DUST_ID);
+    const orr_inventory *inventory = RIG_LOOKUP(r, orr_inventory, ORR_INVENTORY_ID);
+    ASSERT_OK(dust->mint(dust, entity, 70));
+    ASSERT_OK(dust->oblige(dust, entity, ORR_TREASURY, 1, 100 * ORR_SECOND, NULL));
+    ASSERT_OK(inventory->set_capacity(inventory, entity, 100));
+    orr_cell cell = {0};
+    while (inventory->pick_up(inventory, entity, cell, (orr_stack){0, 1}) != ORR_OK) {
+        cell = cell.x < 95 ? (orr_cell){cell.x + 1, cell.y} : (orr_cell){0, cell.y + 1};
+        cr_assert(cell.y < 56);
+    }
+    rig_frames(r, 1);
+}
+
+Test(resume, an_entity_inherits_nothing_from_one_that_ended_while_the_services_were_absent)
+{
+    const char *const *with = SETTINGS("hob.count=0", "inventory.capacity=4", "dust.audit=on",
+                                       "achievement.rule.gatherer=50 inventory.picked");
+    rig *r = start("world", (saved){0}, with);
+    const orr_entity first = make_entity(r);
+    endow(r, first);
+    const goods had = goods_of(r, first);
+    cr_assert(had.dust > 0 && had.room == 99 && had.progress == 1);
+
+    r = go_on(r, "world",
+              SETTINGS("plugins.dust=off", "plugins.inventory=off", "plugins.achievement=off",
+                       "plugins.leaderboard=off"),
+              1);
+    const orr_world *world = RIG_LOOKUP(r, orr_world, ORR_WORLD_ID);
+    ASSERT_OK(world->destroy(world, &first, 1));
+    const orr_entity heir = make_entity(r);
+    cr_assert(orr_entity_index(heir) == orr_entity_index(first));
+
+    r = go_on(r, "world", with, 0);
+    for (int frame = 0; frame < 2; frame++, rig_frames(r, 1)) {
+        const goods has = goods_of(r, heir);
+        cr_assert(has.dust == 0 && has.room == 4 && has.progress == 0);
+    }
+    cr_assert(rig_metric(r, "inventory", "held") == 0 && rig_metric(r, "dust", "treasury") == 70);
+    cr_assert(rig_metric(r, "dust", "obligations") == 0 && rig_metric(r, "dust", "accounts") == 0);
+    rig_stop(r);
 }
 
 Test(resume, a_mode_that_was_absent_begins_again_with_the_souls_that_are_left)
