@@ -188,14 +188,24 @@ static orr_status keep_providers(const loader *l)
     return l->roster->members.count > count ? load_needed(l) : ORR_OK;
 }
 
+/* One that only the command line has set has no heading. */
+static const orr_config_entry *first_of_section(const orr_config *config, const char *name)
+{
+    ORR_EACH (const orr_config_entry, entry, config->entries)
+        if (strcmp(entry->section, name) == 0)
+            return entry;
+    return NULL;
+}
+
 /* A section for a plugin that was never turned on or off is most likely missing its switch. */
 static void mention_unused_sections(const loader *l)
 {
     const orr_roster *roster = l->roster;
     ORR_EACH (const orr_config_entry, entry, roster->config.entries) {
         const char *name = entry->section;
-        if (!entry->key[0] && orr_catalog_find(&roster->catalog, name) &&
-            !orr_roster_find(roster, name) && !orr_config_find(&l->base->config, name, "") &&
+        if (orr_catalog_find(&roster->catalog, name) && !orr_roster_find(roster, name) &&
+            entry == first_of_section(&roster->config, name) &&
+            !first_of_section(&l->base->config, name) &&
             !orr_config_find(&roster->config, ORR_SWITCHES, name))
             orr_change_note(l->change,
                             "%s: [%s] is not used; to use it, add %s = on under [" ORR_SWITCHES "]",

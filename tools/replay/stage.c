@@ -125,12 +125,6 @@ static orr_status add_setting(const stage *s, const fact *facts, const fact *set
     return status;
 }
 
-static const char *give_as_recorded(void *facts, const char *path, const char *text)
-{
-    const fact *file = fact_find(facts, FACT_FILE, path);
-    return file ? file->value : text;
-}
-
 typedef struct roll_call {
     const stage *stage;
     fact *facts;
@@ -175,7 +169,7 @@ orr_status stage_open(stage *s, fact *facts, const entry *snapshot)
         ORR_TRY(is_build(f)               ? add_build(s, f)
                 : f->kind == FACT_SETTING ? add_setting(s, facts, f)
                                           : ORR_OK);
-    ORR_TRY(s->recording->tap_assets(s->recording, give_as_recorded, facts));
+    ORR_TRY(s->recording->tap_assets(s->recording, fact_give_file, facts));
     ORR_TRY(orr_kernel_start_from(s->kernel, snapshot->bytes, snapshot->count));
     roll_call call = {s, facts, ORR_OK};
     ORR_TRY(s->reflect->plugins(s->reflect, check_build, &call));

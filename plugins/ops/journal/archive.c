@@ -45,7 +45,7 @@ orr_status archive_fail(archive *a, orr_status status, const char *format, ...)
 #define DAMAGED(a, format, ...)                                                                    \
     archive_fail(a, ORR_INVALID,                                                                   \
                  "it is damaged or cut short (" format "), and is left as it is; put a backup "    \
-                 "in its place, or move it away to begin anew",                                    \
+                 "in its place, or move it away to begin anew. Any -wal file goes with it",        \
                  __VA_ARGS__)
 
 static orr_status refuse_stranger(archive *a)

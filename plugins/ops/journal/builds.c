@@ -88,9 +88,11 @@ static bool copy_and_seal(int to, int from)
         return false;
     const struct timespec times[] = {{.tv_nsec = UTIME_OMIT},
                                      {facts.stx_mtime.tv_sec - 1, seal_of(&facts)}};
-    return futimens(to, times) == 0;
+    return futimens(to, times) == 0 && fsync(to) == 0;
 }
 
+/* It is on the disk before it has its name, or a loss of power could leave a mark on half a file.
+ */
 int builds_keep(int folder, const char *hash, int file)
 {
     char name[BUILD_DIGITS + sizeof ".so"];
@@ -101,8 +103,9 @@ int builds_keep(int folder, const char *hash, int file)
     const int copy = openat(folder, UNFINISHED, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
     if (copy < 0)
         return errno;
-    const bool is_kept =
-        copy_and_seal(copy, file) && renameat(folder, UNFINISHED, folder, name) == 0;
+    const bool is_kept = copy_and_seal(copy, file) &&
+                         renameat(folder, UNFINISHED, folder, name) == 0 &&
+                         (fsync(folder) == 0 || errno == EINVAL);
     const int error = is_kept ? 0 : errno;
     close(copy);
     if (!is_kept)

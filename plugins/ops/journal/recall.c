@@ -1,5 +1,6 @@
 #include "recall.h"
 
+#include "move.h"
 #include "record.h"
 
 #include <inttypes.h>
@@ -22,13 +23,6 @@ static orr_status check_read(const recall *r, orr_status status)
 {
     orr_context *orr = r->self->orr;
     return status == ORR_OK ? ORR_OK : orr->fail(orr, status, "%s", r->archive->error);
-}
-
-static const char *give_as_recorded(void *user, const char *path, const char *text)
-{
-    const recall *r = user;
-    const fact *file = fact_find(r->facts, FACT_FILE, path);
-    return file ? file->value : text;
 }
 
 static orr_status play_tape(const recall *r)
@@ -95,11 +89,9 @@ static void note_change(const recall *r, const fact *f, const char *was, const c
              f->kind == FACT_SETTING ? "" : "the build ", f->name, was, is);
 }
 
-static void note_changed_cast(const recall *r)
+static void note_changed_cast(const recall *r, fact *cast)
 {
     static const char unset[] = "its default";
-    fact *cast = NULL;
-    record_list_cast(r->self, false, &cast);
     for (const fact *f = cast; f; f = f->next) {
         const fact *was = fact_find(r->facts, f->kind, f->name);
         if (was ? !fact_has_value(was, f->value)
@@ -109,7 +101,6 @@ static void note_changed_cast(const recall *r)
     for (const fact *f = r->facts; f; f = f->next)
         if (f->kind == FACT_SETTING && !fact_find(cast, f->kind, f->name) && has_owner_in(cast, f))
             note_change(r, f, f->value, unset);
-    fact_free_all(&cast);
 }
 
 /* It goes on from the snapshot in `r->entry`. */
@@ -118,10 +109,14 @@ static orr_status run(recall *r, bool is_resume)
     const orr_recording *recording = r->self->recording;
     ORR_TRY(check_read(r, archive_facts(r->archive, r->entry.chapter, &r->facts)));
     recording->tap_assets(recording, NULL, NULL);
+    fact *cast = NULL;
+    record_list_cast(r->self, false, &cast);
+    move_follow(&r->facts, cast, is_resume ? &r->self->shelf : NULL);
     if (is_resume)
         note_changed_files(r);
-    note_changed_cast(r);
-    recording->tap_assets(recording, give_as_recorded, r);
+    note_changed_cast(r, cast);
+    fact_free_all(&cast);
+    recording->tap_assets(recording, fact_give_file, r->facts);
     const orr_status status = load_and_play(r);
     recording->tap_assets(recording, NULL, NULL);
     recording->tap_assets(recording, shelf_note, &r->self->shelf);

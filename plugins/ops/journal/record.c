@@ -22,6 +22,7 @@ static orr_status open_store(journal_self *self)
         .most_bytes = 1000000 * (is_capped ? MAX_MEGABYTES_IN_MEMORY : self->max_megabytes)};
     ORR_TRY(store_open(&self->store, self->path));
     ORR_TRY(archive_end(&self->store.archive, &last_id, &self->scribe.news.frame));
+    ORR_TRY(store_bytes(&self->store, &self->scribe.news.bytes));
     return scribe_start(&self->scribe, last_id);
 }
 

@@ -102,6 +102,12 @@ fact *fact_find(fact *list, fact_kind kind, const char *name)
     return list;
 }
 
+const char *fact_give_file(void *list, const char *path, const char *text)
+{
+    const fact *file = fact_find(list, FACT_FILE, path);
+    return file ? file->value : text;
+}
+
 bool fact_has_value(const fact *f, const char *value)
 {
     return f->value && value ? strcmp(f->value, value) == 0 : f->value == value;

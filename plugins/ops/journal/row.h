@@ -55,4 +55,7 @@ fact *fact_find(fact *list, fact_kind kind, const char *name);
 bool fact_has_value(const fact *f, const char *value);
 void fact_free_all(fact **list);
 
+/* An orr_asset_tap, which gives each file of a list as it was recorded. */
+const char *fact_give_file(void *list, const char *path, const char *text);
+
 #endif

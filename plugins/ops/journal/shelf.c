@@ -13,13 +13,12 @@ static void forget(fact **list, const char *path)
     free(found);
 }
 
-const char *shelf_note(void *user, const char *path, const char *text)
+static void note(shelf *s, const char *path, const char *text, bool replaces)
 {
-    shelf *s = user;
     pthread_mutex_lock(&s->lock);
     const fact *known = fact_find(s->written, FACT_FILE, path);
     known = known ? known : fact_find(s->unwritten, FACT_FILE, path);
-    if (!known || !fact_has_value(known, text)) {
+    if (!known || (replaces && !fact_has_value(known, text))) {
         s->has_change |= known != NULL;
         forget(&s->written, path);
         forget(&s->unwritten, path);
@@ -27,7 +26,17 @@ const char *shelf_note(void *user, const char *path, const char *text)
         s->has_news = true;
     }
     pthread_mutex_unlock(&s->lock);
+}
+
+const char *shelf_note(void *user, const char *path, const char *text)
+{
+    note(user, path, text, true);
     return text;
+}
+
+void shelf_inherit(shelf *s, const char *path, const char *text)
+{
+    note(s, path, text, false);
 }
 
 static void move_all(fact **to, fact **from)

@@ -25,6 +25,9 @@ typedef struct shelf_news {
 /* An orr_asset_tap. */
 const char *shelf_note(void *user, const char *path, const char *text);
 
+/* As `shelf_note`, unless this run has read that file. */
+void shelf_inherit(shelf *s, const char *path, const char *text);
+
 /* What has been read since the last call. */
 shelf_news shelf_take(shelf *s);
 

@@ -21,7 +21,11 @@ static orr_status refuse_second(archive *a)
 static orr_status lock_folder(store *s, const char *folder)
 {
     archive *a = &s->archive;
-    if ((mkdir(folder, 0755) != 0 && errno != EEXIST) ||
+    const int error = mkdir(folder, 0755) == 0 ? 0 : errno;
+    if (error == ENOENT)
+        return archive_fail(a, ORR_INVALID,
+                            "its folder does not exist; make that, or change [journal] path");
+    if ((error && error != EEXIST) ||
         (s->folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
         return archive_fail(a, errno == ENOSPC ? ORR_FAILED : ORR_INVALID,
                             "cannot make the folder %.200s beside it: %s", folder, strerror(errno));

@@ -267,7 +267,7 @@ Test(journal_harm, a_file_that_is_cut_or_newer_or_a_strangers_is_refused_and_lef
     scratch_write("j.db", "A letter to the editor, which is no database.\n");
     assert_refused("it is not a journal");
     refused(ABACUS("1", "--set", "journal.path=own"), 2, "a journal is a file");
-    refused(ABACUS("1", "--set", "journal.path=no/j.db"), 2, "No such file or directory");
+    refused(ABACUS("1", "--set", "journal.path=no/j.db"), 2, "its folder does not exist");
 }
 
 Test(journal_harm, a_flipped_bit_is_refused_or_is_harmless)

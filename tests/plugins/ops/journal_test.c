@@ -74,6 +74,29 @@ Test(journal, a_level_file_that_has_changed_or_gone_is_noticed)
     ASSERT_CONTAINS(FAST("conf/world.ini", "5", JOURNALED).err, "meadow.map has gone");
 }
 
+Test(journal, files_are_followed_to_another_directory_and_a_change_is_still_noticed_there)
+{
+    static const char *const configs[] = {"conf/arena.ini", arena_config, arena_config,
+                                          "conf/arena.ini"};
+    shell_output("cp -r \"$CHECKOUT/conf\" .");
+    for (int i = 0; i < 4; i++) {
+        const outcome run = FAST(configs[i], "20", JOURNALED);
+        cr_assert(run.status == 0 && !strstr(run.err, "warning"), "%s", run.err);
+        shell_output(i == 0 ? "mv conf away" : i == 2 ? "mv away conf" : "true");
+    }
+    shell_output("mv conf/* . && echo >> levels/foundry.map");
+    const outcome run = FAST("arena.ini", "20", JOURNALED);
+    ASSERT_CONTAINS(run.err, " levels/foundry.map has changed");
+    cr_assert(!strstr(run.err, "gone") && !strstr(run.err, "goes on with"), "%s", run.err);
+    assert_same_hash(run, REPLAY("--json"));
+}
+
+Test(journal, a_path_with_no_switch_is_mentioned)
+{
+    ASSERT_CONTAINS(FAST(meadow_config, "0", "--set", "journal.path=j.db").err,
+                    "[journal] is not used; to use it, add journal = on");
+}
+
 Test(journal, retention_bounds_the_file_and_drops_the_builds_that_it_no_longer_needs)
 {
     const server s = serve_abacus("--set abacus.ballast=20000 --set journal.max_megabytes=1");
