@@ -22,6 +22,7 @@ enum {
     ORR_MAX_HOOKS = 4096,
     ORR_MAX_READERS = 4096,
     ORR_MAX_CALL_DEPTH = 64,
+    ORR_MAX_TAPS = 8,
     ORR_MAX_CONFIG_ENTRIES = 4096,
     ORR_MAX_EARLIER_BUILDS = 4,  /* that a plugin can go back through */
     ORR_MAX_RETIRED_FIELDS = 64, /* of one type */

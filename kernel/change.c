@@ -59,7 +59,8 @@ static void log_report(orr_change *change)
 {
     if (change->status == ORR_OK && !change->is_dry_run && !change->is_logged)
         EACH_NOTE (note, change->notes)
-            orr_log_write(&change->kernel->host.context, (orr_log_level)note[0], "%s", note + 1);
+            orr_log_report(change->kernel, ORR_TOPIC_CHANGE, note == change->notes.bytes,
+                           (orr_log_level)note[0], note + 1);
     change->is_logged = true;
 }
 

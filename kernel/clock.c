@@ -27,6 +27,12 @@ void orr_clock_nudge(orr_ticker *clock)
         sem_post(&clock->wake);
 }
 
+/* On the wall clock, from one tick to the next. */
+static int64_t period_ns(const orr_ticker *clock)
+{
+    return (int64_t)((double)clock->interval_ns / clock->speed);
+}
+
 static orr_status tick(orr_kernel *kernel)
 {
     const orr_kernel_options *options = &kernel->options;
@@ -69,7 +75,7 @@ static bool take_tick(orr_kernel *kernel, orr_schedule *schedule)
 {
     const int64_t now_ns = orr_clock_now();
     if (now_ns >= schedule->deadline_ns) {
-        count_dropped(kernel, orr_schedule_advance(schedule, now_ns, kernel->clock.interval_ns),
+        count_dropped(kernel, orr_schedule_advance(schedule, now_ns, period_ns(&kernel->clock)),
                       now_ns);
         return true;
     }
@@ -96,15 +102,15 @@ orr_status orr_kernel_run(orr_kernel *kernel, uint64_t frames, uint32_t flags)
             orr_schedule_resume(&schedule, orr_clock_now());
         was_paused = paused;
 
-        const int64_t interval_ns = clock->interval_ns;
+        const int64_t former_ns = period_ns(clock);
         if (paused ? take_step(kernel) : (flags & ORR_RUN_FAST) || take_tick(kernel, &schedule)) {
             ORR_TRY(tick(kernel));
             done++;
         }
         if (kernel->stage != ORR_KERNEL_STARTED)
             return ORR_FAILED;
-        /* A new interval counts from the last tick. */
-        schedule.deadline_ns += clock->interval_ns - interval_ns;
+        /* A new interval or speed counts from the last tick. */
+        schedule.deadline_ns += period_ns(clock) - former_ns;
     }
     atomic_store(&clock->stopping, false);
     return flags & ORR_RUN_SETTLE ? orr_frame_idle(kernel) : ORR_OK;
@@ -154,6 +160,15 @@ static orr_status set_interval(const orr_clock *clock, int64_t interval_ns)
     return ORR_OK;
 }
 
+static orr_status set_speed(const orr_clock *clock, double speed)
+{
+    ORR_TRY(orr_kernel_check_thread(orr_kernel_of(clock->slot.provider), "set the speed"));
+    if (!(speed >= 0.01 && speed <= 1000))
+        return ORR_FAIL(ORR_INVALID, "a speed is from 0.01 to 1000, not %g", speed);
+    ticker_of(clock)->speed = speed;
+    return ORR_OK;
+}
+
 static orr_status get_state(const orr_clock *clock, orr_clock_state *state)
 {
     ORR_TRY(orr_kernel_check_thread(orr_kernel_of(clock->slot.provider), "read the clock"));
@@ -163,6 +178,7 @@ static orr_status get_state(const orr_clock *clock, orr_clock_state *state)
     state->paused = atomic_load(&ticker->paused);
     state->interval_ns = ticker->interval_ns;
     state->dropped_ticks = ticker->dropped_ticks;
+    state->speed = ticker->speed;
     return ORR_OK;
 }
 
@@ -180,4 +196,5 @@ const orr_clock orr_clock_interface = {
     .set_interval = set_interval,
     .state = get_state,
     .nudge = nudge,
+    .set_speed = set_speed,
 };

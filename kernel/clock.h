@@ -13,6 +13,7 @@ extern const orr_clock orr_clock_interface;
 /* Orders are atomics and a semaphore, because those are safe in a signal handler. */
 typedef struct orr_ticker {
     int64_t interval_ns;
+    double speed;
     uint64_t dropped_ticks;
     int64_t warned_ns; /* when dropped ticks were last logged */
     atomic_bool paused;

@@ -122,7 +122,7 @@ static void report(void *data)
              fault.build[0] ? ", build " : "", fault.build, fault.build[0] ? "," : "",
              strike->moment, fault.frame, fault.cause);
     kernel->faults.is_reporting = true;
-    orr_log_write(host, ORR_LOG_ERROR, "%s", headline);
+    orr_log_report(kernel, ORR_TOPIC_FAULT, true, ORR_LOG_ERROR, headline);
 
     const orr_recover *recover = kernel->faults.recover;
     if (recover->explain(recover, &fault) != ORR_OK)

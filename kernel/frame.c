@@ -26,7 +26,7 @@ static orr_rights rights_in(orr_phase phase)
 
 static int64_t begin_span(const orr_kernel *kernel)
 {
-    return kernel->options.on_span ? orr_clock_now() : 0;
+    return kernel->taps.is_timing ? orr_clock_now() : 0;
 }
 
 static void end_span(const orr_kernel *kernel, const char *category, const char *name,
@@ -34,7 +34,7 @@ static void end_span(const orr_kernel *kernel, const char *category, const char 
 {
     const orr_span span = {sizeof span,      category, name,
                            kernel->frame.id, start_ns, orr_clock_now()};
-    kernel->options.on_span(kernel->options.user, &span);
+    orr_tap_tell_span(kernel, &span);
 }
 
 static bool is_in_running_scope(const orr_instance *instance)
@@ -61,7 +61,7 @@ static orr_status take_turn(orr_instance *instance, const orr_named_callback *li
         listener ? orr_callback_invoke(listener, NULL, 0)
                  : orr_frame_turn_of(&instance->plugin, kernel->frame.phase)(&instance->context);
     kernel->frame.delta_ns = frame_delta_ns;
-    if (kernel->options.on_span)
+    if (kernel->taps.is_timing)
         end_span(kernel, "plugin", instance->plugin.name, start_ns);
     return status;
 }
@@ -77,6 +77,15 @@ orr_status orr_frame_take_hook_turn(const orr_named_callback *callback)
     return take_turn(callback->claim.owner, callback);
 }
 
+orr_status orr_frame_take_commit(orr_kernel *kernel, const orr_named_callback *callback)
+{
+    const int64_t start_ns = begin_span(kernel);
+    const orr_status status = orr_fault_try_commit(kernel, callback);
+    if (kernel->taps.is_timing)
+        end_span(kernel, "plugin", callback->claim.owner->name, start_ns);
+    return status;
+}
+
 void orr_frame_plan(orr_kernel *kernel)
 {
     kernel->frames.has_sparse = false;
@@ -87,7 +96,7 @@ void orr_frame_plan(orr_kernel *kernel)
         plan->turn_count = 0;
         ORR_EACH_MEMBER (member, &kernel->roster->turns[phase]) {
             orr_instance *instance = kernel->instances[member->rank];
-            const bool is_plain = member->plugin.every == 1 && !kernel->options.on_span;
+            const bool is_plain = member->plugin.every == 1 && !kernel->taps.is_timing;
             if (instance && is_in_running_scope(instance))
                 plan->turns[plan->turn_count++] = (orr_turn){
                     is_plain ? orr_frame_turn_of(&member->plugin, phase) : go_between, instance};
@@ -155,7 +164,7 @@ static inline orr_status run_phase(orr_kernel *kernel, orr_phase phase)
     const int64_t start_ns = begin_span(kernel);
     kernel->frame.phase = phase;
     ORR_TRY(phase == ORR_PHASE_ENDING ? close_frame(kernel) : dispatch_phase(kernel, phase));
-    if (kernel->options.on_span)
+    if (kernel->taps.is_timing)
         end_span(kernel, "phase", orr_phase_name(phase), start_ns);
     return ORR_OK;
 }
@@ -236,7 +245,7 @@ static void finish_frame(orr_kernel *kernel)
         update_owed_time(kernel, true);
     if (orr_recorder_is_on(kernel))
         orr_tape_add_frame(kernel);
-    if (kernel->options.on_span)
+    if (kernel->taps.is_timing)
         end_span(kernel, "frame", "frame", kernel->frames.started_ns);
 }
 
@@ -356,7 +365,7 @@ static inline void admit_changes(orr_kernel *kernel)
         const int64_t start_ns = begin_span(kernel);
         orr_change_admit(kernel);
         orr_error_clear();
-        if (kernel->options.on_span)
+        if (kernel->taps.is_timing)
             end_span(kernel, "change", "change", start_ns);
     }
 }

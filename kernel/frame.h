@@ -43,6 +43,7 @@ bool orr_frame_has_turn(const orr_instance *instance);
 
 /* Calls a listener on a phase's hook as a turn of its plugin. */
 orr_status orr_frame_take_hook_turn(const orr_named_callback *callback);
+orr_status orr_frame_take_commit(orr_kernel *kernel, const orr_named_callback *callback);
 
 /* Checks that the kernel has started, is sound, and is in `phase`. */
 orr_status orr_frame_check(const orr_kernel *kernel, orr_phase phase, const char *what);

@@ -246,7 +246,7 @@ static orr_status dispatch(orr_kernel *kernel, orr_keyed_hook *hook, void *paylo
             remove_listener(hook, listener);
         hook->view.calls++;
         status = is_turn     ? orr_frame_take_hook_turn(callback)
-                 : is_commit ? orr_fault_try_commit(kernel, callback)
+                 : is_commit ? orr_frame_take_commit(kernel, callback)
                              : orr_callback_invoke(callback, payload, bytes);
         if (status != ORR_OK && goes_on) {
             orr_log_failure(kernel);

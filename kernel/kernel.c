@@ -38,6 +38,8 @@ orr_status orr_kernel_create(const orr_kernel_options *options, orr_kernel **ker
                                 .attached = true,
                                 .life.running = true};
     made->log.level = ORR_LOG_INFO;
+    made->taps.is_timing = made->options.on_span;
+    made->clock.speed = 1;
     orr_context_init(&made->host);
     orr_hook_init(&made->hooks);
     pthread_mutex_init(&made->log.lock, NULL);

@@ -23,6 +23,7 @@
 #include "scope.h"
 #include "slot.h"
 #include "snapshot.h"
+#include "tap.h"
 #include "type.h"
 
 #include <orrery/host.h>
@@ -54,6 +55,7 @@ struct orr_kernel {
     orr_fault_log faults;
     orr_traps traps;
     orr_recorder recorder;
+    orr_tap_board taps;
     orr_frame_manager frames;
 
     orr_instance host; /* stands for the kernel, and for the program that embeds it */

@@ -66,16 +66,43 @@ static void format_line(char *line, size_t bytes, orr_instance *source, orr_log_
                  levels[level], frame, source->name, build[0] ? "@" : "", build, escaped);
 }
 
+/* Working out the date takes a lock of the C library's, which no interrupt may leave held. */
+static void publish(orr_instance *source, orr_log_entry entry)
+{
+    orr_kernel *kernel = source->kernel;
+    char line[ORR_MAX_MESSAGE * LONGEST_ESCAPE + 256];
+    entry.size = sizeof entry;
+    entry.frame = atomic_load_explicit(&kernel->log.frame, memory_order_relaxed);
+    entry.plugin = source->name;
+    orr_trap_lock(&kernel->log.lock);
+    if (entry.level >= ORR_LOG_INFO)
+        orr_tap_tell_entry(kernel, &entry);
+    if (entry.level >= kernel->log.level) {
+        format_line(line, sizeof line, source, entry.level, entry.message);
+        if (kernel->options.on_log)
+            kernel->options.on_log(kernel->options.user, entry.level, line);
+        else
+            fprintf(stderr, "%s\n", line);
+    }
+    orr_trap_unlock(&kernel->log.lock);
+}
+
+void orr_log_report(orr_kernel *kernel, orr_topic topic, bool is_first, orr_log_level level,
+                    const char *text)
+{
+    char message[ORR_MAX_MESSAGE];
+    snprintf(message, sizeof message, "%.*s", ORR_MAX_MESSAGE - 1, text);
+    publish(&kernel->host, (orr_log_entry){0, level, topic, is_first, .message = message});
+}
+
 void orr_log_write(orr_context *orr, orr_log_level level, const char *format, ...)
 {
     orr_kernel *kernel = orr_kernel_of(orr);
     const bool is_old_news = kernel->recorder.is_playing && level < ORR_LOG_WARNING &&
                              orr_guard_entered() == kernel &&
                              !orr_instance_is_observer(orr_instance_of(orr));
-    if (level < kernel->log.level || is_old_news)
+    if ((level < kernel->log.level && level < ORR_LOG_INFO) || is_old_news)
         return;
-    if (level > ORR_LOG_ERROR)
-        level = ORR_LOG_ERROR;
 
     char message[ORR_MAX_MESSAGE];
     va_list arguments;
@@ -83,15 +110,13 @@ void orr_log_write(orr_context *orr, orr_log_level level, const char *format, ..
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
 
-    /* Working out the date takes a lock of the C library's, which no interrupt may leave held. */
-    char line[sizeof message * LONGEST_ESCAPE + 256];
-    orr_trap_lock(&kernel->log.lock);
-    format_line(line, sizeof line, orr_instance_of(orr), level, message);
-    if (kernel->options.on_log)
-        kernel->options.on_log(kernel->options.user, level, line);
-    else
-        fprintf(stderr, "%s\n", line);
-    orr_trap_unlock(&kernel->log.lock);
+    const bool explains =
+        kernel->faults.is_reporting &&
+        (orr == &kernel->host.context || orr == kernel->faults.recover->slot.provider);
+    publish(orr_instance_of(orr),
+            (orr_log_entry){.level = level < ORR_LOG_ERROR ? level : ORR_LOG_ERROR,
+                            .topic = explains ? ORR_TOPIC_FAULT : ORR_TOPIC_OTHER,
+                            .message = message});
 }
 
 void orr_log_failure(orr_kernel *kernel)

@@ -22,6 +22,10 @@ typedef struct orr_logger {
 /* orr_context.log */
 void orr_log_write(orr_context *orr, orr_log_level level, const char *format, ...) ORR_PRINTF(3);
 
+/* A line of the kernel's, which taps get under that topic. */
+void orr_log_report(orr_kernel *kernel, orr_topic topic, bool is_first, orr_log_level level,
+                    const char *text);
+
 /* Logs this thread's error message, for a failure that has nobody to return to. */
 void orr_log_failure(orr_kernel *kernel);
 

@@ -44,6 +44,7 @@ static const orr_provide provides[] = {
     ORR_PROVIDE(orr_reflect_interface, ORR_REFLECT_ID, .always = true),
     ORR_PROVIDE(orr_scope_interface, ORR_SCOPES_ID, .always = true),
     ORR_PROVIDE(orr_snapshot_interface, ORR_SNAPSHOTS_ID, .always = true),
+    ORR_PROVIDE(orr_tap_interface, ORR_TAPS_ID, .always = true),
     {0},
 };
 

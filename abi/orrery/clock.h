@@ -11,6 +11,7 @@ typedef struct orr_clock_state {
     bool paused;
     int64_t interval_ns;
     uint64_t dropped_ticks; /* given up after stalls longer than [kernel] max_catch_up */
+    double speed;
 } orr_clock_state;
 
 typedef struct orr_clock orr_clock;
@@ -31,6 +32,10 @@ struct orr_clock {
 
     /* Has the posts that wait run now, if the clock is waiting for its next tick. Any thread. */
     orr_status (*nudge)(const orr_clock *clock);
+
+    /* Has ticks come that many times as often, from 0.01 to 1,000. The delta stays as it is, so
+     * this changes no result. */
+    orr_status (*set_speed)(const orr_clock *clock, double speed);
 };
 
 #endif

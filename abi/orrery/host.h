@@ -8,20 +8,11 @@
 
 #include "recording.h"
 #include "reflect.h"
+#include "taps.h"
 
 #define ORR_VERSION "0.1.0"
 
 typedef struct orr_kernel orr_kernel;
-
-/* A stretch of the frame thread's time, on CLOCK_MONOTONIC. No name needs escaping. */
-typedef struct orr_span {
-    uint32_t size;
-    const char *category; /* "frame", "phase", "plugin" or "change" */
-    const char *name;
-    uint64_t frame;
-    int64_t start_ns;
-    int64_t end_ns;
-} orr_span;
 
 typedef struct orr_kernel_options {
     uint32_t size;
@@ -33,7 +24,7 @@ typedef struct orr_kernel_options {
      * one at a time, so it must not log. */
     void (*on_log)(void *user, orr_log_level level, const char *line);
 
-    /* Takes the time of each turn, phase and frame. Without it, the kernel times none of them. */
+    /* Takes the time of each turn, phase and frame. Without it, or a tap, none is timed. */
     void (*on_span)(void *user, const orr_span *span);
 
     /* Called in Idle after each frame of orr_kernel_run, with the time that the frame took. */
