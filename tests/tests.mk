@@ -1,5 +1,6 @@
 # NAME_test.c     Criterion tests, all linked into one runner
 # NAME_main.c     a plain program, for what cannot run under Criterion; it passes by exiting with 0
+# NAME_browser.mjs tests in Chromium, for `make check-browser`
 # NAME_fuzz.c     a libFuzzer target
 # fixtures/NAME.c a plugin that the tests load, built as $(BUILD)/tests/fixtures/NAME.so
 # fixtures/NAME.cpp the same in C++, and built again with -DEDITION=2 as NAME-2.so
@@ -7,7 +8,7 @@
 ONLY ?= tests
 only = $(sort $(shell find tests -name '$1' \( $(ONLY:%=-path '%*' -o) -false \)))
 
-$(if $(call only,*.c),,$(error no test's path starts with $(ONLY)))
+$(if $(call only,*.c)$(call only,*.mjs),,$(error no test's path starts with $(ONLY)))
 
 TEST_FLAGS := -iquote tests/support -iquote . $(CLIENT_INCLUDES) -DSOURCE_DIR='"$(CURDIR)"' \
               -DBUILD_DIR='"$(abspath $(BUILD))"' -DCOMPILER='"$(CC) $(EXTRA)"'

@@ -2,7 +2,7 @@
 
 SOURCES := $(sort $(shell find abi kernel plugins tests tools -name '*.[ch]' -o -name '*.cpp'))
 LINTED ?= $(filter %.c %.cpp,$(SOURCES))
-CHECKS := format headers abi boundaries js strict sanitize threads fuzz determinism
+CHECKS := format headers abi boundaries js browser strict sanitize threads fuzz determinism
 
 .PHONY: check check-deps format pin-abi check-lint $(CHECKS:%=check-%)
 
@@ -15,7 +15,8 @@ check:
 	echo "== lint"; wait $$! || status=1; grep -v '^  TIDY' $(BUILD)/lint.log; exit $$status
 
 check-deps: deps js-deps
-	@tools/install-packages clang clang-format clang-tidy libclang-rt-dev
+	@tools/install-packages clang clang-format clang-tidy libclang-rt-dev chromium
+	@command -v promtool >/dev/null || tools/install-packages --no-service prometheus
 
 format:
 	@clang-format -i $(SOURCES)

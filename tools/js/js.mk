@@ -4,7 +4,9 @@
 JS := $(BUILD)/js
 JS_SOURCES := $(sort $(shell find plugins tests tools -name '*.js' -o -name '*.mjs'))
 
-.PHONY: js-deps check-js
+BROWSER_TESTS = $(call only,*_browser.mjs)
+
+.PHONY: js-deps js-copies check-js check-browser
 
 js-deps:
 	@command -v npm >/dev/null || tools/install-packages nodejs npm
@@ -16,7 +18,12 @@ $(JS)/node_modules/.package-lock.json: tools/js/package.json tools/js/package-lo
 $(JS)/%js: %js
 	@mkdir -p $(@D) && cp $< $@
 
-check-js: $(JS)/node_modules/.package-lock.json
+js-copies: $(JS)/node_modules/.package-lock.json
 	@rm -rf $(addprefix $(JS)/,plugins tests tools) && cp --parents $(JS_SOURCES) $(JS)
+
+check-js: js-copies
 	@cp tools/js/eslint.config.mjs tools/js/tsconfig.json $(JS)
 	@cd $(JS) && node_modules/.bin/eslint --max-warnings 0 $(JS_SOURCES) && node_modules/.bin/tsc
+
+check-browser: all js-copies
+	@BUILD_DIR=$(abspath $(BUILD)) SOURCE_DIR=$(CURDIR) CC='$(CC)' node --test $(BROWSER_TESTS:%=$(JS)/%)
