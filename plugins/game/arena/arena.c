@@ -13,7 +13,11 @@ static orr_status attach(orr_context *orr)
 }
 
 ORR_TYPE(match_type, match, ORR_FIELD(match, is_on, ORR_BOOL), ORR_FIELD(match, winner, ORR_U32),
-         ORR_FIELD(match, next_level, ORR_U32), ORR_FIELD(match, intermission_ns, ORR_I64));
+         ORR_FIELD(match, next_level, ORR_U32), ORR_FIELD(match, intermission_ns, ORR_I64),
+         ORR_FIELD(match, surveyed, ORR_U32));
+
+ORR_TYPE(pile_type, pile, ORR_FIELD(pile, cell, ORR_U16, .flags = ORR_REPLICATED),
+         ORR_FIELD(pile, count, ORR_U32, .flags = ORR_REPLICATED));
 
 ORR_TYPE(archive_type, archive, ORR_FIELD(archive, statistics, ORR_HANDLE),
          ORR_FIELD(archive, campaign, ORR_HANDLE));
@@ -56,6 +60,7 @@ static const orr_block_info blocks[] = {
     ORR_STATE(arena, match, &match_type, .scope = ORR_SCOPE_LEVEL),
     ORR_STATE(arena, archive, &archive_type),
     ORR_BLOCK(arena, minds, &mind_type),
+    ORR_BLOCK(arena, piles, &pile_type, .scope = ORR_SCOPE_LEVEL),
     {0},
 };
 

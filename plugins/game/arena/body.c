@@ -13,17 +13,21 @@ typedef struct body {
     int64_t reload_ns;
     int64_t reloading_ns;
     orr_cell cell;
+    int8_t aim[2];  /* the latest, for others to see */
+    uint32_t items; /* that it holds */
 } body;
 
 ORR_TYPE(body_type, body, ORR_FIELD(body, health, ORR_I32, .initial = 100, .flags = ORR_REPLICATED),
          ORR_FIELD(body, damage, ORR_I32, .initial = 20),
          ORR_FIELD(body, item_damage, ORR_I32, .initial = 5),
          ORR_FIELD(body, speed, ORR_FIXED, .initial = 5, .flags = ORR_REPLICATED),
-         ORR_FIELD(body, reach, ORR_FIXED, .initial = 8),
+         ORR_FIELD(body, reach, ORR_FIXED, .initial = 8, .flags = ORR_REPLICATED | ORR_OWNER_ONLY),
          ORR_FIELD(body, team, ORR_U32, .flags = ORR_REPLICATED),
-         ORR_FIELD(body, reload_ns, ORR_I64, .initial = 400 * ORR_MILLISECOND),
+         ORR_FIELD(body, reload_ns, ORR_I64, .initial = 400 * ORR_MILLISECOND,
+                   .flags = ORR_REPLICATED | ORR_OWNER_ONLY),
          ORR_FIELD(body, reloading_ns, ORR_I64, .flags = ORR_REPLICATED | ORR_OWNER_ONLY),
-         ORR_FIELD(body, cell, ORR_U16));
+         ORR_FIELD(body, cell, ORR_U16), ORR_FIELD(body, aim, ORR_I8, .flags = ORR_REPLICATED),
+         ORR_FIELD(body, items, ORR_U32, .flags = ORR_REPLICATED));
 
 static orr_status appear(orr_context *orr, const orr_construct_info *it)
 {
@@ -51,20 +55,17 @@ orr_status body_join_team(orr_context *orr, orr_soul soul, orr_construct handle)
         ORR_CIRCLE(.at = it.at, .radius = RADIUS, .layers = own, .mask = ~own));
 }
 
-static orr_status harm(orr_context *orr, orr_entity struck, weapon w)
+static orr_status harm(orr_context *orr, const orr_construct_info *it, weapon w)
 {
     const arena *self = orr->self;
-    orr_construct_info it = {.size = sizeof it};
-    ORR_TRY(self->constructs->of(self->constructs, struck, &it.handle));
-    ORR_TRY(it.handle ? self->constructs->get(self->constructs, it.handle, &it) : ORR_OK);
-    if (!it.soul)
+    if (!it->soul)
         return ORR_OK; /* a wall, a door or a turret */
-    body *victim = it.state;
+    body *victim = it->state;
     victim->health = victim->health > w.damage ? victim->health - w.damage : 0;
     if (victim->health > 0)
         return ORR_OK;
-    ORR_TRY(mode_note_kill(orr, (arena_kill){w.owner, it.soul}));
-    return self->constructs->destroy(self->constructs, it.handle); /* its items fall */
+    ORR_TRY(mode_note_kill(orr, (arena_kill){w.owner, it->soul}));
+    return self->constructs->destroy(self->constructs, it->handle); /* its items fall */
 }
 
 static orr_status cast(const arena *self, orr_entity shooter, orr_point from, orr_point offset,
@@ -82,15 +83,19 @@ orr_status body_shoot(orr_context *orr, orr_entity shooter, orr_point direction,
 {
     const arena *self = orr->self;
     orr_circle from = {.size = sizeof from};
+    orr_construct_info struck = {.size = sizeof struck};
     orr_ray_hit hit;
     statistics *s = NULL;
     ORR_TRY(self->physics->get(self->physics, shooter, &from));
     ORR_TRY(cast(self, shooter, from.at, arena_scale(direction.x, direction.y, w.reach), w, &hit));
     ORR_TRY(records_statistics(self, &s));
     s->shots++;
-    const arena_shot shot = {from.at, hit.at};
+    ORR_TRY(self->constructs->of(self->constructs, hit.entity, &struck.handle));
+    ORR_TRY(struck.handle ? self->constructs->get(self->constructs, struck.handle, &struck)
+                          : ORR_OK);
+    const arena_shot shot = {from.at, hit.at, w.owner, struck.soul};
     ORR_TRY(self->souls->send(self->souls, ORR_EVERYONE, "shot", &shot, sizeof shot));
-    return harm(orr, hit.entity, w);
+    return harm(orr, &struck, w);
 }
 
 orr_status body_sight(const arena *self, orr_entity shooter, weapon w, orr_point *offset)
@@ -122,13 +127,14 @@ static orr_status obey(orr_context *orr, const orr_construct_info *it, const voi
         return ORR_OK; /* it has outlived its World, its Level or the mode */
     const orr_fixed speed = arena_within(b->speed, ORR_PHYSICS_MAX_SPEED);
     ORR_TRY(self->physics->set_velocity(self->physics, it->view, arena_velocity(input, speed)));
+    if (input->aim[0] || input->aim[1])
+        memcpy(b->aim, input->aim, sizeof b->aim);
+    ORR_TRY(self->inventory->held(self->inventory, it->view, &items));
+    b->items = arena_count(items);
     if (!arena_wait(orr, &b->reloading_ns) || !input->is_firing || self->match->winner)
         return ORR_OK;
 
-    int64_t damage = b->damage;
-    ORR_TRY(self->inventory->held(self->inventory, it->view, &items));
-    for (uint32_t i = 0; i < items.count; i++)
-        damage += (int64_t)items.stacks[i].count * b->item_damage;
+    const int64_t damage = b->damage + (int64_t)b->items * b->item_damage;
     const weapon w = {arena_within(damage, INT32_MAX), arena_reach(b->reach),
                       BODIES & ~TEAM_LAYER(b->team), it->soul};
     b->reloading_ns = b->reload_ns;

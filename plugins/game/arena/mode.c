@@ -159,6 +159,7 @@ static orr_status referee(orr_context *orr)
     arena_result result;
     if (!self->match)
         return ORR_OK; /* there is no Level */
+    ORR_TRY(piles_survey(orr));
     if (!self->match->winner) {
         ORR_TRY(scoreboard_read(self, &result));
         return result.winner ? end_match(orr, &result) : ORR_OK;
@@ -179,7 +180,8 @@ ORR_TYPE(loadout_type, arena_loadout,
 ORR_TYPE(manifest_type, arena_manifest, ORR_FIELD(arena_manifest, winning_score, ORR_I64));
 ORR_TYPE(outfit_type, arena_outfit, ORR_FIELD(arena_outfit, colour, ORR_U32));
 ORR_TYPE(shot_type, arena_shot, ORR_FIELD(arena_shot, from, ORR_FIXED),
-         ORR_FIELD(arena_shot, to, ORR_FIXED));
+         ORR_FIELD(arena_shot, to, ORR_FIXED), ORR_FIELD(arena_shot, shooter, ORR_HANDLE),
+         ORR_FIELD(arena_shot, victim, ORR_HANDLE));
 ORR_TYPE(kill_type, arena_kill, ORR_FIELD(arena_kill, killer, ORR_HANDLE),
          ORR_FIELD(arena_kill, victim, ORR_HANDLE));
 ORR_TYPE(result_type, arena_result, ORR_FIELD(arena_result, scores, ORR_I64),

@@ -35,6 +35,8 @@ typedef struct arena_loadout {
 typedef struct arena_shot {
     orr_point from;
     orr_point to;
+    orr_soul shooter; /* null for a turret */
+    orr_soul victim;  /* null for a miss */
 } arena_shot;
 
 /* "kill", to everyone. The killer is null for a turret. */

@@ -26,6 +26,7 @@ typedef struct match {
     uint32_t winner;
     uint32_t next_level;
     int64_t intermission_ns; /* what is left of it */
+    uint32_t surveyed;       /* the cell at which the search for piles goes on */
 } match;
 
 /* Where the constructs of records.c were last found, so that a shot need not look through all. */
@@ -33,6 +34,12 @@ typedef struct archive {
     orr_construct statistics;
     orr_construct campaign;
 } archive;
+
+/* The items on one cell, for players to see. */
+typedef struct pile {
+    orr_cell cell;
+    uint32_t count;
+} pile;
 
 /* What a bot is up to. */
 typedef struct mind {
@@ -85,6 +92,7 @@ typedef struct arena {
     match *match;
     archive *archive;
     const orr_block *minds;
+    const orr_block *piles;
     summary *summary;
 } arena;
 
@@ -96,6 +104,14 @@ static inline orr_cell arena_cell(orr_point at)
 static inline bool arena_same_cell(orr_cell a, orr_cell b)
 {
     return a.x == b.x && a.y == b.y;
+}
+
+static inline uint32_t arena_count(orr_items items)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < items.count; i++)
+        count += items.stacks[i].count;
+    return count;
 }
 
 /* A level file, a prefab or `orrery ctl` can put any number in a construct's field. */
@@ -144,6 +160,9 @@ orr_status body_sight(const arena *self, orr_entity shooter, weapon w, orr_point
 
 /* fixtures.c */
 orr_status fixtures_attach(orr_context *orr);
+
+/* piles.c */
+orr_status piles_survey(orr_context *orr);
 
 /* scoreboard.c */
 orr_status scoreboard_attach(orr_context *orr);
