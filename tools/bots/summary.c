@@ -41,6 +41,18 @@ static double round_trip_ms(const crowd *c, unsigned percent)
     return (double)histogram_percentile(&c->round_trips_ns, percent) / ORR_MILLISECOND;
 }
 
+/* The arena's, as the first bot sees it. */
+static void print_scores(const crowd *c, bool is_json)
+{
+    orr_replica board = 0;
+    if (!c->started || !orr_client_list(c->bots->client, "arena.frame", &board, 1))
+        return;
+    printf(is_json ? "\"scores\": [%" PRId64 ", %" PRId64 "], "
+                   : "scores         %" PRId64 " to %" PRId64 "\n",
+           orr_client_get(c->bots->client, board, "arena.frame.scores", 0).integer,
+           orr_client_get(c->bots->client, board, "arena.frame.scores", 1).integer);
+}
+
 void summary_print(const crowd *c, bool is_json)
 {
     const totals t = add_up(c);
@@ -67,6 +79,7 @@ void summary_print(const crowd *c, bool is_json)
     for (size_t i = 0; i < sizeof figures / sizeof *figures; i++)
         printf(is_json ? "\"%s\": %" PRIu64 ", " : "%-14s %" PRIu64 "\n", figures[i].name,
                figures[i].value);
+    print_scores(c, is_json);
     printf(is_json ? "\"round_trip_ms\": {\"p50\": %.2f, \"p99\": %.2f, \"max\": %.2f}}\n"
                    : "round_trip_ms  p50 %.2f, p99 %.2f, max %.2f\n",
            round_trip_ms(c, 50), round_trip_ms(c, 99), round_trip_ms(c, 100));
