@@ -55,7 +55,8 @@ export class Stream {
     for (let left = bits.g(4), id = -1; left > 0; left--) {
       id += 1 + bits.g(gapOrder);
       const before = this.#slots.get(id);
-      if (bits.flag()) this.#change(bits, before, snapshot, moveOrder);
+      const isChange = bits.flag();
+      if (isChange) this.#change(bits, before, snapshot, moveOrder);
       else if (bits.flag()) this.#enter(bits, id, snapshot);
       else this.#remove(id);
       const after = this.#slots.get(id);
