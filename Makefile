@@ -1,6 +1,6 @@
 # make            the command, the library and the plugins, in build/
 # make deps       install the packages that building and testing need
-# make run        run conf/world.ini
+# make run        run conf/demo.ini, and print the address at which to see it and play it
 # make install    install in PREFIX (/usr/local), under any DESTDIR; `make uninstall` undoes it
 # make test       run the tests; ONLY=tests/kernel picks some by their path
 # make check      format, lint, strict warnings, sanitizers; `make check-deps` installs its tools
@@ -59,7 +59,7 @@ all: $(BUILD)/orrery $(BUILD)/liborrery.a $(BUILD)/liborrery.so $(HEADERS:%=$(BU
 	    '$(call missing,$(dir)), which `make deps` installs' >&2;) true
 
 run: all
-	$(BUILD)/orrery run conf/world.ini
+	$(BUILD)/orrery run conf/demo.ini --dev
 
 clean:
 	rm -rf $(BUILD)
@@ -88,17 +88,23 @@ $(BUILD)/liborrery.so: $(BUILD)/$(SONAME)
 $(BUILD)/include/%.h: abi/%.h
 	@mkdir -p $(@D) && cp $< $@
 
-TEMPLATES := $(sort $(filter-out %~,$(wildcard tools/templates/*/* tools/templates/*/.gitignore)))
-
-# The folders are prerequisites too, so that a removed file is noticed.
-$(BUILD)/objects/templates.o: $(TEMPLATES) $(dir $(TEMPLATES)) tools/embed-templates \
-                              tools/orrery/templates.h Makefile
-	@mkdir -p $(@D) && tools/embed-templates $(TEMPLATES) >$(@:.o=.c)
-	$(COMPILE) -iquote tools/orrery -c $(@:.o=.c) -o $@
+# $(call embed,TABLE,ROOT,PATTERNS) makes TABLE.o, of the files under ROOT whose names match. The
+# folders are prerequisites too, so that a removed file is noticed.
+define embed
+$1_PATHS := $(sort $(filter-out %~,$(filter $3,$(shell find $2 -type f 2>/dev/null))))
+$(BUILD)/objects/$1.o: $$($1_PATHS) $$(dir $$($1_PATHS)) tools/embed-files \
+                       plugins/common/embedded.h Makefile
+	@mkdir -p $$(@D) && tools/embed-files $1 $2 $$($1_PATHS) >$$(@:.o=.c)
+	$$(COMPILE) $(PLUGIN_INCLUDES) -c $$(@:.o=.c) -o $$@
+endef
+$(eval $(call embed,template_files,tools/templates,%))
+$(eval $(call embed,page_files,plugins/ops/inspector/page,%.html %.js %.css %.svg))
+$(eval $(call embed,client_files,tools/client/js,%.js))
+$(BUILD)/plugins/inspector.so: $(BUILD)/objects/page_files.o $(BUILD)/objects/client_files.o
 
 # It prints values as `orrery ctl` does.
 $(BUILD)/orrery: $(call objects,$(wildcard tools/orrery/*.c) plugins/ops/control/value.c) \
-                 $(BUILD)/objects/templates.o $(BUILD)/liborrery.a
+                 $(BUILD)/objects/template_files.o $(BUILD)/liborrery.a
 	@mkdir -p $(BUILD)/plugins
 	$(LINK) $^ $(KERNEL_LIBRARIES)
 

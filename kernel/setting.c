@@ -207,10 +207,10 @@ orr_status orr_setting_apply(const orr_config *config, orr_arena *arena, orr_plu
 static void show_key(const orr_config *config, const orr_plugin *plugin, const orr_setting *setting,
                      const char *initial, orr_setting_visitor *visit, void *user)
 {
-    orr_setting_view view = {sizeof view, setting->name, initial ? initial : "", NULL};
+    orr_setting_view view = {sizeof view, setting->name, initial ? initial : "", NULL, setting};
     ORR_EACH (const orr_config_entry, entry, config->entries) {
         if (sets(entry, plugin, setting)) {
-            view = (orr_setting_view){sizeof view, entry->key, entry->value, entry->place};
+            view = (orr_setting_view){sizeof view, entry->key, entry->value, entry->place, setting};
             visit(user, &view);
         }
     }

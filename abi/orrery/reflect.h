@@ -27,6 +27,7 @@ typedef struct orr_setting_view {
     const char *key;
     const char *text;  /* the value in force, as a user would write it */
     const char *place; /* "game.ini:12"; null for a default */
+    const orr_setting *setting;
 } orr_setting_view;
 
 typedef struct orr_totals {

@@ -33,6 +33,21 @@ static inline struct lws_context *ws_open(struct lws_context_creation_info info,
     return NULL;
 }
 
+/* For a listening socket that the library has adopted as a file: those who come in the next moment
+ * wait in the system's backlog. Its LWS_CALLBACK_TIMER then calls ws_open_door. */
+static inline void ws_shut_door(struct lws *listener)
+{
+    lws_rx_flow_control(listener, LWS_RXFLOW_REASON_APPLIES_DISABLE | LWS_RXFLOW_REASON_USER_BOOL |
+                                      LWS_RXFLOW_REASON_FLAG_PROCESS_NOW);
+    lws_set_timer_usecs(listener, 20 * LWS_US_PER_MS);
+}
+
+static inline void ws_open_door(struct lws *listener)
+{
+    lws_rx_flow_control(listener, LWS_RXFLOW_REASON_APPLIES_ENABLE | LWS_RXFLOW_REASON_USER_BOOL |
+                                      LWS_RXFLOW_REASON_FLAG_PROCESS_NOW);
+}
+
 typedef struct ws_message {
     struct ws_message *next;
     size_t count;

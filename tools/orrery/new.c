@@ -22,7 +22,7 @@ static bool check_kind(const char *kind)
 {
     char kinds[256] = "";
     const char *previous = "";
-    for (const template_file *file = template_files; file->name; file++) {
+    for (const embedded_file *file = template_files; file->name; file++) {
         if (strcmp(file->folder, TEMPLATES_COMMON) == 0 || strcmp(file->folder, previous) == 0)
             continue;
         if (strcmp(file->folder, kind) == 0)
@@ -100,7 +100,7 @@ static void print_template(FILE *out, const project *fresh, const char *text)
 }
 
 /* False if the project has no such file. */
-static bool find_path(const project *fresh, const template_file *file, char path[PATH_MAX])
+static bool find_path(const project *fresh, const embedded_file *file, char path[PATH_MAX])
 {
     const char *rest = file->name;
     const char *start = skip(&rest, "NAME") ? fresh->name : "";
@@ -121,7 +121,7 @@ static bool write_file(const project *fresh, const char *path, const char *text)
 static void remove_folder(const project *fresh)
 {
     char path[PATH_MAX];
-    for (const template_file *file = template_files; file->name; file++)
+    for (const embedded_file *file = template_files; file->name; file++)
         if (find_path(fresh, file, path))
             unlink(path);
     rmdir(fresh->name);
@@ -136,7 +136,7 @@ static int write_folder(const project *fresh)
         return exists ? EXIT_BAD_INPUT : EXIT_FAILED;
     }
     char path[PATH_MAX];
-    for (const template_file *file = template_files; file->name; file++) {
+    for (const embedded_file *file = template_files; file->name; file++) {
         if (find_path(fresh, file, path) && !write_file(fresh, path, file->text)) {
             command_complain("cannot write %s: %s", path, strerror(errno));
             remove_folder(fresh);

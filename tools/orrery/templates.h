@@ -2,16 +2,13 @@
 #ifndef TOOLS_TEMPLATES_H
 #define TOOLS_TEMPLATES_H
 
+#include "embedded.h"
+
 /* Every folder there is a kind of plugin, except this one, whose files each kind gets. */
 #define TEMPLATES_COMMON "common"
 
-typedef struct template_file {
-    const char *folder;
-    const char *name; /* a leading NAME stands for the plugin's name */
-    const char *text; /* with @NAME@ for that, and in a Makefile @ORRERY@ for the command */
-} template_file;
-
-/* Sorted by folder. The last is all null. */
-extern const template_file template_files[];
+/* A leading NAME in a file's name stands for the plugin's name. Its text has @NAME@ for that, and
+ * in a Makefile @ORRERY@ for the command. */
+extern const embedded_file template_files[];
 
 #endif

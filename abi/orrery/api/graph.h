@@ -135,6 +135,22 @@ typedef struct orr_graph_totals {
 /* Takes the next piece of a text. */
 typedef void orr_text_sink(void *user, const char *text, size_t bytes);
 
+/* A node as it stands, for tools. It lasts for the visitor's call. */
+typedef struct orr_node_view {
+    uint32_t size;
+    orr_node_form form;
+    orr_node node;
+    const char *name;        /* may be null */
+    uint64_t version;        /* another whenever its value is */
+    uint32_t runs;           /* times that it has been computed, or a root changed; it wraps */
+    uint32_t index;          /* a small number that no other node of the graph has */
+    const uint32_t *sources; /* the indexes of what it last read; the first 256 */
+    uint32_t source_count;
+} orr_node_view;
+
+/* Answers whether to go on. It cannot read or write the graph. */
+typedef bool orr_node_visitor(void *user, const orr_node_view *view);
+
 struct orr_graph {
     uint32_t size;
     orr_context *orr; /* of whoever asked for the graph: for `fail`, `error` and `log` */
@@ -184,6 +200,9 @@ struct orr_graph {
 
     /* Frees the graph, with all of its nodes. A runner's graph goes with its runner. */
     orr_status (*dispose)(orr_graph *graph);
+
+    /* Shows each node, in the order of their indexes, computing nothing. */
+    orr_status (*nodes)(orr_graph *graph, orr_node_visitor *visit, void *user);
 };
 
 /* orr_graph.get, for a compute. Most read what they read the last time, and that takes no call. */

@@ -53,9 +53,14 @@ static void print_value(const pen *out, const node *n)
         print(out, "%" PRId64, (int64_t)n->memo.word);
 }
 
-static void print_node(const pen *out, const node *n, uint32_t index)
+static const char *name_of(const node *n)
 {
-    const char *name = node_has(n, NODE_DETAILED) ? n->detail->name : n->name;
+    return node_has(n, NODE_DETAILED) ? n->detail->name : n->name;
+}
+
+static bool print_node(const void *out, const node *n, uint32_t index)
+{
+    const char *name = name_of(n);
     print(out, "    n%u [label=\"", index);
     if (name)
         print_name(out, name);
@@ -71,25 +76,69 @@ static void print_node(const pen *out, const node *n, uint32_t index)
     for (const edge *e = &n->first; edge_is_linked(e); e = edge_next(e))
         if (!node_has(edge_source(e), NODE_GONE))
             print(out, "    n%u -> n%u;\n", node_index(e->link.source->ready), index);
+    return true;
 }
 
-orr_status dump_graph(orr_graph *view, orr_text_sink *write, void *user)
+/* Shows each node, with the graph closed to whoever is shown it. */
+static orr_status tour(graph *g, bool (*show)(const void *to, const node *n, uint32_t index),
+                       const void *to, const pen *frame)
 {
-    graph *g = graph_of(view);
-    const pen out = {write, user};
-    ORR_TRY(graph_admit(g));
-    if (!write)
-        return FAIL(view->orr, ORR_INVALID, "`dump` needs a function");
     const char *sealed = g->sealed;
     const void *open_to = graph_open_to(g, NULL);
     g->barred = g->sealed = "a dump's function";
-    print(&out, "digraph adaptive {\n    rankdir=LR;\n");
+    if (frame)
+        print(frame, "digraph adaptive {\n    rankdir=LR;\n");
     for (uint32_t index = 0; index < g->node_end; index++)
-        if (!node_has(graph_node_at(g, index), NODE_GONE))
-            print_node(&out, graph_node_at(g, index), index);
-    print(&out, "}\n");
+        if (!node_has(graph_node_at(g, index), NODE_GONE) &&
+            !show(to, graph_node_at(g, index), index))
+            break;
+    if (frame)
+        print(frame, "}\n");
     g->barred = NULL;
     g->sealed = sealed;
     graph_open_to(g, open_to);
     return read_end(g, ORR_OK);
+}
+
+orr_status dump_graph(orr_graph *view, orr_text_sink *write, void *user)
+{
+    const pen out = {write, user};
+    ORR_TRY(graph_admit(graph_of(view)));
+    if (!write)
+        return FAIL(view->orr, ORR_INVALID, "`dump` needs a function");
+    return tour(graph_of(view), print_node, &out, &out);
+}
+
+typedef struct visitor {
+    orr_node_visitor *visit;
+    void *user;
+} visitor;
+
+static bool show_node(const void *to, const node *n, uint32_t index)
+{
+    const visitor *v = to;
+    uint32_t sources[256];
+    orr_node_view view = {.size = sizeof view,
+                          .form = node_form(n),
+                          .node = node_handle(n),
+                          .name = name_of(n),
+                          .version = n->memo.word,
+                          .runs = n->runs,
+                          .index = index,
+                          .sources = sources};
+    for (const edge *e = &n->first; edge_is_linked(e); e = edge_next(e)) {
+        if (view.source_count == sizeof sources / sizeof *sources)
+            break;
+        if (!node_has(edge_source(e), NODE_GONE))
+            sources[view.source_count++] = node_index(e->link.source->ready);
+    }
+    return v->visit(v->user, &view);
+}
+
+orr_status dump_nodes(orr_graph *view, orr_node_visitor *visit, void *user)
+{
+    ORR_TRY(graph_admit(graph_of(view)));
+    if (!visit)
+        return FAIL(view->orr, ORR_INVALID, "`nodes` needs a function");
+    return tour(graph_of(view), show_node, &(visitor){visit, user}, NULL);
 }

@@ -115,8 +115,9 @@ orr_status edge_note_other(graph *g, computing *c, node *source)
 }
 
 /* It stops at a node that is stale already, so the cost is that of what has newly become so. */
-void edge_mark_readers(const node *changed)
+void edge_mark_readers(node *changed)
 {
+    changed->runs++;
     node *waiting = NULL;
     const edge *e = changed->readers;
     while (e) {

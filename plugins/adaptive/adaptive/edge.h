@@ -38,8 +38,8 @@ orr_status edge_note_other(graph *g, computing *c, node *source);
 /* After a compute, lets go of what it has not read this time. */
 void edge_cut_rest(graph *g, const computing *c);
 
-/* Marks all that depends on a node as stale. */
-void edge_mark_readers(const node *changed);
+/* For a root that has changed, or a node that goes: marks all that depends on it as stale. */
+void edge_mark_readers(node *changed);
 
 /* Frees every edge, without looking at the nodes. */
 void edge_reset_all(graph *g);

@@ -116,6 +116,7 @@ orr_status graph_create(orr_context *orr, void *data, struct hosting *host, uint
         .totals = tell_totals,
         .dump = dump_graph,
         .dispose = dispose,
+        .nodes = dump_nodes,
     };
     g->base.view = (orr_compute){
         .size = sizeof(orr_compute), .graph = &g->view, .data = data, .get_word = read_word};

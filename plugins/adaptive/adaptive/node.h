@@ -51,6 +51,7 @@ struct node {
     };
     orr_compute_function *compute; /* null for a root */
     uint64_t argument;
+    uint32_t runs;
     edge first; /* most nodes read little, and this saves a hop in each walk */
     union {
         const char *name;

@@ -82,6 +82,7 @@ static HOT orr_status compute(graph *g, computing *c, node *n)
     c->view.argument = n->argument;
     c->view.expected = &n->first.link;
     n->memo.word = 0;
+    n->runs++;
     const orr_status status = n->compute(&c->view, &n->memo.word);
     if (UNLIKELY(node_has(n, NODE_REAL)))
         n->memo.word = shape_tidy_double(n->memo.word);

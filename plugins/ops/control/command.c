@@ -18,6 +18,7 @@ orr_status command_run(command *call, const char *const *words)
         [VERB_STEP] = pace_step,       [VERB_GET] = get_values,         [VERB_SET] = set_value,
         [VERB_ENABLE] = change_enable, [VERB_DISABLE] = change_disable, [VERB_SWAP] = change_swap,
         [VERB_SAVE] = past_save,       [VERB_REWIND] = past_rewind,     [VERB_QUIT] = quit,
+        [VERB_SPEED] = pace_speed,
     };
     if (!grammar_read(words, &call->request))
         return call->orr->fail(call->orr, ORR_INVALID, "%s", call->request.complaint);

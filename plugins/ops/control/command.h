@@ -22,6 +22,7 @@ orr_status status_report(command *call);
 orr_status pace_pause(command *call);
 orr_status pace_resume(command *call);
 orr_status pace_step(command *call);
+orr_status pace_speed(command *call);
 
 orr_status past_save(command *call);
 orr_status past_rewind(command *call);

@@ -2,11 +2,14 @@
 #include "command.h"
 #include "self.h"
 
+#include <orrery/api/control.h>
+
 static orr_status open_socket(orr_context *orr)
 {
     control_self *self = orr->self;
     ORR_TRY(listener_open(orr, self->socket, &self->listener));
     const orr_status status = server_start(orr, self->listener.socket, &self->server);
+    self->is_listening = status == ORR_OK;
     if (status == ORR_OK)
         orr->log(orr, ORR_LOG_INFO, "listening at %s", self->listener.path);
     else
@@ -25,7 +28,7 @@ static orr_status on_first_frame(orr_context *orr, void *payload, uint32_t bytes
     if (!self->socket[0]) {
         orr->log(orr, ORR_LOG_WARNING, "`orrery ctl` cannot reach this server: %s",
                  orr->error(orr));
-        return ORR_OK;
+        return server_start(orr, -1, &self->server);
     }
     orr->log(orr, ORR_LOG_ERROR, "%s", orr->error(orr));
     self->has_ended_run = true;
@@ -50,16 +53,27 @@ static orr_status detach(orr_context *orr)
 {
     control_self *self = orr->self;
     errand_close(&self->desk, orr->frame->id);
-    if (self->server) {
+    if (self->is_listening)
         listener_remove(&self->listener);
+    if (self->server)
         server_stop(self->server);
+    if (self->is_listening)
         listener_close(&self->listener);
-    }
     errand_free(&self->desk);
     if (self->has_ended_run) /* an error here is what makes the exit status 1 */
         orr->log(orr, ORR_LOG_ERROR, "the run has ended, for want of its socket");
     return ORR_OK;
 }
+
+static orr_status connect_caller(const orr_control *control, int32_t *socket)
+{
+    orr_context *orr = control->slot.provider;
+    const control_self *self = orr->self;
+    return self->server ? server_connect(self->server, socket)
+                        : orr->fail(orr, ORR_CLOSED, "control takes no commands yet");
+}
+
+static const orr_control functions = {.connect = connect_caller};
 
 ORR_PLUGIN(.name = "control", .version = "1.0",
            .help = "Takes the commands of `orrery ctl`, on a Unix socket.",
@@ -69,6 +83,8 @@ ORR_PLUGIN(.name = "control", .version = "1.0",
                                              "Where to listen. By default, in a private folder "
                                              "where `orrery ctl` looks.",
                                              .needs_restart = true)),
+           .provides = ORR_TABLE(orr_provide,
+                                 ORR_PROVIDE(functions, ORR_CONTROL_ID, .always = true)),
            .needs = ORR_TABLE(orr_need, ORR_NEED(control_self, changes, ORR_CHANGES_ID),
                               ORR_NEED(control_self, clock, ORR_CLOCK_ID),
                               ORR_NEED(control_self, reflect, ORR_REFLECT_ID),

@@ -1,4 +1,4 @@
-/* pause, resume and step.
+/* pause, resume, step and speed.
  *
  * An errand may run at the head of a frame, and that frame goes ahead whatever the errand tells the
  * clock. Only the next errand sees where the clock has stopped. */
@@ -7,6 +7,7 @@
 #include "self.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -127,4 +128,25 @@ orr_status pace_step(command *call)
     ORR_TRY(errand_run(orr, set_off, &steps));
     ORR_TRY(await_goal(orr, &steps));
     return tell(call, steps.goal, true);
+}
+
+static orr_status set_speed(orr_context *orr, void *speed)
+{
+    const orr_clock *clock = ((const control_self *)orr->self)->clock;
+    return clock->set_speed(clock, *(const double *)speed);
+}
+
+orr_status pace_speed(command *call)
+{
+    orr_context *orr = call->orr;
+    const char *text = call->request.operands[0];
+    char *end = NULL;
+    double speed = strtod(text, &end);
+    if (end == text || *end)
+        return orr->fail(orr, ORR_INVALID, "speed takes a factor, such as 4 or 0.5, not \"%.80s\"",
+                         text);
+    ORR_TRY(errand_run(orr, set_speed, &speed));
+    orr->log(orr, ORR_LOG_INFO, "the speed is %g", speed);
+    fprintf(call->out, call->request.is_json ? "{\"speed\": %g}\n" : "the speed is %g\n", speed);
+    return ORR_OK;
 }

@@ -19,7 +19,8 @@ typedef struct control_self {
 
     errand_desk desk;
     listener listener;
-    server *server; /* null until it listens */
+    bool is_listening;
+    server *server; /* null until the first frame */
     bool has_ended_run;
 
     /* The frame thread's. */

@@ -42,6 +42,7 @@ struct server {
     orr_context *orr;
     int socket;
     int bell;
+    int hatch[2]; /* a pipe of sockets, from server_connect */
     atomic_bool is_stopping;
     pthread_t thread;
     uint32_t commands;
@@ -191,6 +192,15 @@ static void admit(server *s)
                                (unsigned)geteuid()));
 }
 
+static void admit_from_hatch(server *s)
+{
+    for (int connection = 0; read(s->hatch[0], &connection, sizeof connection) > 0;) {
+        client *c = make_room(s);
+        c->socket = connection;
+        enter(c, ASKING);
+    }
+}
+
 static void take_round(server *s)
 {
     struct pollfd watched[MAX_CLIENTS + 2] = {[MAX_CLIENTS] = {.fd = s->socket, .events = POLLIN},
@@ -210,6 +220,7 @@ static void take_round(server *s)
         serve(&s->clients[i], watched[i].revents != 0);
     if (watched[MAX_CLIENTS].revents)
         admit(s);
+    admit_from_hatch(s);
 }
 
 static void *run(void *data)
@@ -217,6 +228,7 @@ static void *run(void *data)
     server *s = data;
     while (!s->is_stopping)
         take_round(s);
+    admit_from_hatch(s);
     for (client *c = s->clients; c < s->clients + MAX_CLIENTS; c++) {
         if (c->stage == WAITING)
             end_command(c);
@@ -224,6 +236,15 @@ static void *run(void *data)
             hang_up(c);
     }
     return NULL;
+}
+
+static void destroy(server *s)
+{
+    const int descriptors[] = {s->bell, s->hatch[0], s->hatch[1]};
+    for (size_t i = 0; i < sizeof descriptors / sizeof *descriptors; i++)
+        if (descriptors[i] >= 0)
+            close(descriptors[i]);
+    free(s);
 }
 
 orr_status server_start(orr_context *orr, int listening_socket, server **started)
@@ -237,16 +258,28 @@ orr_status server_start(orr_context *orr, int listening_socket, server **started
         c->server = s;
         enter(c, ABSENT);
     }
+    s->hatch[0] = s->hatch[1] = -1;
     s->bell = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
-    const int error = s->bell < 0 ? errno : thread_start(&s->thread, "orrery-control", run, s);
+    const bool is_equipped = s->bell >= 0 && pipe2(s->hatch, O_NONBLOCK | O_CLOEXEC) == 0;
+    const int error = !is_equipped ? errno : thread_start(&s->thread, "orrery-control", run, s);
     if (!error) {
         *started = s;
         return ORR_OK;
     }
-    if (s->bell >= 0)
-        close(s->bell);
-    free(s);
+    destroy(s);
     return orr->fail(orr, ORR_FAILED, "cannot serve the socket: %s", strerror(error));
+}
+
+orr_status server_connect(server *s, int32_t *socket)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends) != 0)
+        return s->orr->fail(s->orr, ORR_FAILED, "cannot connect to control: %s", strerror(errno));
+    if (write(s->hatch[1], &ends[1], sizeof ends[1]) < 0)
+        close(ends[1]); /* and the caller finds that it has been hung up on */
+    eventfd_write(s->bell, 1);
+    *socket = ends[0];
+    return ORR_OK;
 }
 
 void server_stop(server *stopped)
@@ -254,6 +287,5 @@ void server_stop(server *stopped)
     stopped->is_stopping = true;
     eventfd_write(stopped->bell, 1);
     pthread_join(stopped->thread, NULL);
-    close(stopped->bell);
-    free(stopped);
+    destroy(stopped);
 }

@@ -7,7 +7,11 @@
 
 typedef struct server server;
 
+/* `listening_socket` is -1 if clients come only by `server_connect`. */
 orr_status server_start(orr_context *orr, int listening_socket, server **started);
+
+/* Gives the other end of a new client's connection. Any thread. */
+orr_status server_connect(server *s, int32_t *socket);
 
 /* Waits for the commands in progress, sends their answers, and frees the server. */
 void server_stop(server *stopped);

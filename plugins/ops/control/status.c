@@ -58,6 +58,7 @@ static orr_status put_text(report *r, const orr_reflect *reflect)
     fprintf(r->out, "time         %.3fs\n", (double)frame->time_ns / ORR_SECOND);
     fprintf(r->out, "interval     %s, with %" PRIu64 " ticks dropped\n", interval,
             r->clock.dropped_ticks);
+    fprintf(r->out, "speed        %g\n", r->clock.speed);
     fprintf(r->out, "swaps        %" PRIu64 "\n", r->totals.swaps);
     fprintf(r->out, "faults       %" PRIu64 "\n", r->totals.faults);
     if (r->hash[0])
@@ -102,6 +103,7 @@ static orr_status put_json(report *r, const orr_reflect *reflect)
         fprintf(r->out, "\"hash\": \"%s\", ", r->hash);
     fprintf(r->out, "\"time_ns\": %" PRId64 ", \"paused\": %s, \"interval_ns\": %" PRId64 ", ",
             r->orr->frame->time_ns, r->clock.paused ? "true" : "false", r->clock.interval_ns);
+    fprintf(r->out, "\"speed\": %g, ", r->clock.speed);
     fprintf(r->out,
             "\"dropped_ticks\": %" PRIu64 ", \"swaps\": %" PRIu64 ", \"faults\": %" PRIu64
             ", \"plugins\": {",
