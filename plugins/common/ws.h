@@ -33,19 +33,19 @@ static inline struct lws_context *ws_open(struct lws_context_creation_info info,
     return NULL;
 }
 
-/* For a listening socket that the library has adopted as a file: those who come in the next moment
- * wait in the system's backlog. Its LWS_CALLBACK_TIMER then calls ws_open_door. */
-static inline void ws_shut_door(struct lws *listener)
+static inline void ws_listen(struct lws *socket, bool is_to_listen)
 {
-    lws_rx_flow_control(listener, LWS_RXFLOW_REASON_APPLIES_DISABLE | LWS_RXFLOW_REASON_USER_BOOL |
-                                      LWS_RXFLOW_REASON_FLAG_PROCESS_NOW);
-    lws_set_timer_usecs(listener, 20 * LWS_US_PER_MS);
+    lws_rx_flow_control(socket, LWS_RXFLOW_REASON_USER_BOOL | LWS_RXFLOW_REASON_FLAG_PROCESS_NOW |
+                                    (is_to_listen ? LWS_RXFLOW_REASON_APPLIES_ENABLE
+                                                  : LWS_RXFLOW_REASON_APPLIES_DISABLE));
 }
 
-static inline void ws_open_door(struct lws *listener)
+/* For a listening socket that the library has adopted as a file: those who come in the next moment
+ * wait in the system's backlog. At its LWS_CALLBACK_TIMER, have it listen again. */
+static inline void ws_shut_door(struct lws *listener)
 {
-    lws_rx_flow_control(listener, LWS_RXFLOW_REASON_APPLIES_ENABLE | LWS_RXFLOW_REASON_USER_BOOL |
-                                      LWS_RXFLOW_REASON_FLAG_PROCESS_NOW);
+    ws_listen(listener, false);
+    lws_set_timer_usecs(listener, 20 * LWS_US_PER_MS);
 }
 
 typedef struct ws_message {

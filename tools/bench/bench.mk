@@ -1,5 +1,5 @@
 # `make bench`. ROWS=frame picks some of: frame, columns, tick, crowd, swap, migrate, recover, graph,
-# sizes, physics, views, bots, journal.
+# sizes, physics, views, bots, journal, inspector.
 
 BENCH_MAP ?= ../shared/maps/Berlin_0_1024.map
 BENCH_PEERS := $(addprefix $(JS)/,$(wildcard tools/bench/*.mjs))

@@ -143,11 +143,11 @@ int main(int argc, char **argv)
         const char *name;
         orr_status (*run)(const bench_paths *paths);
     } benchmarks[] = {
-        {"frame", bench_frame},     {"columns", bench_columns}, {"tick", bench_tick},
-        {"crowd", bench_crowd},     {"swap", bench_swap},       {"migrate", bench_migrate},
-        {"recover", bench_recover}, {"graph", bench_graph},     {"sizes", bench_sizes},
-        {"physics", bench_physics}, {"views", bench_views},     {"bots", bench_bots},
-        {"journal", bench_journal},
+        {"frame", bench_frame},     {"columns", bench_columns},     {"tick", bench_tick},
+        {"crowd", bench_crowd},     {"swap", bench_swap},           {"migrate", bench_migrate},
+        {"recover", bench_recover}, {"graph", bench_graph},         {"sizes", bench_sizes},
+        {"physics", bench_physics}, {"views", bench_views},         {"bots", bench_bots},
+        {"journal", bench_journal}, {"inspector", bench_inspector},
     };
     if (argc < 5) {
         fputs("usage: bench PLUGINS CONFIGS MAP PEERS [ROW]...\n", stderr);
@@ -168,7 +168,7 @@ int main(int argc, char **argv)
     }
     if (ran < argc - 5) {
         fputs("bench: the rows are frame, columns, tick, crowd, swap, migrate, recover, graph, "
-              "sizes, physics, views, bots and journal\n",
+              "sizes, physics, views, bots, journal and inspector\n",
               stderr);
         return 2;
     }

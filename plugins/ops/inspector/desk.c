@@ -92,6 +92,15 @@ static void finish(desk *d, inquiry *q)
     q->stage = ANSWERED;
 }
 
+/* Control has few places for commands, and a frame thread that hangs would soon fill them. */
+static bool is_with_control(const desk *d, const route *asked)
+{
+    for (size_t i = 0; asked->command && i < MAX_INQUIRIES; i++)
+        if (d->inquiries[i].stage == RELAYED && d->inquiries[i].route == asked)
+            return true;
+    return false;
+}
+
 int64_t desk_turn(desk *d)
 {
     const int64_t now_ns = monotonic_ns();
@@ -99,7 +108,7 @@ int64_t desk_turn(desk *d)
     bool has_begun[ROUTE_COUNT] = {0};
     EACH_INQUIRY(q, d)
     {
-        if (q->stage == QUEUED) {
+        if (q->stage == QUEUED && !is_with_control(d, q->route)) {
             const ptrdiff_t index = q->route - routes;
             if (has_begun[index] || now_ns >= d->rested_ns[index]) {
                 has_begun[index] = true;

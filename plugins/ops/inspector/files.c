@@ -16,16 +16,22 @@ static const embedded_file *find_in(const embedded_file *table, const char *path
     return NULL;
 }
 
+/* The client is also at its path in the checkout, so that one import suits browser and checker. */
 const embedded_file *files_find(const char *path)
 {
-    static const char client[] = "/tools/client/js/";
+    static const struct {
+        const char *prefix;
+        const embedded_file *table;
+    } mounts[] = {
+        {"/client/", client_files}, {"/tools/client/js/", client_files}, {"/", page_files}};
     if (strcmp(path, "/") == 0)
         return find_in(page_files, "index.html");
     if (strcmp(path, "/play") == 0)
         return find_in(page_files, "play.html");
-    if (strncmp(path, client, strlen(client)) == 0)
-        return find_in(client_files, path + strlen(client));
-    return path[0] == '/' ? find_in(page_files, path + 1) : NULL;
+    for (size_t i = 0; i < sizeof mounts / sizeof *mounts; i++)
+        if (strncmp(path, mounts[i].prefix, strlen(mounts[i].prefix)) == 0)
+            return find_in(mounts[i].table, path + strlen(mounts[i].prefix));
+    return NULL;
 }
 
 const char *files_type_of(const embedded_file *file)

@@ -47,7 +47,7 @@ static int take_door_event(struct lws *listener, enum lws_callback_reasons reaso
     if (reason == LWS_CALLBACK_RAW_RX_FILE)
         accept_visits(lws_context_user(lws_get_context(listener)), listener);
     else if (reason == LWS_CALLBACK_TIMER)
-        ws_open_door(listener);
+        ws_listen(listener, true);
     return 0;
 }
 

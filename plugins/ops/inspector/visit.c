@@ -4,6 +4,7 @@
 #include "head.h"
 #include "monotonic.h"
 #include "relay.h"
+#include "ws.h"
 
 #include <netinet/tcp.h>
 #include <stdio.h>
@@ -15,8 +16,10 @@
 
 #define EACH_VISIT(v, all) for (__auto_type v = (all)->each; (v) < (all)->each + MAX_VISITS; (v)++)
 
+/* Once it has a request, the library reads no more, but would spin on a socket that has more. */
 static void enter(visit *v, visit_stage stage, int64_t patience_ns)
 {
+    ws_listen(v->socket, stage != WAITING);
     v->stage = stage;
     v->since_ns = monotonic_ns();
     lws_set_timer_usecs(v->socket, patience_ns / 1000);

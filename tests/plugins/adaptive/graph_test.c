@@ -1,6 +1,8 @@
 /* When nodes are computed, how reads fail, and how nodes and graphs end. */
 #include "graph_rig.h"
 
+#include <stdio.h>
+
 GRAPH_SUITE(graph);
 
 /* What the computes below read. */
@@ -420,6 +422,30 @@ static void append(void *text, const char *piece, size_t bytes)
 {
     ASSERT_FAILS(SET(left, &(int64_t){1}), ORR_WRONG_PHASE, "a dump's function");
     strncat(text, piece, bytes);
+}
+
+static bool note_node(void *text, const orr_node_view *view)
+{
+    ASSERT_FAILS(SET(left, &(int64_t){1}), ORR_WRONG_PHASE, "a dump's function");
+    sprintf(strchr(text, 0), "%s %u %u %d; ", view->name, view->runs, view->source_count,
+            (int)view->version);
+    return view->source_count == 0;
+}
+
+Test(graph, nodes_are_listed_with_their_runs_until_the_visitor_has_had_enough)
+{
+    char text[256] = "";
+    left = add(ORR_ROOT("left"));
+    right = add(ORR_ROOT("right"));
+    const orr_node gap = add(ORR_COMPUTED("gap", subtract));
+    add(ORR_ROOT("unseen"));
+    for (int64_t i = 0; i < 6; i++) {
+        set(left, i / 2);
+        get(gap);
+    }
+    set(right, 5);
+    ASSERT_OK(graph->nodes(graph, note_node, text));
+    cr_assert_str_eq(text, "left 2 0 2; right 1 0 5; gap 3 2 2; ");
 }
 
 Test(graph, a_dump_shows_the_graph_as_it_stands_and_any_name_stays_text)

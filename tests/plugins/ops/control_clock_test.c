@@ -59,6 +59,20 @@ Test(control_clock, status_agrees_with_a_run_that_nobody_looked_at)
     quit(s);
 }
 
+Test(control_clock, a_speed_brings_ticks_sooner_and_leaves_their_delta)
+{
+    const server s = serve("--set kernel.interval=20s");
+    refused(CTL("speed", "fast"), 2, "speed takes a factor");
+    refused(CTL("speed", "1001"), 2, "from 0.01 to 1000");
+    cr_assert_str_eq(status_of("speed"), "1");
+    cr_assert_str_eq(said(CTL("speed", "1000")), "the speed is 1000\n");
+    EVENTUALLY(frames_now() > 8);
+    cr_assert_str_eq(json_text(CTL("speed", "0.5", "--json"), "speed"), "0.5");
+    ASSERT_CONTAINS(said(CTL("status")), "20s, with");
+    ASSERT_CONTAINS(said(CTL("status")), "speed        0.5\n");
+    quit(s);
+}
+
 Test(control_clock, the_hash_is_given_while_paused_or_when_asked_for)
 {
     const server s = serve("");
