@@ -5,6 +5,8 @@ import { Malformed } from './protocol.js';
 
 const SAMPLES = 8;
 const SAMPLES_TO_SYNCHRONIZE = 4;
+const MAX_JITTER_MS = 100;
+const MIN_SPAN_MS = 500;
 
 /** How long frames are taken to go on with no word of them. The server may be paused. */
 const COAST_MS = 400;
@@ -19,12 +21,15 @@ export class Clock {
   #jitterMs = 0;
   #pongs = 0;
 
+  /** How many times faster than real time the frames come. */
+  #speed = 1;
+
   /** The simulated time of a frame. */
   intervalNs = 1e9 / 60;
   roundTripMs = 0;
 
   get #intervalMs() {
-    return this.intervalNs / 1e6;
+    return this.intervalNs / 1e6 / this.#speed;
   }
 
   get #oneWayFrames() {
@@ -75,15 +80,16 @@ export class Clock {
     this.intervalNs = intervalNs;
     this.#latestFrame = Math.max(this.#latestFrame, sample.frame);
     this.#pongs++;
-
-    // The quickest sample says most, unless the server has since paused or changed its pace.
     this.#samples = [...this.#samples.slice(1 - SAMPLES), sample];
+    this.#measureSpeed();
+
+    // The quickest sample says most, unless the server has since paused or changed its speed.
     const byRoundTrip = [...this.#samples].sort((a, b) => a.roundTripMs - b.roundTripMs);
     const doubt = 1 + roundTripMs / 2 / this.#intervalMs;
     this.#anchor = byRoundTrip.find(
       (each) => Math.abs(this.#extrapolate(each, sample.atMs) - sample.frame) <= doubt) ?? sample;
     this.roundTripMs = byRoundTrip[(byRoundTrip.length - 1) >> 1].roundTripMs;
-    this.#jitterMs = 2 * (this.roundTripMs - byRoundTrip[0].roundTripMs);
+    this.#jitterMs = Math.min(2 * (this.roundTripMs - byRoundTrip[0].roundTripMs), MAX_JITTER_MS);
   }
 
   /** Follows a pause or a jump sooner than a ping does. @param {number} frame @param {number} nowMs */
@@ -96,6 +102,18 @@ export class Clock {
     const ahead = this.#extrapolate(this.#anchor, nowMs) - frame - this.#oneWayFrames;
     if (ahead < -2 || ahead * this.#intervalMs > COAST_MS)
       this.#anchor = { frame, atMs: nowMs - this.roundTripMs / 2 };
+  }
+
+  /** Two spans in a row must agree, since one may have had a pause in it. */
+  #measureSpeed() {
+    const [earlier, later] = [-2, -1].map((end) => {
+      const [from, to] = [this.#samples.at(end - 1), this.#samples.at(end)];
+      if (!from || !to || to.atMs - from.atMs < MIN_SPAN_MS) return NaN;
+      return ((to.frame - from.frame) * this.intervalNs) / 1e6 / (to.atMs - from.atMs);
+    });
+    const isNear = (/** @type {number} */ speed) => later > 0 && Math.abs(speed / later - 1) < 0.1;
+    if (isNear(1)) this.#speed = 1;
+    else if (isNear(earlier)) this.#speed = later;
   }
 
   /** @param {{frame: number, atMs: number}} from @param {number} nowMs */

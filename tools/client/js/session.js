@@ -36,6 +36,9 @@ import { Stage } from './stage.js';
 const SILENCE_MS = 2000;
 const PING_MS = Object.freeze({ synchronizing: 30, usual: 1000, inSilence: 5000 });
 
+/** However fast the frames come, a client stays within the server's limit on bytes. */
+const LEAST_GAP_MS = Object.freeze({ receipt: 20, input: 10 });
+
 /** @param {Reader} body */
 export function readWelcome(body) {
   if (body.n() !== VERSION) throw new Malformed('a welcome has another version');
@@ -56,6 +59,10 @@ export class Session {
   #heardMs = performance.now();
   #pingedMs = -Infinity;
   #digestAskedMs = -Infinity;
+  #receiptMs = -Infinity;
+  #inputMs = -Infinity;
+  /** @type {Writer | null} */
+  #owedReceipt = null;
 
   clock = new Clock();
   prediction = new Prediction(this.#inputs, this.clock);
@@ -95,10 +102,18 @@ export class Session {
       this.#pingedMs = nowMs;
       this.#link.send(TYPE.ping, this.clock.ping(nowMs));
     }
+    if (this.#owedReceipt && nowMs - this.#receiptMs >= LEAST_GAP_MS.receipt) {
+      this.#link.send(TYPE.receipt, this.#owedReceipt);
+      this.#sendInput();
+      this.#owedReceipt = null;
+      this.#receiptMs = nowMs;
+    }
     if (!this.#isPlaying || this.isSilent) return;
     const frame = Math.floor(this.clock.predictedFrame(nowMs)) + 1;
     this.#inputs.offer(this.#host.input, frame, this.clock.shownFrame(nowMs));
-    if (this.#inputs.takeTurn(frame)) this.#sendInput();
+    if (nowMs - this.#inputMs < LEAST_GAP_MS.input || !this.#inputs.takeTurn(frame)) return;
+    this.#inputMs = nowMs;
+    this.#sendInput();
   }
 
   /** @param {string} name @param {Values} values */
@@ -191,6 +206,7 @@ export class Session {
   #travel(stage) {
     this.stage = stage;
     this.#isPlaying = false;
+    this.#owedReceipt = null;
     this.#inputs.restart();
     if (this.spawn) this.#setSpawn(null);
     this.#link.send(TYPE.flow, new Writer().u8(FLOW.loading).n(stage.number).u8(+stage.wantsLevel));
@@ -224,12 +240,11 @@ export class Session {
       this.#digestAskedMs = this.#heardMs;
       replication.wantsDigest = true;
     }
-    this.#link.send(TYPE.receipt, replication.receipt());
+    this.#owedReceipt = replication.receipt();
     if (this.stage?.isCurrent) {
       this.#reconcile(replication.frame);
       this.#inputs.settle(replication.frame);
     }
-    this.#sendInput();
     this.tick(); // A hidden page's timers are slow, but its messages are not.
   }
 
