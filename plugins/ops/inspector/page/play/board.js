@@ -50,7 +50,7 @@ export function showBoard(match) {
   byId('board').classList.toggle('is-lobby', isLobby);
   setText('board-title', phase === PHASE.counting ? `Starting in ${Math.max(match.countdownSeconds, 1)}` :
     isLobby ? 'Lobby' : 'Scoreboard');
-  setText('board-note', isLobby ? lobbyNote(match) : 'Kills and deaths count from when a player joined.');
+  setText('board-note', isLobby ? lobbyNote(match) : 'Kills and deaths since joining.');
   showTeam(match, 1);
   showTeam(match, 2);
   setText('spectators', watching.length ? `Watching: ${watching.map(({ name }) => name).join(', ')}` : '');

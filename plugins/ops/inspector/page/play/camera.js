@@ -4,7 +4,10 @@ import { clamp } from './movement.js';
 
 /** @typedef {import('./movement.js').Point} Point */
 
-const CELL_PIXELS = Object.freeze({ least: 24, following: 27, most: 56 });
+const CELL_PIXELS = Object.freeze({ least: 26, most: 56 });
+
+/** Across the screen's shorter side, while following: a shot's reach each way, and some more. */
+const CELLS_IN_VIEW = 21;
 const NARROW_PIXELS = 760;
 const EASE_MS = 110;
 
@@ -31,7 +34,8 @@ export class Camera {
     const [width, height] = [innerWidth - 16, innerHeight - top - 62];
     this.window = { left: 8, top, right: 8 + width, bottom: top + height };
     const fit = Math.min(width / level.width, height / level.height, CELL_PIXELS.most);
-    this.scale = Math.floor((fit < CELL_PIXELS.least ? CELL_PIXELS.following : fit) * density) / density;
+    const near = clamp(Math.min(width, height) / CELLS_IN_VIEW, CELL_PIXELS.least, CELL_PIXELS.most);
+    this.scale = Math.floor((fit < CELL_PIXELS.least ? near : fit) * density) / density;
 
     if (level !== this.#level) this.#centre = { x: level.width / 2, y: level.height / 2 };
     this.#level = level;
@@ -46,6 +50,12 @@ export class Camera {
       x: this.window.left + cornerAlong('x', level.width, width),
       y: top + cornerAlong('y', level.height, height),
     };
+  }
+
+  /** Whether a thing of about a cell's size would be seen there. @param {Point} place */
+  sees(place) {
+    const { x, y } = this.toScreen(place);
+    return Math.min(x, y, innerWidth - x, innerHeight - y) > -this.scale;
   }
 
   /** @param {Point} place */

@@ -48,7 +48,7 @@ export class Field {
   /** @param {Client} client @param {Match} match @param {Record<string, any>} shot */
   showShot(client, match, shot) {
     const [origin, to] = [shot.from, shot.to].map(([x, y]) => ({ x, y }));
-    const from = this.#places.get(shot.shooter) ?? origin;
+    const from = (match.bodies.has(shot.shooter) && this.#places.get(shot.shooter)) || origin;
     const colour = colourOf(match.players.get(shot.shooter)?.team ?? 0);
     const victim = match.bodies.get(shot.victim);
     this.#effects.tracer(from, to, colour);
@@ -135,7 +135,7 @@ export class Field {
     for (const replica of client.world) {
       const { hob, 'arena.piles': pile, 'arena.door': door, 'arena.turret': turret } = replica.tables;
       const place = pile ? { x: pile.cell[0] + 0.5, y: pile.cell[1] + 0.5 } : client.placeOf(replica, this.#nowMs);
-      if (!place) continue;
+      if (!place || (!turret && !this.camera.sees(place))) continue;
       if (pile) this.#at(place, (pen) => figures.drawPile(pen, pile.count, beat + place.x));
       if (hob) this.#at(place, (pen) => figures.drawHob(pen, beat + Number(replica.key & 15n)));
       if (turret) this.#at(place, (pen) => figures.drawTurret(pen, turret.reach, this.#poseOf(replica).angle));
