@@ -7,13 +7,9 @@
 
 #define REST_NS (40 * ORR_MILLISECOND)
 
-#define EACH_INQUIRY(q, d)                                                                         \
-    for (inquiry *q = (d)->inquiries; (q) < (d)->inquiries + MAX_INQUIRIES; (q)++)
-
 static inquiry *open_inquiry(desk *d, const route *asked, const char *argument)
 {
-    EACH_INQUIRY(q, d)
-    {
+    for (inquiry *q = d->inquiries; q < d->inquiries + MAX_INQUIRIES; q++) {
         if (q->stage != VACANT)
             continue;
         wire_writer *spare = &d->spares[asked - routes];
@@ -41,8 +37,7 @@ static void close_inquiry(desk *d, inquiry *q)
 
 inquiry *desk_ask(desk *d, const route *asked, const char *argument)
 {
-    EACH_INQUIRY(q, d)
-    {
+    for (inquiry *q = d->inquiries; q < d->inquiries + MAX_INQUIRIES; q++) {
         const inquiry_stage stage = q->stage;
         if ((stage == QUEUED || stage == POSTED) && q->route == asked &&
             strcmp(q->argument, argument) == 0) {
@@ -106,8 +101,7 @@ int64_t desk_turn(desk *d)
     const int64_t now_ns = monotonic_ns();
     int64_t next_ns = INT64_MAX;
     bool has_begun[ROUTE_COUNT] = {0};
-    EACH_INQUIRY(q, d)
-    {
+    for (inquiry *q = d->inquiries; q < d->inquiries + MAX_INQUIRIES; q++) {
         if (q->stage == QUEUED && !is_with_control(d, q->route)) {
             const ptrdiff_t index = q->route - routes;
             if (has_begun[index] || now_ns >= d->rested_ns[index]) {
@@ -129,8 +123,7 @@ int64_t desk_turn(desk *d)
 uint32_t desk_gather(desk *d)
 {
     uint32_t count = 0;
-    EACH_INQUIRY(q, d)
-    {
+    for (inquiry *q = d->inquiries; q < d->inquiries + MAX_INQUIRIES; q++) {
         const inquiry_stage stage = q->stage;
         if (stage == TAKEN) { /* and never given back, so this post is being run again */
             reply_fail(&q->reply, 500, "a plugin faulted as it was asked; see the log");
@@ -148,8 +141,8 @@ uint32_t desk_gather(desk *d)
 
 void desk_free(desk *d)
 {
-    EACH_INQUIRY(q, d)
-    reply_free(&q->reply);
+    for (inquiry *q = d->inquiries; q < d->inquiries + MAX_INQUIRIES; q++)
+        reply_free(&q->reply);
     for (size_t i = 0; i < ROUTE_COUNT; i++)
         wire_free(&d->spares[i]);
 }

@@ -14,8 +14,6 @@
 #define CROWDED_PATIENCE_NS ORR_SECOND
 #define COMMAND_PATIENCE_NS (3600 * ORR_SECOND) /* control has better timeouts */
 
-#define EACH_VISIT(v, all) for (__auto_type v = (all)->each; (v) < (all)->each + MAX_VISITS; (v)++)
-
 /* Once it has a request, the library reads no more, but would spin on a socket that has more. */
 static void enter(visit *v, visit_stage stage, int64_t patience_ns)
 {
@@ -36,9 +34,9 @@ bool visits_make_room(visits *all)
     if (all->count < MAX_VISITS)
         return true;
     const int64_t now_ns = monotonic_ns();
-    EACH_VISIT(v, all)
-    if (v->stage != WAITING && now_ns - v->since_ns >= CROWDED_PATIENCE_NS)
-        cut(v);
+    for (const visit *v = all->each; v < all->each + MAX_VISITS; v++)
+        if (v->stage != WAITING && now_ns - v->since_ns >= CROWDED_PATIENCE_NS)
+            cut(v);
     return false;
 }
 
@@ -117,16 +115,16 @@ static int write_more(visit *v)
 
 void visits_turn(visits *all)
 {
-    EACH_VISIT(v, all)
-    if (v->stage == WAITING && v->inquiry->stage == ANSWERED)
-        answer(v, &v->inquiry->reply);
+    for (visit *v = all->each; v < all->each + MAX_VISITS; v++)
+        if (v->stage == WAITING && v->inquiry->stage == ANSWERED)
+            answer(v, &v->inquiry->reply);
 }
 
 bool visits_await_command(const visits *all)
 {
-    EACH_VISIT(v, all)
-    if (v->inquiry && v->route->takes_command && v->stage != LEAVING)
-        return true;
+    for (const visit *v = all->each; v < all->each + MAX_VISITS; v++)
+        if (v->inquiry && v->route->takes_command && v->stage != LEAVING)
+            return true;
     return false;
 }
 

@@ -7,11 +7,13 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 
-#define WORLD SOURCE_DIR "/conf/world.ini"
 #define ODD_TEXT "<script>\"\\\n\xff"
 #define ODD_JSON "\"<script>\\\"\\\\\\n\xef\xbf\xbd\""
 
 INSPECTOR_SUITE(inspector_routes);
+
+static const char meadow[] = SOURCE_DIR "/conf/world.ini";
+static const char demo[] = SOURCE_DIR "/conf/demo.ini";
 
 typedef struct tally {
     uint64_t turns, turns_total, count, wait_ms, kb_gauge, seenIt;
@@ -83,7 +85,7 @@ Test(inspector_routes, a_kernel_with_no_world_has_empty_answers)
 
 Test(inspector_routes, a_strange_plugin_shows_with_no_code_and_its_words_stay_text)
 {
-    SERVE_GUEST(WORLD, "hob.count=5");
+    SERVE_GUEST(meadow, "hob.count=5");
     ctl("step 2");
     json_t *shown = member(fetch("/api/plugins"), "plugins", "name", "guest");
     cr_assert_str_eq(dumped(member(shown, "metrics", "name", "turns")),
@@ -105,7 +107,7 @@ Test(inspector_routes, a_strange_plugin_shows_with_no_code_and_its_words_stay_te
 
 Test(inspector_routes, metrics_have_names_that_promtool_takes)
 {
-    SERVE_GUEST(SOURCE_DIR "/conf/demo.ini", "enet.port=0", "websocket.port=0");
+    SERVE_GUEST(demo, "enet.port=0", "websocket.port=0");
     cr_assert_eq(ask("GET /metrics", OWN_HOST, NULL), 200);
     static const char *const lines[] = {
         "# HELP orrery_guest_turns_total <script>\"\\\\ \xef\xbf\xbd\n",
@@ -129,7 +131,7 @@ Test(inspector_routes, metrics_have_names_that_promtool_takes)
 
 Test(inspector_routes, entities_are_where_ctl_says_and_looking_changes_no_hash)
 {
-    SERVE(WORLD, NULL, "hob.count=7");
+    SERVE(meadow, NULL, "hob.count=7");
     ctl("step 20");
     cr_assert_eq(ask("GET /api/world/entities", OWN_HOST, NULL), 200);
     uint32_t json_bytes;
@@ -148,7 +150,7 @@ Test(inspector_routes, entities_are_where_ctl_says_and_looking_changes_no_hash)
     ctl("speed 0.5");
     ctl("step 20");
     json_t *plain =
-        command_json(ORRERY("run", WORLD, "--set=hob.count=7", "--frames=41", "--fast", "--json"));
+        command_json(ORRERY("run", meadow, "--set=hob.count=7", "--frames=41", "--fast", "--json"));
     ASSERT_JSON(fetch("/api/status"), "hash", dumped(json_at(plain, "hash")));
     json_decref(plain);
 }
@@ -175,7 +177,7 @@ Test(inspector_routes, the_latest_frames_add_up_by_phase)
 
 Test(inspector_routes, it_outlasts_swaps_a_rewind_and_a_fault_and_reports_them)
 {
-    SERVE(WORLD, &guest, "hob.count=5", "plugins.recover=on", "plugins.journal=on");
+    SERVE(meadow, &guest, "hob.count=5", "plugins.recover=on", "plugins.journal=on");
     ctl("step 30");
     ctl("swap world level adaptive");
     json_t *change = member(fetch("/api/log"), "reports", "topic", "change");
@@ -199,7 +201,7 @@ Test(inspector_routes, it_outlasts_swaps_a_rewind_and_a_fault_and_reports_them)
 
 Test(inspector_routes, a_graph_says_what_has_run_and_changed_since_the_last_look)
 {
-    SERVE(WORLD, NULL, "hob.count=5");
+    SERVE(meadow, NULL, "hob.count=5");
     for (int steps = 0; steps <= 2; steps += 2) {
         json_t *graph = member(fetch("/api/graphs"), "graphs", "plugin", "leaderboard");
         json_t *time = member(graph, "nodes", "name", "time");
@@ -217,8 +219,7 @@ Test(inspector_routes, a_graph_says_what_has_run_and_changed_since_the_last_look
 
 Test(inspector_routes, the_demo_has_players_with_bodies_and_a_port_to_join_at)
 {
-    SERVE(SOURCE_DIR "/conf/demo.ini", NULL, "enet.port=0", "websocket.port=0",
-          "lobby.countdown=0s");
+    SERVE(demo, NULL, "enet.port=0", "websocket.port=0", "lobby.countdown=0s");
     orr_context *orr = orr_kernel_context(served.kernel);
     const orr_souls *souls = orr->lookup(orr, ORR_SOULS_ID, sizeof *souls);
     ASSERT_OK(souls->join(souls, ORR_LOCAL_PLAYER(UINT64_C(1) << 60, "<script>")));
