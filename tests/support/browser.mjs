@@ -14,7 +14,7 @@ export const BUILD_DIR = resolve(process.env.BUILD_DIR ?? 'build');
 export const SOURCE_DIR = resolve(process.env.SOURCE_DIR ?? '.');
 
 /** How long anything is waited for. It only ends a test that would hang. */
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
 
 /**
  * Whatever has an end: a test's context, or `ending()`.
@@ -29,9 +29,29 @@ export function ending() {
     /** @param {() => unknown} cleanUp */
     after: (cleanUp) => void cleanUps.unshift(cleanUp),
     async end() {
-      for (const cleanUp of cleanUps.splice(0)) await cleanUp();
+      /** @type {unknown[]} */
+      const failures = [];
+      for (const cleanUp of cleanUps.splice(0)) await Promise.resolve().then(cleanUp).catch((error) => failures.push(error));
+      if (failures.length) throw failures[0];
     },
   };
+}
+
+/** @type {WeakMap<Owner, Owner>} */
+const endings = new WeakMap();
+
+/**
+ * A test's own hooks stop at the first that fails, which would leave servers and pages running.
+ * @param {Owner} owner
+ * @param {() => unknown} cleanUp
+ */
+function atEnd(owner, cleanUp) {
+  if (!endings.has(owner)) {
+    const all = ending();
+    endings.set(owner, all);
+    owner.after(all.end);
+  }
+  endings.get(owner)?.after(cleanUp);
 }
 
 /**
@@ -54,7 +74,7 @@ export async function until(what, ask) {
 /** @param {Owner} owner */
 export function scratchFolder(owner) {
   const folder = mkdtempSync(join(tmpdir(), 'orrery-'));
-  owner.after(() => rmSync(folder, { recursive: true, force: true }));
+  atEnd(owner, () => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
 
@@ -66,7 +86,7 @@ export async function startBrowser(owner) {
     .find(existsSync);
   assert.ok(executablePath, 'chromium is not on the PATH; `make check-deps` installs it');
   const browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
-  owner.after(() => browser.close());
+  atEnd(owner, () => browser.close());
   return browser;
 }
 
@@ -95,7 +115,7 @@ export async function startServer(owner, config, { set = {}, args = [] } = {}) {
     await closed.finally(() => clearTimeout(timer));
     rmSync(folder, { recursive: true, force: true });
   }
-  owner.after(stop);
+  atEnd(owner, stop);
 
   /** @param {RegExp} pattern */
   const logged = (pattern) =>
@@ -146,9 +166,9 @@ export async function openPage(owner, browser, url, options = {}) {
   page.on('console', (message) => {
     if (message.type() === 'error') problems.push(`${message.text()} (${message.location().url})`);
   });
-  // A server that has the same owner may stop first, and the page then fails to reach it.
+  // A test may stop its server while the page is open.
   expected.push(/net::ERR_(CONNECTION_(REFUSED|RESET|CLOSED)|EMPTY_RESPONSE)/);
-  owner.after(async () => {
+  atEnd(owner, async () => {
     await context.close();
     assert.deepEqual(problems.filter((problem) => !expected.some((pattern) => pattern.test(problem))), []);
   });

@@ -6,7 +6,7 @@ JS_SOURCES := $(sort $(shell find plugins tests tools -name '*.js' -o -name '*.m
 
 BROWSER_TESTS = $(call only,*_browser.mjs)
 
-.PHONY: js-deps js-copies check-js check-browser
+.PHONY: js-deps js-copies check-js check-browser bench-drawing
 
 js-deps:
 	@command -v npm >/dev/null || tools/install-packages nodejs npm
@@ -27,3 +27,6 @@ check-js: js-copies
 
 check-browser: all js-copies
 	@BUILD_DIR=$(abspath $(BUILD)) SOURCE_DIR=$(CURDIR) CC='$(CC)' node --test $(BROWSER_TESTS:%=$(JS)/%)
+
+bench-drawing: all js-copies
+	@BUILD_DIR=$(abspath $(BUILD)) SOURCE_DIR=$(CURDIR) node $(JS)/tools/bench/drawing.mjs $(BENCH_MAP)

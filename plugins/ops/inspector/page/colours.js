@@ -1,6 +1,6 @@
 // Colours are CSS variables, so that canvases follow the colour scheme too.
 
-const SERIES = 10;
+export const SERIES = 10;
 const TEAMS = 4;
 
 /** @param {number} place */

@@ -52,7 +52,7 @@ export function reportList(parent) {
       update(report) {
         const [headline = '', ...rest] = report.lines;
         const when = `${format.timeOfDay(report.time_ms)} · frame ${format.number(report.frame)}`;
-        patch(element, reportBadge(report), html('p', {}, headline), html('time', {}, when), html('pre', {}, rest.join('\n')));
+        patch(element, reportBadge(report), html('p', {}, headline), html('time', {}, when), html('pre', {}, rest.join('\n').replace(/^ {2}/gm, '')));
       },
     };
   });

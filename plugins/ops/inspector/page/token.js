@@ -23,7 +23,7 @@ export function askForToken() {
   asking ??= new Promise((resolve) => {
     const dialog = byId('ask-token', HTMLDialogElement);
     const input = byId('token', HTMLInputElement);
-    byId('token-note').textContent = `${token() ? 'That token was refused. ' : ''}It is set in the [inspector] section of the config.`;
+    byId('token-note').textContent = `${token() ? 'That token was refused. ' : ''}It is in the file that [inspector] token_file names.`;
     input.value = '';
     dialog.onclose = () => {
       if (input.validity.valid) sessionStorage.setItem(KEY, input.value.trim());

@@ -7,6 +7,7 @@ import { pluginLink, scroller } from '../widgets.js';
 import { layOut } from './layout.js';
 
 /** @import { Graph, GraphNode, View } from '../types.js' */
+/** @import { Place } from './layout.js' */
 
 const NODE = { width: 176, height: 46 };
 const PITCH = { x: 244, y: 60 };
@@ -15,14 +16,18 @@ const MOST_LETTERS = 20;
 /** @param {GraphNode} node */
 const nameOf = (node) => node.name || `#${node.id}`;
 
+/** @param {Place} place */
+const cornerOf = ({ column, row }) => [2 + column * PITCH.x, 2 + row * PITCH.y];
+
 /**
- * @param {number[]} from
- * @param {number[]} to
+ * An edge, which runs level through each column and bends between them.
+ * @param {Place[]} route
  */
-function curve([fromX, fromY], [toX, toY]) {
-  const [start, bend] = [fromX + NODE.width, (PITCH.x - NODE.width) * 0.6];
-  const [y1, y2] = [fromY + NODE.height / 2, toY + NODE.height / 2];
-  return `M${start} ${y1}C${start + bend} ${y1} ${toX - bend} ${y2} ${toX} ${y2}`;
+function curve(route) {
+  const gap = PITCH.x - NODE.width;
+  const points = route.map(cornerOf).map(([x, y]) => [x, y + NODE.height / 2]);
+  const bends = points.slice(1).map(([x, y], before) => `H${x - gap}C${x - gap / 2} ${points[before][1]} ${x - gap / 2} ${y} ${x} ${y}`);
+  return `M${points[0]}${bends.join('')}`;
 }
 
 /**
@@ -31,15 +36,14 @@ function curve([fromX, fromY], [toX, toY]) {
  * @param {GraphNode[]} nodes
  */
 function draw(drawing, nodes) {
-  const corners = new Map([...layOut(nodes)].map(([id, { column, row }]) => [id, [2 + column * PITCH.x, 2 + row * PITCH.y]]));
+  const { placed, columns, rows } = layOut(nodes);
   const names = new Map(nodes.map((node) => [node.id, nameOf(node)]));
-  const parts = new Map(nodes.map((node) => {
-    const corner = corners.get(node.id) ?? [0, 0];
+  const parts = new Map(placed.map(({ node, place, routes }) => {
     const name = nameOf(node);
-    const sources = node.sources.filter((id) => corners.has(id));
-    const edges = svg('g', { class: 'edges' }, ...sources.map((id) => svg('path', { d: curve(corners.get(id) ?? corner, corner) })));
+    const sources = node.sources.filter((id) => names.has(id));
+    const edges = svg('g', { class: 'edges' }, ...routes.map((route) => svg('path', { d: curve(route) })));
     const runs = svg('text', { x: '12', y: '36', class: 'runs' });
-    const box = svg('g', { class: 'node', role: 'listitem', transform: `translate(${corner})` },
+    const box = svg('g', { class: 'node', role: 'listitem', transform: `translate(${cornerOf(place)})` },
       svg('title', {}, sources.length ? `${name}, from ${sources.map((id) => names.get(id)).join(', ')}` : name),
       svg('rect', { width: String(NODE.width), height: String(NODE.height), rx: '7' }),
       svg('text', { x: '12', y: '20' }, name.length > MOST_LETTERS ? `${name.slice(0, MOST_LETTERS - 1)}…` : name),
@@ -47,8 +51,9 @@ function draw(drawing, nodes) {
     return [node.id, { box, edges, runs }];
   }));
   drawing.replaceChildren(...[...parts.values()].map(({ edges }) => edges), ...[...parts.values()].map(({ box }) => box));
-  drawing.setAttribute('width', String(Math.max(0, ...[...corners.values()].map(([x]) => x + NODE.width + 2))));
-  drawing.setAttribute('height', String(Math.max(0, ...[...corners.values()].map(([, y]) => y + NODE.height + 2))));
+  const [right, bottom] = cornerOf({ column: Math.max(0, columns - 1), row: Math.max(0, rows - 1) });
+  drawing.setAttribute('width', String(right + NODE.width + 2));
+  drawing.setAttribute('height', String(bottom + NODE.height + 2));
   return parts;
 }
 

@@ -52,15 +52,13 @@ export function drawChart(canvas, history, { split, series, toInterval }) {
   const xOf = (place) => Math.round(box.width - ((frames.length - place) * width) / room);
   frames.forEach((frame, place) => {
     let below = 0;
-    /** @type {(ns: number, colour: string) => void} */
-    const stack = (ns, colour) => {
+    for (const { name, colour } of series) {
+      const ns = frame[split].get(name) ?? 0;
       const [top, bottom] = [Math.round(yOf(below + ns)), Math.round(yOf(below))];
       context.fillStyle = cssValue(colour);
       context.fillRect(xOf(place), top, xOf(place + 1) - xOf(place), bottom - top);
       below += ns;
-    };
-    for (const { name, colour } of series) stack(frame[split].get(name) ?? 0, colour);
-    stack(Math.max(0, frame.ns - below), '--line-strong');
+    }
   });
 
   context.fillStyle = cssValue('--muted');

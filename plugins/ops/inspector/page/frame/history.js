@@ -2,6 +2,8 @@
 import { fetchJson } from '../api.js';
 
 export const MOST_FRAMES = 600;
+/** Stands among the plugins for the time that is none of theirs. */
+export const THE_REST = 'the rest';
 
 /**
  * @typedef {'phases' | 'plugins'} Split
@@ -27,12 +29,12 @@ export class History {
     const news = answer.frames.map((frame) => ({
       ...frame,
       phases: byName(answer.phases, frame.phases),
-      plugins: byName(answer.plugins, frame.plugins),
+      plugins: byName(answer.plugins, frame.plugins).set(THE_REST, Math.max(0, frame.plugins.reduce((rest, ns) => rest - ns, frame.ns))),
     }));
     this.frames = [...this.frames.filter(({ serial }) => serial < news[0]?.serial), ...news].slice(-MOST_FRAMES);
     this.tickNs = answer.tick_ns;
     const busy = answer.plugins.filter((name) => this.frames.some((frame) => frame.plugins.get(name)));
-    this.names = { phases: answer.phases, plugins: busy };
+    this.names = { phases: answer.phases, plugins: [...busy, THE_REST] };
   }
 
   /**

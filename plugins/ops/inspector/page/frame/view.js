@@ -1,13 +1,13 @@
 // The Frame view: where the time goes, and what is waiting.
 import { fetchJson } from '../api.js';
-import { onSchemeChange, seriesColour } from '../colours.js';
+import { onSchemeChange, SERIES, seriesColour } from '../colours.js';
 import { byId, html, patch } from '../dom.js';
 import * as format from '../format.js';
 import { Poll } from '../poll.js';
 import { status } from '../status.js';
 import { badge, meter, pluginLink, showTerms, swatch, table } from '../widgets.js';
 import { drawChart } from './chart.js';
-import { History } from './history.js';
+import { History, THE_REST } from './history.js';
 
 /** @import { Plugin, Plugins, View } from '../types.js' */
 /** @import { Split, Summary } from './history.js' */
@@ -102,20 +102,20 @@ export function frameView() {
         if (!history.names[split].includes(name)) return [];
         const summary = summaryOf(split, name);
         const shares = { ofFrame: summary.mean / (whole.mean || 1), ofInterval: summary.mean / history.tickNs };
-        return { name, colour: seriesColour(place), ...summary, ...shares };
+        const colour = name === THE_REST ? '--line-strong' : place < SERIES ? seriesColour(place) : '--muted';
+        return { name, colour, ...summary, ...shares };
       });
 
-    const newcomers = history.names.plugins.filter((name) => !ranking.includes(name));
+    const newcomers = history.names.plugins.filter((name) => name !== THE_REST && !ranking.includes(name));
     ranking.push(...newcomers.sort((a, b) => summaryOf('plugins', b).p50 - summaryOf('plugins', a).p50));
-    const all = { phases: seriesOf('phases', history.names.phases), plugins: seriesOf('plugins', ranking) };
+    const all = { phases: seriesOf('phases', history.names.phases), plugins: seriesOf('plugins', [...ranking, THE_REST]) };
     showFigures(whole, history.tickNs);
     showPhases(all.phases);
     showPlugins(all.plugins);
 
     const split = /** @type {Split} */ (splitChoice.value);
     drawChart(canvas, history, { split, series: all[split], toInterval: toInterval.checked });
-    const key = [...all[split], { name: 'the rest', colour: '--line-strong' }];
-    patch(byId('history-key'), ...key.map(({ name, colour }) => html('li', {}, swatch(colour), name)));
+    patch(byId('history-key'), ...all[split].map(({ name, colour }) => html('li', {}, swatch(colour), name)));
   }
 
   splitChoice.onchange = toInterval.onchange = render;

@@ -8,6 +8,9 @@ import { swatch } from '../widgets.js';
 /** @import { Entities, Table } from './entities.js' */
 /** @import { Layer, Layers } from './layers.js' */
 
+/** A player who has lost their body stays listed this long, so that the list does not jump with each respawn. */
+const LINGER_MS = 8000;
+
 /**
  * @param {boolean} checked
  * @param {(checked: boolean) => void} changed
@@ -22,12 +25,27 @@ function toggle(checked, changed, ...content) {
 
 /** @param {(index: number) => void} select */
 export function playerLegend(select) {
-  return keyedList(byId('players'), (/** @type {Body} */ body) => body.soul, () => {
+  /** @type {Map<string, Body & { seenMs: number }>} */
+  const players = new Map();
+  const show = playerButtons(select);
+  return (/** @type {Body[]} */ bodies) => {
+    const nowMs = performance.now();
+    for (const body of bodies) players.set(body.soul, { ...body, seenMs: nowMs });
+    for (const { soul, seenMs } of players.values()) if (nowMs - seenMs > LINGER_MS) players.delete(soul);
+    const listed = [...players.values()].map((player) => ({ ...player, absent: player.seenMs < nowMs }));
+    show(listed.sort((a, b) => a.team - b.team || a.name.localeCompare(b.name)));
+  };
+}
+
+/** @param {(index: number) => void} select */
+function playerButtons(select) {
+  return keyedList(byId('players'), (/** @type {Body & { absent: boolean }} */ body) => body.soul, () => {
     const button = html('button');
     return {
       element: html('li', {}, button),
       update(body) {
-        button.onclick = () => select(body.entity);
+        button.onclick = () => body.absent || select(body.entity);
+        button.setAttribute('aria-disabled', String(body.absent));
         const team = html('span', { class: 'muted' }, body.team ? `team ${body.team}` : '');
         patch(button, swatch(teamColour(body.team)), html('span', { class: 'name' }, body.name), team);
       },

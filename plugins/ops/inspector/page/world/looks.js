@@ -107,6 +107,9 @@ function drawWays(context, grid, cells, grade) {
     for (const [right, down] of [[1, 1], [-1, 1], [1, -1], [-1, -1]]) {
       if (joins(right, 0) && joins(0, down)) context.fillRect(x + 0.5, y + 0.5, right / 2, down / 2);
     }
+    // Nor do four round one cell, which would make a ladder of two slanting ways.
+    if (joins(0, 1) || !joins(-1, 1) || !joins(1, 1) || !joins(0, 2)) return;
+    context.fillRect(x + 0.05, y + 1.05, 0.9, 0.9);
   });
 }
 
@@ -132,7 +135,7 @@ const items = {
   paint: (grid, pixels) => lookUp(grid, pixels, Uint32Array.of(0, pixel('--item', 0.6))),
   closeUp(context, grid, cells) {
     context.fillStyle = cssValue('--item');
-    eachCell(grid, cells, 1, (x, y) => context.fillRect(x + 0.38, y + 0.38, 0.24, 0.24));
+    eachCell(grid, cells, 1, (x, y) => context.fillRect(x + 0.34, y + 0.34, 0.32, 0.32));
   },
 };
 

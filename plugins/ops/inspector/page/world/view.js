@@ -13,7 +13,7 @@ import { steer } from './steering.js';
 function showLevel(level) {
   setText(byId('level-name'), level ? level.name || 'A built level' : 'No level');
   const facts = level ? [`${level.width} × ${level.height} cells`] : [];
-  if (level?.landmarks.length) facts.push(format.counted(level.landmarks.length, 'landmark'));
+  if (level?.landmarks.length) facts.push(`${format.counted(level.landmarks.length, 'landmark')} ◇`);
   setText(byId('level-facts'), facts.join(' · '));
 }
 
