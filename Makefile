@@ -120,8 +120,8 @@ include tools/client/client.mk
 include tools/replay/replay.mk
 include tests/tests.mk
 include tools/js/js.mk
+include tools/bench/bench.mk
 include tools/check.mk
 include tools/install.mk
--include tools/bench/bench.mk
 
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

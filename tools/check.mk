@@ -1,7 +1,7 @@
 # `make check`. Each part is a goal of its own, and builds in a folder of its own.
 
 SOURCES := $(sort $(shell find abi kernel plugins tests tools -name '*.[ch]' -o -name '*.cpp'))
-LINTED ?= $(filter %.c %.cpp,$(SOURCES))
+LINTED ?= $(filter-out $(if $(HAS_ENTT),,tools/bench/entt.cpp),$(filter %.c %.cpp,$(SOURCES)))
 CHECKS := format headers abi boundaries js browser strict sanitize threads fuzz determinism
 
 .PHONY: check check-deps format pin-abi check-lint $(CHECKS:%=check-%)
@@ -14,7 +14,7 @@ check:
 	for part in $(CHECKS); do echo "== $$part"; $(MAKE) check-$$part || { status=1; break; }; done; \
 	echo "== lint"; wait $$! || status=1; grep -v '^  TIDY' $(BUILD)/lint.log; exit $$status
 
-check-deps: deps js-deps
+check-deps: deps bench-deps
 	@tools/install-packages clang clang-format clang-tidy libclang-rt-dev chromium
 	@command -v promtool >/dev/null || tools/install-packages --no-service prometheus
 

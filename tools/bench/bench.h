@@ -1,6 +1,8 @@
-/* What the benchmarks share. Each prints its rows, and returns a status. */
+/* What the benchmarks share. Each adds its rows to the table, and returns a status. */
 #ifndef BENCH_H
 #define BENCH_H
+
+#include "table.h"
 
 #include <orrery/api/adaptive.h>
 #include <orrery/host.h>
@@ -13,7 +15,9 @@ typedef struct bench_paths {
 } bench_paths;
 
 orr_status bench_frame(const bench_paths *paths);
+orr_status bench_lateness(const bench_paths *paths);
 orr_status bench_columns(const bench_paths *paths);
+orr_status bench_entt(const bench_paths *paths);
 orr_status bench_tick(const bench_paths *paths);
 orr_status bench_crowd(const bench_paths *paths);
 orr_status bench_swap(const bench_paths *paths);
@@ -37,9 +41,6 @@ double bench_resident_bytes(void);
 /* Sorts the samples, and gives the one that `percent` of them do not exceed. */
 double bench_percentile(double *samples, size_t count, unsigned percent);
 
-/* A `target` of 0 is none. */
-void bench_print_row(const char *work, double work_ns, double baseline_ns, double target);
-
 /* A new kernel with the bundled plugins at hand. The caller destroys it, after a failure too. */
 orr_status bench_create_kernel(const bench_paths *paths, orr_kernel_options options,
                                orr_kernel **kernel);
@@ -60,6 +61,14 @@ static inline orr_status bench_run_frame(orr_kernel *kernel)
 {
     ORR_TRY(orr_kernel_begin_frame(kernel, NULL, NULL));
     return orr_kernel_end_frame(kernel);
+}
+
+static inline orr_status bench_time_frame(orr_kernel *kernel, double *frame_ns)
+{
+    const int64_t start_ns = bench_now_ns();
+    const orr_status status = bench_run_frame(kernel);
+    *frame_ns = (double)(bench_now_ns() - start_ns);
+    return status;
 }
 
 #endif

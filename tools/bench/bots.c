@@ -78,19 +78,16 @@ static void report(server *s, double bytes_each)
     const double late = 100.0 * (double)(s->late + clock.dropped_ticks) / TICKS;
     const double drops = bench_metric(s->kernel, "net", "drops") + BOTS - s->playing;
     const double bytes_out = s->bytes_out + bench_metric(s->kernel, "net", "bytes_out");
-    printf("%d bots play for %d s, with %.0f kills; a tick takes %.1f ms, and at p99 %.1f\n", BOTS,
-           SECONDS,
-           bench_metric(s->kernel, "arena", "red_kills") +
-               bench_metric(s->kernel, "arena", "blue_kills"),
-           bench_percentile(s->ticks_ns, TICKS, 50) / 1e6,
-           bench_percentile(s->ticks_ns, TICKS, 99) / 1e6);
-    printf("    %.0f are disconnected; the target is 0: %s\n", drops,
-           drops == 0 ? "met" : "MISSED");
-    printf("    %.2f%% of ticks are late; the target is under 1%%: %s\n", late,
-           late < 1 ? "met" : "MISSED");
-    printf("    %.0f KB of the server's memory for each; the target is 256: %s\n",
-           bytes_each / 1000, bytes_each <= MOST_BYTES ? "met" : "MISSED");
-    printf("    each is sent %.1f KB a second\n", bytes_out / BOTS / SECONDS / 1000);
+    table_count("1,000 bots for 60 s: disconnected", drops, "", 0);
+    table_count("1,000 bots: late ticks", late, "%", 1);
+    table_count("1,000 bots: the server's memory for each", bytes_each / 1000, "KB",
+                MOST_BYTES / 1000.0);
+    table_count("1,000 bots: the median tick", bench_percentile(s->ticks_ns, TICKS, 50), "ns",
+                NO_TARGET);
+    table_note("%.0f kills; each bot is sent %.1f KB a second",
+               bench_metric(s->kernel, "arena", "red_kills") +
+                   bench_metric(s->kernel, "arena", "blue_kills"),
+               bytes_out / BOTS / SECONDS / 1000);
 }
 
 static orr_status run(const bench_paths *paths, server *s)

@@ -95,11 +95,11 @@ static orr_status measure(orr_kernel *kernel, services *all, bool uses_pages)
         ORR_TRY(orr_kernel_run(kernel, (uint64_t)frames, ORR_RUN_FAST));
         frames_ns[round] = (double)(bench_now_ns() - start_ns) / frames;
     }
-    bench_print_row(uses_pages              ? "The same, with guard = pages"
-                    : has_protection_keys() ? "A frame of 100 empty services, guard on"
-                                            : "A frame of 100 empty services, no guard",
-                    bench_percentile(frames_ns, ROUNDS, 50), bench_percentile(calls_ns, ROUNDS, 50),
-                    3);
+    table_compare(uses_pages              ? "The same, with guard = pages"
+                  : has_protection_keys() ? "A frame of 100 empty services, guard on"
+                                          : "A frame of 100 empty services, no guard",
+                  bench_percentile(frames_ns, ROUNDS, 50), "100 indirect calls",
+                  bench_percentile(calls_ns, ROUNDS, 50), uses_pages ? NO_TARGET : 3);
     return ORR_OK;
 }
 

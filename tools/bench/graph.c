@@ -84,9 +84,7 @@ static double report(const scene *sc, rival *peers, double *batches_ns)
         fastest = peer_ns < fastest_ns ? p : fastest;
         fastest_ns = fmin(peer_ns, fastest_ns);
     }
-    bench_print_row(sc->title, own_ns, fastest_ns, 0.333);
-    printf("    %.1f times as fast as %s (%s)\n", fastest_ns / own_ns, fastest->library,
-           fastest->mode);
+    table_compare(sc->title, own_ns, fastest->library, fastest_ns, 1.0 / 3);
     return fastest_ns / own_ns;
 }
 
@@ -122,9 +120,7 @@ static orr_status time_scenes(const bench_paths *paths, const orr_adaptive *adap
         ORR_TRY(time_scene(paths, adaptive, sc, &lead));
         product *= lead;
     }
-    const double mean = pow(product, 1.0 / count);
-    printf("In geometric mean, %.1f times as fast; the target is 4: %s\n", mean,
-           mean >= 4 ? "met" : "MISSED");
+    table_count("Those five ratios, in geometric mean", pow(product, -1.0 / count), "x", 0.25);
     return ORR_OK;
 }
 

@@ -50,9 +50,9 @@ static orr_status measure_idle(contest *c)
         ORR_TRY(bench_run_frame(c->kernels[side]));
         c->ticks_ns[side][frame] = (double)(bench_now_ns() - start_ns);
     }
-    bench_print_row("The median tick with an idle inspector, 100k hobs",
-                    bench_percentile(c->ticks_ns[1], IDLE_FRAMES, 50),
-                    bench_percentile(c->ticks_ns[0], IDLE_FRAMES, 50), 1.01);
+    table_compare("The median tick with an idle inspector, 100k hobs",
+                  bench_percentile(c->ticks_ns[1], IDLE_FRAMES, 50), "without",
+                  bench_percentile(c->ticks_ns[0], IDLE_FRAMES, 50), 1.01);
     return ORR_OK;
 }
 
@@ -136,9 +136,9 @@ static orr_status measure_viewed(contest *c)
         ORR_TRY(take_turn(c->kernels[0], &frames_ns[0][turn]));
         ORR_TRY(take_viewed_turn(c, &frames_ns[1][turn]));
     }
-    bench_print_row("The frame thread's mean time with one viewer",
-                    bench_percentile(frames_ns[1], VIEWED_TURNS, 50),
-                    bench_percentile(frames_ns[0], VIEWED_TURNS, 50), 1.1);
+    table_compare("The frame thread's mean time with one viewer",
+                  bench_percentile(frames_ns[1], VIEWED_TURNS, 50), "without",
+                  bench_percentile(frames_ns[0], VIEWED_TURNS, 50), 1.1);
     return ORR_OK;
 }
 

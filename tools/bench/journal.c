@@ -74,15 +74,15 @@ static orr_status measure_frames(contest *c)
     }
     if (bench_metric(c->kernels[1], "journal", "snapshots") < SNAPSHOTS)
         return orr->fail(orr, ORR_FAILED, "the journal has not written each snapshot");
-    bench_print_row("The median tick with a journal, 100k hobs",
-                    bench_percentile(c->ticks_ns[1], FRAMES, 50),
-                    bench_percentile(c->ticks_ns[0], FRAMES, 50), 1.05);
-    bench_print_row("The stall for a snapshot", bench_percentile(c->stalls_ns, SNAPSHOTS, 50),
-                    bench_percentile(c->copies_ns, SNAPSHOTS, 50), 2);
-    printf("    beside a memcpy of its %.1f MB; each takes %.1f MB of the file\n",
-           (double)copy_state_bytes(c->kernels[1]) / 1e6,
-           bench_metric(c->kernels[1], "journal", "bytes") / 1e6 /
-               bench_metric(c->kernels[1], "journal", "snapshots"));
+    table_compare("The median tick with a journal, 100k hobs",
+                  bench_percentile(c->ticks_ns[1], FRAMES, 50), "without",
+                  bench_percentile(c->ticks_ns[0], FRAMES, 50), 1.05);
+    table_compare("The stall for a snapshot", bench_percentile(c->stalls_ns, SNAPSHOTS, 50),
+                  "a memcpy of the state", bench_percentile(c->copies_ns, SNAPSHOTS, 50), 2);
+    table_note("the state is %.1f MB, and each snapshot takes %.1f MB of the file",
+               (double)copy_state_bytes(c->kernels[1]) / 1e6,
+               bench_metric(c->kernels[1], "journal", "bytes") / 1e6 /
+                   bench_metric(c->kernels[1], "journal", "snapshots"));
     return ORR_OK;
 }
 
@@ -125,9 +125,8 @@ static orr_status measure_replay(contest *c, orr_context *orr)
         if (!straight || !replayed || strcmp(straight, replayed) != 0)
             return orr->fail(orr, ORR_FAILED, "the replay has not ended as the run does");
     }
-    bench_print_row("Replaying 5,400 frames of that, beside --fast",
-                    bench_percentile(times_ns[1], REPLAYS, 50),
-                    bench_percentile(times_ns[0], REPLAYS, 50), 1.2);
+    table_compare("Replaying 5,400 frames of that", bench_percentile(times_ns[1], REPLAYS, 50),
+                  "run --fast", bench_percentile(times_ns[0], REPLAYS, 50), 1.2);
     return ORR_OK;
 }
 

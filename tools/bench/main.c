@@ -1,176 +1,77 @@
 /* Every figure is a ratio to a baseline that is measured beside it. README.md has the method. */
+#include "bare.h"
 #include "bench.h"
 
-#include "bare.h"
-
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 
-int64_t bench_now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * ORR_SECOND + now.tv_nsec;
-}
-
-static int compare(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-double bench_percentile(double *samples, size_t count, unsigned percent)
-{
-    qsort(samples, count, sizeof *samples, compare);
-    return samples[(count * percent + 99) / 100 - 1];
-}
-
-void bench_print_row(const char *work, double work_ns, double baseline_ns, double target)
-{
-    const double ratio = work_ns / baseline_ns;
-    printf("%-44s %10.3f %12.3f %7.2fx", work, work_ns / 1000, baseline_ns / 1000, ratio);
-    if (target > 0)
-        printf(" %6gx  %s", target, ratio <= target ? "met" : "MISSED");
-    putchar('\n');
-    fflush(stdout);
-}
-
-typedef struct metric_search {
+typedef struct benchmark {
     const char *name;
-    double *value;
-} metric_search;
+    orr_status (*run)(const bench_paths *paths);
+} benchmark;
 
-static void match_metric(void *user, const orr_metric *metric)
+static const benchmark benchmarks[] = {
+    {"frame", bench_frame},
+    {"lateness", bench_lateness},
+    {"columns", bench_columns},
+    {"entt", bench_entt},
+    {"tick", bench_tick},
+    {"crowd", bench_crowd},
+    {"swap", bench_swap},
+    {"migrate", bench_migrate},
+    {"recover", bench_recover},
+    {"graph", bench_graph},
+    {"sizes", bench_sizes},
+    {"physics", bench_physics},
+    {"views", bench_views},
+    {"bots", bench_bots},
+    {"journal", bench_journal},
+    {"inspector", bench_inspector},
+    {0},
+};
+
+static const benchmark *find(const char *name)
 {
-    const metric_search *search = user;
-    if (strcmp(metric->field->name, search->name) == 0)
-        *search->value = metric->is_real ? metric->real : (double)metric->integer;
+    const benchmark *found = benchmarks;
+    while (found->name && strcmp(found->name, name) != 0)
+        found++;
+    return found->name ? found : NULL;
 }
 
-double bench_metric(orr_kernel *kernel, const char *plugin, const char *name)
+static int show_usage(void)
 {
-    orr_context *orr = orr_kernel_context(kernel);
-    const orr_reflect *reflect = orr->lookup(orr, ORR_REFLECT_ID, sizeof *reflect);
-    double value = -1;
-    if (reflect)
-        reflect->metrics(reflect, plugin, match_metric, &(metric_search){name, &value});
-    return value;
-}
-
-double bench_resident_bytes(void)
-{
-    char text[128] = "";
-    FILE *file = fopen("/proc/self/statm", "re");
-    const char *second = file && fgets(text, sizeof text, file) ? strchr(text, ' ') : NULL;
-    if (file)
-        fclose(file);
-    return second ? strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE) : 0;
-}
-
-orr_status bench_create_kernel(const bench_paths *paths, orr_kernel_options options,
-                               orr_kernel **kernel)
-{
-    options.size = sizeof options;
-    options.bundled_dir = paths->plugins;
-    ORR_TRY(orr_kernel_create(&options, kernel));
-    return orr_kernel_set(*kernel, "kernel.log_level=error");
-}
-
-static orr_status start_adaptive(const bench_paths *paths, orr_kernel **kernel,
-                                 const orr_adaptive **adaptive)
-{
-    ORR_TRY(bench_create_kernel(paths, (orr_kernel_options){0}, kernel));
-    ORR_TRY(orr_kernel_set(*kernel, "plugins.adaptive=on"));
-    ORR_TRY(orr_kernel_start(*kernel));
-    orr_context *orr = orr_kernel_context(*kernel);
-    *adaptive = orr->lookup(orr, ORR_ADAPTIVE_ID, sizeof **adaptive);
-    return *adaptive ? ORR_OK : ORR_NO_MEMORY;
-}
-
-orr_status bench_with_adaptive(const bench_paths *paths,
-                               orr_status (*run)(const bench_paths *paths,
-                                                 const orr_adaptive *adaptive))
-{
-    orr_kernel *kernel = NULL;
-    const orr_adaptive *adaptive = NULL;
-    orr_status status = start_adaptive(paths, &kernel, &adaptive);
-    if (status == ORR_OK)
-        status = run(paths, adaptive);
-    orr_kernel_destroy(kernel);
-    return status;
-}
-
-bool bench_has_map(const bench_paths *paths)
-{
-    return access(paths->map, R_OK) == 0;
-}
-
-orr_status bench_add_town(const bench_paths *paths, orr_kernel *kernel)
-{
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%s/../town", paths->plugins);
-    return orr_kernel_add_directory(kernel, folder);
-}
-
-orr_status bench_create_world(const bench_paths *paths, orr_kernel_options options, uint32_t hobs,
-                              orr_kernel **kernel)
-{
-    char count[32];
-    char map[PATH_MAX + 16];
-    char config[PATH_MAX];
-    snprintf(config, sizeof config, "%s/tick.ini", paths->configs);
-    snprintf(count, sizeof count, "hob.count=%u", hobs);
-    snprintf(map, sizeof map, "level.map=%s", paths->map);
-    ORR_TRY(bench_create_kernel(paths, options, kernel));
-    ORR_TRY(orr_kernel_read_config(*kernel, config));
-    ORR_TRY(orr_kernel_set(*kernel, count));
-    return bench_has_map(paths) ? orr_kernel_set(*kernel, map) : bench_add_town(paths, *kernel);
-}
-
-static bool is_among(const char *name, char **names)
-{
-    while (*names && strcmp(*names, name) != 0)
-        names++;
-    return *names != NULL;
+    fputs("usage: bench PLUGINS CONFIGS MAP PEERS [--json] [ROW]...\nThe rows are:", stderr);
+    for (const benchmark *each = benchmarks; each->name; each++)
+        fprintf(stderr, " %s", each->name);
+    fputc('\n', stderr);
+    return 2;
 }
 
 int main(int argc, char **argv)
 {
-    static const struct {
-        const char *name;
-        orr_status (*run)(const bench_paths *paths);
-    } benchmarks[] = {
-        {"frame", bench_frame},     {"columns", bench_columns},     {"tick", bench_tick},
-        {"crowd", bench_crowd},     {"swap", bench_swap},           {"migrate", bench_migrate},
-        {"recover", bench_recover}, {"graph", bench_graph},         {"sizes", bench_sizes},
-        {"physics", bench_physics}, {"views", bench_views},         {"bots", bench_bots},
-        {"journal", bench_journal}, {"inspector", bench_inspector},
-    };
-    if (argc < 5) {
-        fputs("usage: bench PLUGINS CONFIGS MAP PEERS [ROW]...\n", stderr);
-        return 2;
-    }
+    if (argc < 5)
+        return show_usage();
     const bench_paths paths = {argv[1], argv[2], argv[3], argv[4]};
-    printf("The bare loop is %s.\n\n%-44s %10s %12s %8s %7s\n", bare_kind(), "Work", "us",
-           "baseline us", "ratio", "target");
-    int ran = 0;
-    for (size_t i = 0; i < sizeof benchmarks / sizeof *benchmarks; i++) {
-        if (argc > 5 && !is_among(benchmarks[i].name, argv + 5))
-            continue;
-        if (benchmarks[i].run(&paths) != ORR_OK) {
-            fprintf(stderr, "bench: %s: %s\n", benchmarks[i].name, orr_last_error());
-            return 1;
+    uint64_t chosen = 0;
+    bool as_json = false;
+    for (char **word = argv + 5; *word; word++) {
+        if (strcmp(*word, "--json") == 0)
+            as_json = true;
+        else if (find(*word))
+            chosen |= UINT64_C(1) << (find(*word) - benchmarks);
+        else
+            return show_usage();
+    }
+
+    int failures = 0;
+    table_note("The bare loop is %s.", bare_kind());
+    table_begin(as_json);
+    for (const benchmark *each = benchmarks; each->name; each++) {
+        if ((!chosen || chosen >> (each - benchmarks) & 1) && each->run(&paths) != ORR_OK) {
+            fprintf(stderr, "bench: %s: %s\n", each->name, orr_last_error());
+            failures++;
         }
-        ran++;
     }
-    if (ran < argc - 5) {
-        fputs("bench: the rows are frame, columns, tick, crowd, swap, migrate, recover, graph, "
-              "sizes, physics, views, bots, journal and inspector\n",
-              stderr);
-        return 2;
-    }
-    return 0;
+    table_end();
+    return failures > 0;
 }

@@ -102,9 +102,10 @@ static orr_status measure(const bench_paths *paths, orr_layout layout)
         if ((copies_ns[round] = copy_time_ns(ROWS * sizeof(old_unit))) < 0)
             return ORR_NO_MEMORY;
     }
-    bench_print_row(
-        layout == ORR_LAYOUT_ROWS ? "Migrating 1M rows of 32 bytes" : "The same, in columns",
-        bench_percentile(migrations_ns, ROUNDS, 50), bench_percentile(copies_ns, ROUNDS, 50), 4);
+    table_compare(layout == ORR_LAYOUT_ROWS ? "Migrating 1M rows of 32 bytes"
+                                            : "The same, in columns",
+                  bench_percentile(migrations_ns, ROUNDS, 50), "memcpy",
+                  bench_percentile(copies_ns, ROUNDS, 50), 4);
     return ORR_OK;
 }
 

@@ -144,8 +144,8 @@ static orr_status show_motion(crowd *all)
     ORR_TRY(note_places(all, &cells));
     const double speed = cells * RATE / all->count;
     const double hits_each = hits / all->frames / all->count;
-    printf("    %u circles: %.1f of %d cells a second, and %.2f hits each in a frame\n", all->count,
-           speed, SPEED, hits_each);
+    table_note("%u circles: %.1f of %d cells a second, and %.2f hits each in a frame", all->count,
+               speed, SPEED, hits_each);
     if (speed < SPEED / 2.0 || hits_each < 0.1)
         return orr->fail(orr, ORR_FAILED, "the circles must both move and collide");
     return ORR_OK;
@@ -159,9 +159,9 @@ static orr_status measure(const bench_paths *paths, crowd *few, crowd *many)
         ORR_TRY(play_round(few, &few->frames_ns[round]));
         ORR_TRY(play_round(many, &many->frames_ns[round]));
     }
-    bench_print_row("Physics, 10k moving circles against 1k",
-                    bench_percentile(many->frames_ns, ROUNDS, 50),
-                    bench_percentile(few->frames_ns, ROUNDS, 50), 12);
+    table_compare("Physics, a frame with 10k moving circles",
+                  bench_percentile(many->frames_ns, ROUNDS, 50), "with 1k",
+                  bench_percentile(few->frames_ns, ROUNDS, 50), 12);
     ORR_TRY(show_motion(few));
     return show_motion(many);
 }

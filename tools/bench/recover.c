@@ -31,9 +31,9 @@ static orr_status measure(const bench_paths *paths, orr_kernel *kernels[2])
     }
     const double plain_ns = bench_percentile(ticks_ns[0], ROUNDS, 50);
     const double saving_ns = bench_percentile(ticks_ns[1], ROUNDS, 50);
-    bench_print_row("A tick with on_fault = recover, 100k hobs", saving_ns, plain_ns, 0);
-    printf("    recover costs %.0f us a frame, for %.1f MB of hashed state\n",
-           (saving_ns - plain_ns) / 1000, (double)copy_state_bytes(kernels[1]) / 1e6);
+    table_compare("A tick with on_fault = recover, 100k hobs", saving_ns, "with abort", plain_ns,
+                  NO_TARGET);
+    table_note("the hashed state is %.1f MB", (double)copy_state_bytes(kernels[1]) / 1e6);
     return ORR_OK;
 }
 

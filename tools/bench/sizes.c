@@ -31,8 +31,7 @@ static orr_status weigh_nodes(orr_graph *graph)
         ORR_TRY(graph->get(graph, last, &(int64_t){0}, sizeof(int64_t)));
     }
     const double bytes = (double)(heap_bytes() - before) / WEIGHED_NODES;
-    printf("A computed node with one edge has %.1f bytes; the target is 128: %s\n", bytes,
-           bytes <= 128 ? "met" : "MISSED");
+    table_count("A computed node with one edge", bytes, "bytes", 128);
     return ORR_OK;
 }
 
@@ -100,8 +99,8 @@ static orr_status time_changes(orr_graph *graph, const char *title, uint64_t str
         ORR_TRY(time_batch(graph, &small, batch));
         ORR_TRY(time_batch(graph, &large, batch));
     }
-    bench_print_row(title, bench_percentile(large.batches_ns, BATCHES, 50),
-                    bench_percentile(small.batches_ns, BATCHES, 50), 3);
+    table_compare(title, bench_percentile(large.batches_ns, BATCHES, 50), "among 1,000",
+                  bench_percentile(small.batches_ns, BATCHES, 50), 3);
     return ORR_OK;
 }
 
@@ -112,7 +111,7 @@ static orr_status measure(const bench_paths *paths, const orr_adaptive *adaptive
     ORR_TRY(adaptive->create_graph(adaptive, NULL, &graph));
     orr_status status = weigh_nodes(graph);
     if (status == ORR_OK)
-        status = time_changes(graph, "A change among 1M ids, beside 1,000", 1);
+        status = time_changes(graph, "A change among 1M keys that are ids in order", 1);
     if (status == ORR_OK)
         status = time_changes(graph, "The same, with scattered 64-bit keys",
                               UINT64_C(0x9fb21c651e98df25));

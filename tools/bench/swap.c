@@ -87,7 +87,8 @@ static orr_status measure_each(const bench_paths *paths, orr_kernel *kernel,
         snprintf(work, sizeof work, "Swap stall, %s hobs, %s: %s", state,
                  i < count - 1 ? "median" : "worst", results[i].plugin);
         if (i == count / 2 || i == count - 1)
-            bench_print_row(work, results[i].stall_ns, results[i].inline_ns, 0.25);
+            table_compare(work, results[i].stall_ns, "loading it there", results[i].inline_ns,
+                          0.25);
     }
     return ORR_OK;
 }

@@ -142,12 +142,11 @@ static orr_status run(const bench_paths *paths, race *r)
 
     const double own_ns = bench_percentile(r->own_ns, TICKS, 50);
     const double peer_ns = bench_percentile(r->peer_ns, TICKS, 50);
-    bench_print_row("64 clients' views of 10,000 moving entities", own_ns, peer_ns, 0.2);
-    printf("    %.1f times as fast as @colyseus/schema, with %.0f entities in each view\n",
-           peer_ns / own_ns, r->in_view / TICKS / SWARM_PLAYERS);
-    printf("    %.2f bytes an entity, against %.2f: %.1f times fewer; the target is 3: %s\n",
-           own_bytes / r->in_view, r->peer_bytes / r->in_view, r->peer_bytes / own_bytes,
-           r->peer_bytes >= 3 * own_bytes ? "met" : "MISSED");
+    table_compare("64 clients' views of 10,000 moving entities: a tick", own_ns, "@colyseus/schema",
+                  peer_ns, 0.2);
+    table_add((table_row){"The same: for each entity in view", "bytes", own_bytes / r->in_view,
+                          "@colyseus/schema", r->peer_bytes / r->in_view, 1.0 / 3});
+    table_note("each view has %.0f entities", r->in_view / TICKS / SWARM_PLAYERS);
     return ORR_OK;
 }
 
