@@ -34,6 +34,8 @@ defined = $(shell sed -n 's/^.define $1 "*\([^"]*\).*/\1/p' abi/orrery/$2)
 SONAME := liborrery.so.$(call defined,ORR_ABI_MAJOR,base.h)
 HEADERS := $(patsubst abi/%,%,$(wildcard abi/orrery/*.h abi/orrery/api/*.h))
 
+FOLDERS := abi conf kernel plugins tests tools
+
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
 
 # A folder that needs libraries lists them in its file `libraries`: on each line a name for
@@ -122,6 +124,7 @@ include tests/tests.mk
 include tools/js/js.mk
 include tools/bench/bench.mk
 include tools/check.mk
+include tools/manual/manual.mk
 include tools/install.mk
 
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

@@ -4,7 +4,6 @@
 #include "shell.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 /* The text of the next fenced block in that language. */
 static const char *next_block(const char **page, const char *language)
@@ -16,43 +15,6 @@ static const char *next_block(const char **page, const char *language)
     *page = end;
     start += strlen(fence);
     return scratch_text("%.*s", (int)(end - start), start);
-}
-
-/* Saves the example under `heading`, and runs its commands in a likeness of the checkout. */
-static const char *follow(const char *path, const char *heading, const char *file)
-{
-    const char *page = strstr(scratch_read(scratch_text(SOURCE_DIR "/%s", path), NULL), heading);
-    cr_assert(page);
-    scratch_write(file, next_block(&page, "c"));
-    cr_assert(symlink(SOURCE_DIR "/abi", scratch_path("abi")) == 0);
-    cr_assert(symlink(SOURCE_DIR "/conf", scratch_path("conf")) == 0);
-    cr_assert(symlink(BUILD_DIR, scratch_path("build")) == 0);
-
-    const char *script = scratch_text("cc() { command %s -Wall -Wextra -Werror \"$@\"; }\n%s",
-                                      COMPILER, next_block(&page, "sh"));
-    const outcome run =
-        command_finish(command_begin((const char *const[]){"/bin/sh", "-ec", script, NULL}, -1));
-    cr_assert(run.status == 0, "%s", run.err);
-    return run.out;
-}
-
-Test(manual, the_first_plugin_builds_and_sends_hobs)
-{
-    const char *out = follow("abi/README.md", "## A first plugin", "mods/gate.c");
-    ASSERT_CONTAINS(out, "sent 14\n");
-    ASSERT_CONTAINS(out, "count 514,");
-}
-
-Test(manual, the_embedding_example_builds_and_runs_its_frames)
-{
-    cr_assert_str_eq(follow("abi/README.md", "## Embedding", "host.c"),
-                     "frame 1\nframe 2\nframe 3\n");
-}
-
-Test(manual, the_adaptive_example_builds_and_is_stepped_by_hand)
-{
-    cr_assert_str_eq(follow("plugins/adaptive/adaptive/README.md", "## By hand", "duel.c"),
-                     "health 70, alive\nhealth 0, after 7.0 s\n");
 }
 
 /* The first terminal is a job of the second's shell, and `await` stands for the reader's eyes. The
@@ -86,4 +48,40 @@ Test(manual, the_readmes_walk_through_works_from_an_installed_copy)
     cr_assert(summary, "%s", out);
     const long frames = strtol(summary + strlen("\nframes "), NULL, 10);
     ASSERT_CONTAINS(summary, scratch_text("ticks %ld\n", frames));
+}
+
+/* `make check-manual` follows the real pages. These show that it can fail. */
+static outcome follow(const char *page)
+{
+    scratch_write("page.md", page);
+    return shell_run("rm -rf reader && export INSTALLED_COPY=\"$PWD/tree\" CC=cc\n"
+                     "\"$CHECKOUT/tests/manual/follow\" page.md reader");
+}
+
+Test(manual, a_wrong_block_fails_with_its_page_and_line)
+{
+    static const struct {
+        const char *block;
+        const char *complaint;
+    } cases[] = {
+        {"```\nanything\n```\n", "no test knows a block of the kind \"\""},
+        {"```python\npass\n```\n", "no test knows a block of the kind \"python\""},
+        {"```sh\nfalse && true\ntrue\n```\n", "$ false && true"},
+        {"```sh\norrery plugins # exits with 2\n```\n", "the exit status is 0"},
+        {"```sh\nsudo make instal\n```\n", "make has no goal \"instal\""},
+        {"```sh\norrery run absent.ini\n```\n", "absent.ini"},
+        {"```output\nnever said\n```\n", "nothing printed: never said"},
+        {"```c\norr->no_such_function(orr);\n```\n", "no_such_function"},
+        {"```ini\n[jobs]\nwrokers = 2\n```\n", "unknown key \"wrokers\""},
+        {"```ini\n[construct.a]\ntype = dragon\nat = 1, 1\n```\n", "dragon"},
+        {"```usage\norrery check CONFIG [--set KEY=VALUE]\n```\n", "--plugins"},
+        {"Try `orrery check --fast`.\n", "orrery check has no option --fast"},
+    };
+    shell_install("tree");
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const outcome run = follow(scratch_text("# A page\n\n%s", cases[i].block));
+        cr_assert(run.status != 0, "this passed: %s", cases[i].block);
+        ASSERT_CONTAINS(run.err, "page.md:3: ");
+        ASSERT_CONTAINS(run.err, cases[i].complaint);
+    }
 }

@@ -2,7 +2,7 @@
 
 SOURCES := $(sort $(shell find abi kernel plugins tests tools -name '*.[ch]' -o -name '*.cpp'))
 LINTED ?= $(filter-out $(if $(HAS_ENTT),,tools/bench/entt.cpp),$(filter %.c %.cpp,$(SOURCES)))
-CHECKS := format headers abi boundaries js browser strict sanitize threads fuzz determinism
+CHECKS := format headers abi boundaries js browser manual strict sanitize threads fuzz determinism
 
 .PHONY: check check-deps format pin-abi check-lint $(CHECKS:%=check-%)
 
@@ -15,7 +15,7 @@ check:
 	echo "== lint"; wait $$! || status=1; grep -v '^  TIDY' $(BUILD)/lint.log; exit $$status
 
 check-deps: deps bench-deps
-	@tools/install-packages clang clang-format clang-tidy libclang-rt-dev chromium
+	@tools/install-packages clang clang-format clang-tidy libclang-rt-dev chromium curl jq
 	@command -v promtool >/dev/null || tools/install-packages --no-service prometheus
 
 format:

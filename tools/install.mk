@@ -7,6 +7,7 @@ install uninstall: export PREFIX := $(PREFIX)
 install uninstall: export DESTDIR := $(DESTDIR)
 
 CONFIGS := $(sort $(shell find conf -name '*.ini' -o -name '*.map'))
+JS_CLIENT := $(wildcard tools/client/js/*.js) tools/client/js/package.json
 
 # SOURCE=PLACE for each file. The command is last, so that it never lacks what it needs.
 INSTALLED := $(foreach file,$(HEADERS) $(CLIENT_INCLUDED),$(BUILD)/include/$(file)=include/$(file)) \
@@ -14,6 +15,7 @@ INSTALLED := $(foreach file,$(HEADERS) $(CLIENT_INCLUDED),$(BUILD)/include/$(fil
              $(foreach file,$(SONAME) liborrery.so liborrery.a,$(BUILD)/$(file)=lib/$(file)) \
              $(foreach file,$(PLUGINS:%=plugins/%.so),$(BUILD)/$(file)=lib/orrery/$(file)) \
              $(foreach file,$(CONFIGS),$(file)=share/orrery/$(file)) \
+             $(foreach file,$(JS_CLIENT),$(file)=share/orrery/js/$(notdir $(file))) \
              $(foreach file,orrery.pc $(CLIENT_PC),$(BUILD)/$(file)=lib/pkgconfig/$(file)) \
              $(foreach file,$(HELPERS) orrery,$(BUILD)/$(file)=bin/$(file))
 

@@ -6,7 +6,7 @@ Test(client_install, the_manuals_example_builds_against_either_library)
 {
     shell_install("tree");
     const char *out = shell_output(
-        "sed -n '/^```c$/,/^```$/{/^```/!p}' \"$CHECKOUT/tools/client/README.md\" >walk.c\n"
+        "sed -n '/^```c /,/^```$/{/^```/!p}' \"$CHECKOUT/tools/client/README.md\" >walk.c\n"
         "export PKG_CONFIG_PATH=\"$PWD/tree/lib/pkgconfig\"\n"
         "build=\"$CC -Wall -Wextra -Werror walk.c\"\n"
         "eval \"$build $(pkg-config --cflags --libs orrery-client) -o shared\"\n"

@@ -1,0 +1,13 @@
+# The manual: every Markdown page of the tree.
+
+PAGES = README.md $(sort $(filter-out tests/manual/%,$(shell find $(FOLDERS) -name '*.md')))
+
+.PHONY: check-manual
+
+# Most of the time goes in waiting for servers, so several pages are followed at once.
+check-manual: export CHECKOUT := $(CURDIR)
+check-manual: export BUILT := $(abspath $(BUILD))
+check-manual: export INSTALLED_COPY := $(abspath $(BUILD))/manual/installed
+check-manual: all $(JS)/node_modules/.package-lock.json
+	@rm -rf $(BUILD)/manual && $(MAKE) -o all install PREFIX="$$INSTALLED_COPY" DESTDIR= >/dev/null
+	@printf '%s\n' $(PAGES) | xargs -P 4 -I PAGE tests/manual/follow PAGE $(BUILD)/manual/PAGE.reader
