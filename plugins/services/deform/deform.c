@@ -8,6 +8,9 @@
 /* Changes are gathered on the stack, this many at a time. */
 #define BATCH 1024
 
+/* Each stamp's cell misses the cache, so it is asked for this many stamps ahead. */
+#define LOOKAHEAD 32
+
 typedef struct deform_cell {
     orr_wear wear;
 } deform_cell;
@@ -67,6 +70,8 @@ static orr_status apply_stamps(orr_context *orr, const orr_grid grid, const orr_
         uint32_t newly_worn = 0;
         for (uint32_t i = first; i < end; i++) {
             const orr_cell cell = cell_of(stamps, i);
+            if (i + LOOKAHEAD < stamps.count)
+                __builtin_prefetch(wear + orr_grid_index(&grid, cell_of(stamps, i + LOOKAHEAD)), 1);
             if (!orr_grid_contains(&grid, cell))
                 continue;
             const orr_wear before = wear[orr_grid_index(&grid, cell)];

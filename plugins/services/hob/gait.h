@@ -61,6 +61,7 @@ static inline hob_columns hob_columns_from(const hob_columns *all, uint32_t row)
 typedef struct hob_gait {
     int32_t moments;
     hob_velocity velocity;
+    orr_cell offset; /* added to a cell, with wrap-around */
 } hob_gait;
 
 typedef struct hob_gaits {
@@ -80,12 +81,12 @@ static inline bool hob_is_diagonal(hob_velocity velocity)
 }
 
 /* What `wait` has overrun is taken off the new step, so that speed does not depend on the rate. */
-static inline void hob_begin_step(const hob_columns *hobs, uint32_t row, orr_direction direction,
-                                  hob_gait gait)
+static inline void hob_begin_step(const hob_columns *hobs, uint32_t row, const hob_gait *gait)
 {
-    hobs->cell[row] = grid_neighbour(hobs->cell[row], direction);
-    hobs->wait[row] += gait.moments;
-    hobs->velocity[row] = gait.velocity;
+    hobs->cell[row].x += gait->offset.x;
+    hobs->cell[row].y += gait->offset.y;
+    hobs->wait[row] += gait->moments;
+    hobs->velocity[row] = gait->velocity;
 }
 
 /* Sets the position: short of the cell's middle by what is left of the step. */

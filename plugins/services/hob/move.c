@@ -114,7 +114,7 @@ orr_status move_hob(orr_context *orr, const hob_ground *ground, const hob_column
         *hob->wait = *hob->errand == ERRAND_NONE ? WAIT_STANDING : REST_MOMENTS;
     } else {
         const orr_pace pace = ground->paces[orr_grid_index(&ground->grid, *hob->cell)];
-        hob_begin_step(hob, 0, direction, ground->gaits->by[pace][direction]);
+        hob_begin_step(hob, 0, &ground->gaits->by[pace][direction]);
     }
     return ORR_OK;
 }
@@ -138,6 +138,7 @@ static inline lookup look_ahead(const hob_ground *ground, const hob_columns *hob
     __builtin_prefetch(found.direction);
     __builtin_prefetch(found.pace);
     __builtin_prefetch(hobs->entity + row);
+    __builtin_prefetch(hobs->velocity + row);
     return found;
 }
 
@@ -164,15 +165,15 @@ void move_crowd(const hob_ground *ground, const hob_columns *columns, hob_moves 
 
         const orr_direction direction = *maps.direction;
         const hob_velocity velocity = hobs.velocity[row];
-        const hob_gait gait = ground->gaits->by[*maps.pace][direction % ORR_NOWHERE];
+        const hob_gait *gait = &ground->gaits->by[*maps.pace][direction % ORR_NOWHERE];
         if (direction == ORR_NOWHERE || !hob_is_stepping(velocity) ||
-            hobs.wait[row] + gait.moments <= 0) {
+            hobs.wait[row] + gait->moments <= 0) {
             done.rows[done.count++] = row;
             continue;
         }
         done.stamps[done.stamp_count++] = (orr_hob_event){hobs.entity[row], hobs.cell[row]};
         done.diagonal_count += hob_is_diagonal(velocity);
-        hob_begin_step(&hobs, row, direction, gait);
+        hob_begin_step(&hobs, row, gait);
     }
     *moves = done;
 }
