@@ -26,26 +26,38 @@ static uint64_t real_bits(double real)
     return bits;
 }
 
-static uint64_t hash_value(const orr_list_heap *lists, uint64_t hash, const orr_field *field,
-                           const void *value)
+/* The first `bytes` of a word. At a constant size a copy is a plain load. */
+static inline uint64_t load_word(const void *value, uint32_t bytes)
+{
+    uint64_t word = 0;
+    if (bytes == 1)
+        memcpy(&word, value, 1);
+    else if (bytes == 2)
+        memcpy(&word, value, 2);
+    else if (bytes == 4)
+        memcpy(&word, value, 4);
+    else
+        memcpy(&word, value, 8);
+    return word;
+}
+
+/* For the kinds whose value is more, or less, than their bits. */
+static uint64_t hash_meaning(const orr_list_heap *lists, uint64_t hash, const orr_field *field,
+                             const void *value)
 {
     switch (field->kind) {
     case ORR_F32:
         return orr_hash_word(hash, real_bits((double)*(const float *)value));
     case ORR_F64:
         return orr_hash_word(hash, real_bits(*(const double *)value));
+    case ORR_CHAR:
+        return hash_bytes(hash, value, strnlen(value, field->bytes));
     case ORR_STRUCT:
         return orr_hash_rows(lists, hash, field->type, value, field->type->row_bytes);
-    case ORR_STRING:
-    case ORR_LIST: {
+    default: {
         const orr_list list = *(const orr_list *)value;
         const void *items = orr_list_find(lists, list);
         return orr_hash_rows(lists, hash, field->type, items, items ? list.bytes : 0);
-    }
-    default: {
-        uint64_t word = 0;
-        memcpy(&word, value, orr_type_value_bytes(field));
-        return orr_hash_word(hash, word);
     }
     }
 }
@@ -53,15 +65,15 @@ static uint64_t hash_value(const orr_list_heap *lists, uint64_t hash, const orr_
 static uint64_t hash_field(const orr_list_heap *lists, const orr_field *field, orr_strided values,
                            size_t rows)
 {
-    const uint32_t value_bytes = orr_type_value_bytes(field);
+    const orr_kind kind = field->kind;
+    const bool is_bits = kind < ORR_CHAR && kind != ORR_F32 && kind != ORR_F64;
+    const uint32_t bytes = kind == ORR_CHAR ? field->bytes : orr_type_value_bytes(field);
     uint64_t hash = orr_name_hash(ORR_NAME_HASH, field->name);
     for (size_t row = 0; row < rows; row++) {
         const char *first = values.first + row * values.stride;
-        if (field->kind == ORR_CHAR)
-            hash = hash_bytes(hash, first, strnlen(first, field->bytes));
-        else
-            for (uint32_t at = 0; at < field->bytes; at += value_bytes)
-                hash = hash_value(lists, hash, field, first + at);
+        for (const char *value = first; value < first + field->bytes; value += bytes)
+            hash = is_bits ? orr_hash_word(hash, load_word(value, bytes))
+                           : hash_meaning(lists, hash, field, value);
     }
     return hash;
 }
