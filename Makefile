@@ -5,6 +5,7 @@
 # make test       run the tests; ONLY=tests/kernel picks some by their path
 # make check      format, lint, strict warnings, sanitizers; `make check-deps` installs its tools
 # make bench      measure, beside baselines
+# make manual     rewrite the tables of settings in the manual, from the descriptors
 # make format     reformat the source
 
 BUILD ?= build

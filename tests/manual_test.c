@@ -85,3 +85,39 @@ Test(manual, a_wrong_block_fails_with_its_page_and_line)
         ASSERT_CONTAINS(run.err, cases[i].complaint);
     }
 }
+
+Test(manual, each_link_resolves_and_each_page_is_reached_from_the_readme)
+{
+    shell_output("cd \"$CHECKOUT\" && tests/manual/links");
+}
+
+Test(manual, a_broken_link_and_a_lost_page_are_named)
+{
+    scratch_write("README.md", "[Good](a/b.md#the-end), ![absent](a/c.png)\n[bad](a/b.md#start)\n");
+    scratch_write("a/b.md", "## The `End`\n[Back](../README.md), `[code](none)`\n");
+    scratch_write("a/lost.md", "[Itself](lost.md)\n");
+    const outcome run = shell_run("\"$CHECKOUT/tests/manual/links\"");
+    cr_assert_eq(run.status, 1);
+    cr_assert_str_eq(run.err, "README.md:1: there is no a/c.png\n"
+                              "README.md:2: a/b.md has no heading #start\n"
+                              "a/lost.md: no chain of links leads here from README.md\n");
+}
+
+Test(manual, each_table_of_settings_is_the_descriptors)
+{
+    shell_output("cd \"$CHECKOUT\" && tools/manual/tables check \"$BUILT/orrery\"");
+}
+
+Test(manual, a_stale_table_is_named_and_mended_and_a_missing_one_is_named)
+{
+    const outcome run = shell_run(
+        "(cd \"$CHECKOUT\" && cp --parents conf/README.md plugins/*/*/README.md \"$HOME\")\n"
+        "tables() { \"$CHECKOUT/tools/manual/tables\" $1 \"$BUILT/orrery\"; }\n"
+        "sed -i '/^| `workers`/s/64/65/' plugins/core/jobs/README.md\n"
+        "sed -i '/^|/d' plugins/game/teams/README.md\n"
+        "tables check || tables write || diff -r \"$CHECKOUT/plugins/core/jobs/README.md\" "
+        "plugins/core/jobs");
+    cr_assert_eq(run.status, 0, "%s", run.out);
+    ASSERT_CONTAINS(run.err, "plugins/core/jobs/README.md is stale");
+    ASSERT_CONTAINS(run.err, "plugins/game/teams/README.md has no table of settings");
+}

@@ -2,7 +2,10 @@
 
 PAGES = README.md $(sort $(filter-out tests/manual/%,$(shell find $(FOLDERS) -name '*.md')))
 
-.PHONY: check-manual
+.PHONY: manual check-manual
+
+manual: all
+	@tools/manual/tables write $(BUILD)/orrery
 
 # Most of the time goes in waiting for servers, so several pages are followed at once.
 check-manual: export CHECKOUT := $(CURDIR)
