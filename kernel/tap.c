@@ -41,9 +41,9 @@ static orr_status add(const orr_taps *taps, const orr_tap *given)
     orr_context *caller = taps->slot.caller;
     struct orr_tap_socket with = {.kernel = orr_kernel_of(caller)};
     ORR_TRY(orr_kernel_check_thread(with.kernel, "add a tap"));
-    orr_table_copy_entry(&with.tap, sizeof with.tap, given);
-    if (!with.tap.size)
+    if (!given || !given->size)
         return ORR_FAIL(ORR_INVALID, "set the size of the orr_tap before the call");
+    orr_table_copy_entry(&with.tap, sizeof with.tap, given);
     for (size_t i = 0; i < ORR_MAX_TAPS; i++) {
         struct orr_tap_socket *socket = &with.kernel->taps.sockets[i];
         if (socket->kernel)

@@ -4,6 +4,7 @@
 #include "probe.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -133,6 +134,20 @@ Test(kernel_clock, a_new_interval_holds_from_the_next_frame)
     rig_stop(r);
 }
 
+Test(kernel_clock, a_speed_changes_when_ticks_come_and_no_result)
+{
+    rig *r = start_clock("interval = 1ms");
+    rig_frames(r, 3);
+    const uint64_t hash = rig_hash(r);
+    rig_stop(r);
+
+    r = start_clock("interval = 1ms");
+    ASSERT_OK(clock_of(r->orr)->set_speed(clock_of(r->orr), 0.05));
+    cr_assert(time_run(r, 3) >= 40 * ORR_MILLISECOND);
+    cr_assert(state_of(r).speed == 0.05 && rig_hash(r) == hash);
+    rig_stop(r);
+}
+
 Test(kernel_clock, bad_arguments_are_refused)
 {
     rig *r = start_clock("");
@@ -140,7 +155,10 @@ Test(kernel_clock, bad_arguments_are_refused)
     ASSERT_FAILS(clock->set_interval(clock, 9999), ORR_INVALID, "10us to 1h");
     ASSERT_FAILS(clock->set_interval(clock, 3601 * ORR_SECOND), ORR_INVALID, "10us to 1h");
     ASSERT_FAILS(clock->state(clock, &(orr_clock_state){0}), ORR_INVALID, "set the size");
-    cr_assert(state_of(r).interval_ns == 100 * ORR_MILLISECOND);
+    ASSERT_FAILS(clock->set_speed(clock, 0.009), ORR_INVALID, "0.01 to 1000");
+    ASSERT_FAILS(clock->set_speed(clock, 1001), ORR_INVALID, "0.01 to 1000");
+    ASSERT_FAILS(clock->set_speed(clock, (double)NAN), ORR_INVALID, "0.01 to 1000");
+    cr_assert(state_of(r).interval_ns == 100 * ORR_MILLISECOND && state_of(r).speed == 1);
     rig_stop(r);
 }
 
