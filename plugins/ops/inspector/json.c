@@ -77,6 +77,16 @@ void json_real(wire_writer *out, const char *key, double value)
     begin_value(out, key, text);
 }
 
+static void put_escaped(wire_writer *out, uint32_t code)
+{
+    if (code == '"' || code == '\\' || code == '\n') {
+        put(out, (char[]){'\\', (char)(code == '\n' ? 'n' : code), '\0'});
+    } else {
+        put(out, "\\u");
+        put_digits(out, code, 16, 4);
+    }
+}
+
 void json_text(wire_writer *out, const char *key, const char *text)
 {
     begin_value(out, key, text ? "\"" : "null");
@@ -91,8 +101,7 @@ void json_text(wire_writer *out, const char *key, const char *text)
             continue;
         }
         wire_put_raw(out, plain, (size_t)(text - plain));
-        put(out, "\\u");
-        put_digits(out, length ? code : 0xfffd, 16, 4);
+        put_escaped(out, length ? code : 0xfffd);
         plain = ++text;
     }
     put(out, plain);

@@ -11,6 +11,7 @@ void reply_fail(reply *r, unsigned status, const char *why)
     json_begin(&r->body);
     json_text(&r->body, "error", why);
     json_close(&r->body, '}');
+    wire_put_raw(&r->body, "\n", 1);
 }
 
 void reply_print(reply *r, const char *format, ...)

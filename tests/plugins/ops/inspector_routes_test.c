@@ -199,6 +199,31 @@ Test(inspector_routes, it_outlasts_swaps_a_rewind_and_a_fault_and_reports_them)
                 "14");
 }
 
+Test(inspector_routes, it_refuses_to_be_swapped_and_goes_on_serving)
+{
+    SERVE(NULL, NULL, NULL);
+    cr_assert_geq(ask("POST /api/ctl", OWN_HOST, "swap inspector"), 400);
+    ASSERT_CONTAINS(served.last.body, "\\\"inspector\\\" cannot be swapped");
+    ASSERT_JSON(fetch("/api/status"), "swaps", "0");
+}
+
+Test(inspector_routes, a_run_that_was_watched_and_steered_replays_with_no_port)
+{
+    SERVE(meadow, NULL, "hob.count=5", "plugins.journal=on",
+          scratch_text("journal.path=%s", scratch_path("run.journal")));
+    ctl("step 10");
+    fetch("/api/world");
+    ctl("set hob.speed 9");
+    ctl("step 10");
+    const char *hash = dumped(json_at(fetch("/api/status"), "hash"));
+    inspector_stop();
+    const outcome run = ORRERY("replay", "run.journal", "--json");
+    cr_assert_null(strstr(run.err, "http://"), "%s", run.err);
+    json_t *replayed = command_json(run);
+    ASSERT_JSON(replayed, "hash", hash);
+    json_decref(replayed);
+}
+
 Test(inspector_routes, a_graph_says_what_has_run_and_changed_since_the_last_look)
 {
     SERVE(meadow, NULL, "hob.count=5");

@@ -14,14 +14,16 @@ static void require(bool holds)
         abort();
 }
 
-/* It is UTF-8, with so many of `mark`, and no other control character. */
+/* It is UTF-8, with so many of `mark` unescaped, and no other control character. */
 static void check_text(const wire_writer *text, char mark, size_t marks)
 {
+    bool is_escaped = false;
     for (size_t at = 0, length = 0; at < text->count; at += length) {
         uint32_t code = 0;
         length = utf8_decode(text->bytes + at, text->count - at, &code);
         require(length && (code >= ' ' || code == (uint32_t)mark));
-        marks -= code == (uint32_t)mark;
+        marks -= code == (uint32_t)mark && !is_escaped;
+        is_escaped = code == '\\' && !is_escaped;
     }
     require(marks == 0);
 }
