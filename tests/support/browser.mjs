@@ -166,8 +166,8 @@ export async function openPage(owner, browser, url, options = {}) {
   page.on('console', (message) => {
     if (message.type() === 'error') problems.push(`${message.text()} (${message.location().url})`);
   });
-  // A test may stop its server while the page is open.
-  expected.push(/net::ERR_(CONNECTION_(REFUSED|RESET|CLOSED)|EMPTY_RESPONSE)/);
+  // A test may stop its server while the page is open, and so at any point of a request.
+  expected.push(/net::ERR_(CONNECTION_|SOCKET_NOT_CONNECTED|EMPTY_RESPONSE|CONTENT_LENGTH_MISMATCH)/);
   atEnd(owner, async () => {
     await context.close();
     assert.deepEqual(problems.filter((problem) => !expected.some((pattern) => pattern.test(problem))), []);

@@ -120,7 +120,7 @@ test('a setting is edited, a bad value is refused in words, and polling leaves t
 });
 
 test('the keys reach each view, which alone is polled', async (t) => {
-  const { page } = await openPage(t, browser, world.url);
+  const { page } = await openPage(t, browser, `${world.url}/#log`);
   await page.keyboard.press('2');
   await shows(page, '#by-plugin tr', 'hob');
   await shows(page, '#budgets tr', /hob.*waiting/);
@@ -148,7 +148,7 @@ test('a swap appears with its migration, and a fault with its backtrace', async 
   await shows(page, '#clock-state', 'Running');
 
   await server.ctl(`swap door "${buildDoor(builds, 'hinged.so', hinges)}"`);
-  await page.getByRole('link', { name: 'See its migration' }).click();
+  await page.getByRole('link', { name: 'See its migration' }).dispatchEvent('click'); // It is soon gone.
   await shows(page, '#reports .report', /Swap.*swapped door.*door\.state\.hinges is added/s);
 
   const crash = ['self->state->ticks++;', '*(volatile int *)0 = 0;'];
