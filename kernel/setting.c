@@ -9,12 +9,16 @@
 #include <string.h>
 
 /* The keys that every plugin's section takes. Each sets the descriptor's member of that name. */
-static const orr_setting *const turn_settings = ORR_TABLE(
-    orr_setting,
-    ORR_SETTING(orr_plugin, priority, ORR_SETTING_INT, NULL, "", .min = "-1000000",
-                .max = "1000000"),
-    ORR_SETTING(orr_plugin, every, ORR_SETTING_INT, NULL, "", .min = "1", .max = "1000000"),
-    ORR_SETTING(orr_plugin, budget, ORR_SETTING_INT, NULL, "", .min = "0", .max = "1000000000"));
+static const orr_setting *const turn_settings =
+    ORR_TABLE(orr_setting,
+              ORR_SETTING(orr_plugin, priority, ORR_SETTING_INT, NULL,
+                          "Within a phase, dependencies go first, and then the lower priority.",
+                          .min = "-1000000", .max = "1000000"),
+              ORR_SETTING(orr_plugin, every, ORR_SETTING_INT, NULL,
+                          "It takes turns in every Nth frame only.", .min = "1", .max = "1000000"),
+              ORR_SETTING(orr_plugin, budget, ORR_SETTING_INT, NULL,
+                          "The most work items in one Active turn; 0 is no limit.", .min = "0",
+                          .max = "1000000000"));
 
 static bool is_text(const orr_setting *setting)
 {

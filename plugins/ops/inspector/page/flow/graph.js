@@ -10,8 +10,10 @@ import { layOut } from './layout.js';
 /** @import { Place } from './layout.js' */
 
 const NODE = { width: 176, height: 46 };
-const PITCH = { x: 244, y: 60 };
+const PITCH = { x: 232, y: 60 };
 const MOST_LETTERS = 20;
+/** A graph shrinks this far to fit, and then scrolls. */
+const LEAST_SCALE = 0.75;
 
 /** @param {GraphNode} node */
 const nameOf = (node) => node.name || `#${node.id}`;
@@ -52,8 +54,9 @@ function draw(drawing, nodes) {
   }));
   drawing.replaceChildren(...[...parts.values()].map(({ edges }) => edges), ...[...parts.values()].map(({ box }) => box));
   const [right, bottom] = cornerOf({ column: Math.max(0, columns - 1), row: Math.max(0, rows - 1) });
-  drawing.setAttribute('width', String(right + NODE.width + 2));
-  drawing.setAttribute('height', String(bottom + NODE.height + 2));
+  const [width, height] = [right + NODE.width + 2, bottom + NODE.height + 2];
+  drawing.setAttribute('viewBox', `0 0 ${width} ${height}`);
+  drawing.style.width = `clamp(${LEAST_SCALE * width}px, 100%, ${width}px)`;
   return parts;
 }
 

@@ -26,6 +26,9 @@ function disableIfConfirmed(name) {
 /** @param {(Node | string)[]} items */
 const listed = (items) => (items.length ? html('span', { class: 'listed' }, ...items.map((item) => html('span', {}, item))) : '–');
 
+/** @param {string} path is wrapped after its slashes */
+const pathCode = (path) => html('code', {}, ...path.split(/(?<=\/)/).flatMap((part) => [part, html('wbr')]));
+
 /**
  * @param {Plugin} plugin
  * @param {Plugin[]} all
@@ -45,7 +48,7 @@ function factsOf(plugin, all) {
     ['Provides', listed(plugin.provides)],
     ['Needs', listed(needs)],
     ['Needed by', listed(users.map(({ name }) => pluginLink(name)))],
-    ['File', html('code', {}, plugin.path || '–')],
+    ['File', pathCode(plugin.path || '–')],
     ...(plugin.pinned ? [/** @type {[string, string]} */ (['Cannot be swapped', plugin.pinned])] : []),
   ];
 }
