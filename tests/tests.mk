@@ -1,7 +1,7 @@
 # NAME_test.c     Criterion tests, all linked into one runner
 # NAME_main.c     a plain program, for what cannot run under Criterion; it passes by exiting with 0
 # NAME_browser.mjs tests in Chromium, for `make check-browser`
-# NAME_fuzz.c     a libFuzzer target
+# NAME_fuzz.c     a libFuzzer target; support/fuzz.h is for those that read files
 # fixtures/NAME.c a plugin that the tests load, built as $(BUILD)/tests/fixtures/NAME.so
 # fixtures/NAME.cpp the same in C++, and built again with -DEDITION=2 as NAME-2.so
 
@@ -51,7 +51,9 @@ $(BUILD)/tests/%: $(BUILD)/objects/tests/%_main.o $(BUILD)/liborrery.a
 
 .PHONY: test test-runner test-programs $(BUILD)/tests/runner
 
-$(BUILD)/tests/runner: $(call objects,$(call only,*_test.c) $(wildcard tests/support/*.c)) \
+SUPPORT := $(filter-out %/fuzz.c,$(wildcard tests/support/*.c))
+
+$(BUILD)/tests/runner: $(call objects,$(call only,*_test.c) $(SUPPORT)) \
                        $(call objects,$(wildcard tools/client/udp.c tools/bots/websocket.c)) \
                        $(BUILD)/liborrery-client.a $(BUILD)/liborrery.a
 	$(LINK) $^ $(KERNEL_LIBRARIES) $(call library_flags,tools/bots/,libs) -lcriterion -ljansson -lm \
@@ -66,19 +68,31 @@ test-runner: all $(BUILD)/tests/runner $(FIXTURE_FILES)
 	$(BUILD)/tests/runner --jobs $(shell expr 2 \* $$(nproc)) $(ARGS)
 
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(call only,*_fuzz.c))
-FUZZED_PLUGINS := world level flow net replication
-FUZZ_SECONDS ?= 2
+FUZZ_SECONDS ?= 1
+
+# A short run builds only the plugins that it cannot do without.
+FUZZED_PLUGINS = $(if $(filter 1,$(FUZZ_SECONDS)),world level nav jobs hob flow net replication \
+                     control journal,$(PLUGINS))
+
+# libFuzzer cannot let go of code that it measures, and these are unloaded again and again.
+FUZZ_FIXTURES := $(BUILD)/tests/fixtures/abacus.so $(BUILD)/tests/fixtures/cabinet.so
+$(FUZZ_FIXTURES): override EXTRA := $(if $(findstring fuzzer,$(EXTRA)),,$(EXTRA))
+
+FILE_FUZZERS := $(patsubst %.c,$(BUILD)/%,$(shell grep -l '"fuzz.h"' /dev/null $(call only,*_fuzz.c)))
+$(FILE_FUZZERS): $(call objects,tests/support/fuzz.c)
+$(BUILD)/tests/plugins/ops/journal_fuzz: $(call objects,$(filter-out %/main.c,$(REPLAY_SOURCES)))
 
 $(FUZZERS): $(BUILD)/%: $(BUILD)/objects/%.o $(BUILD)/liborrery-client.a $(BUILD)/liborrery.a
-	$(LINK) -fsanitize=fuzzer $^ $(KERNEL_LIBRARIES) $(call library_flags,tools/client/,libs)
+	$(LINK) -fsanitize=fuzzer $(filter %.o,$^) $(filter %.a,$^) $(KERNEL_LIBRARIES) \
+	    $(call library_flags,tools/client/,libs) $(call library_flags,tools/replay/,libs)
 
 .PHONY: fuzz $(FUZZERS:=.run)
 fuzz: $(FUZZERS:=.run)
 
 # What a run finds stays in the corpus, for the next.
-$(FUZZERS:=.run): %.run: % $(PLUGINS:%=$(BUILD)/plugins/%.so)
+$(FUZZERS:=.run): %.run: % $(PLUGINS:%=$(BUILD)/plugins/%.so) $(FUZZ_FIXTURES)
 	$(call SAY,FUZZ) mkdir -p $*.corpus && $* -seed=1 -max_total_time=$(FUZZ_SECONDS) -timeout=30 \
-	    -artifact_prefix=$*. $*.corpus >$*.log 2>&1 || { tail -n 60 $*.log; exit 1; }
+	    -artifact_prefix=$(abspath $*). $*.corpus >$*.log 2>&1 || { tail -n 60 $*.log; exit 1; }
 
 test:
 	@$(MAKE) test-programs

@@ -172,7 +172,7 @@ typedef struct orr_block {
 /* The packed values of the field at `offset`, in a block of ORR_LAYOUT_COLUMNS. */
 static inline void *orr_column(const orr_block *block, size_t offset)
 {
-    return (char *)block->rows + offset * block->capacity;
+    return block->rows ? (char *)block->rows + offset * block->capacity : NULL;
 }
 
 #endif
