@@ -11,6 +11,15 @@
 
 static char corpus[PATH_MAX];
 
+/* libFuzzer leaves a signal alone once a kernel has a handler for it, and would keep no input. */
+// NOLINTBEGIN(bugprone-reserved-identifier)
+ORR_EXPORT const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+    return "handle_abort=1:handle_sigill=1";
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
 void fuzz_fail(const char *condition, const char *file, int line)
 {
     fprintf(stderr, "%s:%d: %s is false. The last error: %s\n", file, line, condition,

@@ -88,7 +88,9 @@ static void run(const void *data, size_t size, bool is_seed)
     const orr_kernel_options options = {sizeof options, .dev = true, .on_log = fuzz_ignore_line};
     orr_kernel *kernel = NULL;
     INSIST(orr_kernel_create(&options, &kernel) == ORR_OK);
-    for (const char *const *name = TEXTS("control", "journal", "world"); *name; name++)
+    const bool needs_journal = memmem(data, size, "save", 4) || memmem(data, size, "rewind", 6);
+    for (const char *const *name = &TEXTS("journal", "control", "world")[!needs_journal]; *name;
+         name++)
         INSIST(orr_kernel_add_plugin(kernel, fuzz_plugin(*name)) == ORR_OK);
     INSIST(orr_kernel_read_config(kernel, "game.ini") == ORR_OK && fuzz_start(kernel, ""));
     orr_context *orr = orr_kernel_context(kernel);
