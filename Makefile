@@ -105,14 +105,21 @@ $(eval $(call embed,page_files,plugins/ops/inspector/page,%.html %.js %.css %.sv
 $(eval $(call embed,client_files,tools/client/js,%.js))
 $(BUILD)/plugins/inspector.so: $(BUILD)/objects/page_files.o $(BUILD)/objects/client_files.o
 
-# It prints values as `orrery ctl` does.
-$(BUILD)/orrery: $(call objects,$(wildcard tools/orrery/*.c) plugins/ops/control/value.c) \
-                 $(BUILD)/objects/template_files.o $(BUILD)/liborrery.a
+# What the commands share. Each takes from it only the files that it uses.
+TOOLS_LIBRARY := $(BUILD)/objects/libtools.a
+TOOL_INCLUDES := -iquote tools/common $(PLUGIN_INCLUDES)
+$(foreach name,common orrery replay token,$(BUILD)/objects/tools/$(name)/%.o): LOCAL := $(TOOL_INCLUDES)
+
+$(TOOLS_LIBRARY): $(call objects,$(wildcard tools/common/*.c))
+	$(call SAY,AR) rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/orrery: $(call objects,$(wildcard tools/orrery/*.c)) $(BUILD)/objects/template_files.o \
+                 $(TOOLS_LIBRARY) $(BUILD)/liborrery.a
 	@mkdir -p $(BUILD)/plugins
 	$(LINK) $^ $(KERNEL_LIBRARIES)
 
 # Every folder plugins/GROUP/NAME/ with C files in it becomes NAME.so.
-$(BUILD)/objects/plugins/%.o $(BUILD)/objects/tools/orrery/%.o: LOCAL := $(PLUGIN_INCLUDES)
+$(BUILD)/objects/plugins/%.o: LOCAL := $(PLUGIN_INCLUDES)
 define plugin_rule
 $(BUILD)/plugins/$(notdir $(1:/=)).so: $(call objects,$(wildcard $1*.c))
 	$$(LINK) -shared $$^ $$(call library_flags,$1,libs)

@@ -1,4 +1,4 @@
-# `make install` and `make uninstall`. tools/orrery/home.c knows this layout too.
+# `make install` and `make uninstall`. tools/common/home.c knows this layout too.
 
 PREFIX ?= /usr/local
 

@@ -3,6 +3,7 @@
 #ifndef COMMON_FLAT_H
 #define COMMON_FLAT_H
 
+#include "kind.h"
 #include "wire.h"
 
 #include <orrery/state.h>
@@ -19,16 +20,6 @@ typedef struct flat_field {
 } flat_field;
 
 typedef void flat_visitor(void *user, const flat_field *field);
-
-static inline uint32_t flat_value_bytes(orr_kind kind)
-{
-    static const uint8_t bytes[] = {
-        [ORR_I8] = 1,     [ORR_I16] = 2,  [ORR_I32] = 4,    [ORR_I64] = 8,
-        [ORR_U8] = 1,     [ORR_U16] = 2,  [ORR_U32] = 4,    [ORR_U64] = 8,
-        [ORR_F32] = 4,    [ORR_F64] = 8,  [ORR_BOOL] = 1,   [ORR_FIXED] = 4,
-        [ORR_HANDLE] = 8, [ORR_CHAR] = 1, [ORR_STRING] = 8, [ORR_LIST] = 8};
-    return kind < sizeof bytes && bytes[kind] ? bytes[kind] : 1;
-}
 
 static inline void flat_walk_within(const orr_type *type, const flat_field *outer,
                                     flat_visitor *visit, void *user)
@@ -93,7 +84,7 @@ static inline void flat_put_field(void *writer, const flat_field *field)
     wire_put_text(writer, field->name);
     wire_put_int(writer, field->leaf->kind, 1);
     wire_put_n(writer, field->offset);
-    wire_put_n(writer, field->leaf->bytes / flat_value_bytes(field->leaf->kind));
+    wire_put_n(writer, field->leaf->bytes / kind_bytes(field->leaf->kind));
 }
 
 static inline void flat_put_layout(wire_writer *w, const orr_type *type)

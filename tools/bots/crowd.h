@@ -2,8 +2,8 @@
 #ifndef BOTS_CROWD_H
 #define BOTS_CROWD_H
 
-#include "../orrery/histogram.h"
 #include "bot.h"
+#include "histogram.h"
 #include "token.h"
 
 #include <signal.h>

@@ -1,5 +1,5 @@
 /* `orrery bots`: players that join a server over real sockets. */
-#include "../orrery/arguments.h"
+#include "arguments.h"
 #include "summary.h"
 #include "websocket.h"
 

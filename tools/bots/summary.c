@@ -1,6 +1,6 @@
 #include "summary.h"
 
-#include "../orrery/command.h"
+#include "complain.h"
 
 enum {
     MAX_REASONS = 8

@@ -1,7 +1,7 @@
 #include "websocket.h"
 
-#include "../../plugins/common/wire.h"
-#include "../../plugins/common/ws.h"
+#include "wire.h"
+#include "ws.h"
 
 #include <ctype.h>
 #include <poll.h>

@@ -4,7 +4,7 @@
 OBJCOPY ?= objcopy
 
 CLIENT_SOURCES := $(wildcard tools/client/*.c)
-CLIENT_INCLUDES := -Itools/client $(PLUGIN_INCLUDES)
+CLIENT_INCLUDES := -Itools/client $(TOOL_INCLUDES)
 CLIENT_SONAME := liborrery-client.so.1
 CLIENT_HEADERS := $(patsubst tools/client/%,%,$(wildcard tools/client/orrery/*.h))
 
@@ -17,7 +17,7 @@ HELPERS := $(foreach name,bots token replay,$(call unless_left_out,$(name),orrer
 
 all: $(addprefix $(BUILD)/,$(CLIENT_INCLUDED:%=include/%) $(CLIENT_LIBRARIES) $(CLIENT_PC) $(HELPERS))
 
-$(foreach name,client bots token,$(BUILD)/objects/tools/$(name)/%.o): LOCAL := $(CLIENT_INCLUDES)
+$(foreach name,client bots,$(BUILD)/objects/tools/$(name)/%.o): LOCAL := $(CLIENT_INCLUDES)
 
 $(CLIENT_HEADERS:%=$(BUILD)/include/%): $(BUILD)/include/%: tools/client/%
 	@mkdir -p $(@D) && cp $< $@
@@ -38,11 +38,9 @@ $(BUILD)/liborrery-client.so: $(BUILD)/$(CLIENT_SONAME)
 $(BUILD)/orrery-client.pc: tools/client/orrery-client.pc.in abi/orrery/host.h Makefile
 	$(call SAY,GEN) mkdir -p $(@D) && sed 's/@VERSION@/$(call defined,ORR_VERSION,host.h)/' $< >$@
 
-HELPER_SOURCES := tools/orrery/complain.c tools/orrery/arguments.c
-
-$(BUILD)/orrery-bots: $(call objects,$(wildcard tools/bots/*.c) $(HELPER_SOURCES)) \
-                      $(call objects,tools/orrery/histogram.c) $(BUILD)/liborrery-client.a
+$(BUILD)/orrery-bots: $(call objects,$(wildcard tools/bots/*.c)) $(TOOLS_LIBRARY) \
+                      $(BUILD)/liborrery-client.a
 	$(LINK) $^ $(call library_flags,tools/bots/,libs)
 
-$(BUILD)/orrery-token: $(call objects,$(wildcard tools/token/*.c) $(HELPER_SOURCES))
+$(BUILD)/orrery-token: $(call objects,$(wildcard tools/token/*.c)) $(TOOLS_LIBRARY)
 	$(LINK) $^ $(call library_flags,tools/token/,libs)

@@ -1,9 +1,9 @@
 /* Each line is an ENet host with one peer, so it has a socket of its own and shares nothing. */
 #include "udp.h"
 
-#include "../../plugins/common/udp_address.h"
-#include "../../plugins/common/udp_peer.h"
-#include "../../plugins/common/wire.h"
+#include "udp_address.h"
+#include "udp_peer.h"
+#include "wire.h"
 
 enum {
     CONNECT_MS = 3000,

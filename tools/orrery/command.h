@@ -2,12 +2,9 @@
 #ifndef TOOLS_COMMAND_H
 #define TOOLS_COMMAND_H
 
-#include <orrery/host.h>
+#include "complain.h"
 
-enum {
-    EXIT_FAILED = 1, /* at run time */
-    EXIT_BAD_INPUT = 2,
-};
+#include <orrery/host.h>
 
 typedef struct command_line {
     const char *operand; /* a config, or a name */
@@ -39,12 +36,6 @@ int command_helper(char **words, const char *packages);
  * `config` may be null. The caller destroys the kernel, after a failure too. */
 orr_status command_create_kernel(const command_line *line, const char *config,
                                  orr_kernel_options options, orr_kernel **kernel);
-
-/* Prints "orrery: message" on stderr, with control characters made harmless. */
-void command_complain(const char *format, ...) ORR_PRINTF(1);
-
-/* `status`, unless the result could not be written. */
-int command_finish_output(int status);
 
 /* The exit status for a failure to start, or for ORR_OK. It prints the message. */
 int command_exit_status(orr_status status);

@@ -4,7 +4,7 @@
 
 #include "../../plugins/ops/control/address.h"
 #include "../../plugins/ops/control/grammar.h"
-#include "../../plugins/ops/control/quote.h"
+#include "quote.h"
 
 #include <dirent.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 #include "report.h"
 
-#include "../../plugins/ops/control/metric.h"
+#include "metric.h"
 
 #include <inttypes.h>
 

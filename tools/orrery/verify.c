@@ -3,8 +3,8 @@
  * same second from the wall clock, so each stretch is run once more, seconds later. */
 #include "verify.h"
 
-#include "../../plugins/common/monotonic.h"
 #include "command.h"
+#include "monotonic.h"
 
 #include <orrery/clock.h>
 

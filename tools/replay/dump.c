@@ -1,6 +1,6 @@
 #include "dump.h"
 
-#include "../orrery/sight.h"
+#include "sight.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* `orrery replay`: its command line, and what it says at the end. */
-#include "../orrery/arguments.h"
+#include "arguments.h"
 #include "dump.h"
 #include "player.h"
 

@@ -1,6 +1,6 @@
 #include "player.h"
 
-#include "../../plugins/common/monotonic.h"
+#include "monotonic.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,9 +3,9 @@
 #define REPLAY_PLAYER_H
 
 #include "../../plugins/ops/journal/archive.h"
-#include "../orrery/difference.h"
-#include "../orrery/status_line.h"
+#include "difference.h"
 #include "stage.h"
+#include "status_line.h"
 
 #include <stdatomic.h>
 

@@ -3,7 +3,7 @@
 #include "stage.h"
 
 #include "../../plugins/ops/journal/builds.h"
-#include "../orrery/home.h"
+#include "home.h"
 
 #include <fcntl.h>
 #include <stdio.h>

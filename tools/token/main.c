@@ -1,5 +1,5 @@
 /* `orrery token`: prints a join token. */
-#include "../orrery/arguments.h"
+#include "arguments.h"
 #include "plain_text.h"
 #include "token.h"
 

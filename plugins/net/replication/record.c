@@ -29,7 +29,7 @@ static void put_value(void *b, const flagged *f, const stamped *v)
             bits_put(b, data[at], 8);
         return;
     }
-    const uint32_t step = flat_value_bytes(f->kind);
+    const uint32_t step = kind_bytes(f->kind);
     for (uint32_t at = 0; at < v->bytes; at += step)
         put_number(b, f->kind, data + at, step);
 }

@@ -82,7 +82,7 @@ static void add_field(void *user, const flat_field *flat)
     wire_put_text(&m->fields, flat->name);
     wire_put_int(&m->fields, f.kind, 1);
     wire_put_int(&m->fields, f.is_owner_only, 1);
-    wire_put_n(&m->fields, f.bytes / flat_value_bytes(f.kind));
+    wire_put_n(&m->fields, f.bytes / kind_bytes(f.kind));
     if (f.item)
         flat_put_layout(&m->fields, f.item);
 }

@@ -58,11 +58,11 @@ static bool is_same_chars(const orr_field *fields[2], char *places[2])
 static bool values_differ(const sight s[2], const orr_field *fields[2], char *places[2],
                           difference *d)
 {
-    const uint32_t bytes = sight_value_bytes(fields[0]);
+    const uint32_t bytes = value_bytes(fields[0]);
     const orr_kind kind = fields[0]->kind == fields[1]->kind ? fields[0]->kind : 0;
     if (kind == ORR_STRING ? is_same_string(s, places)
         : kind == ORR_CHAR ? is_same_chars(fields, places)
-                           : kind && kind < ORR_CHAR && bytes == sight_value_bytes(fields[1]) &&
+                           : kind && kind < ORR_CHAR && bytes == value_bytes(fields[1]) &&
                                  memcmp(places[0], places[1], bytes) == 0)
         return false;
     char *one = print_value(s[0].orr, fields[0], places[0]);
@@ -99,7 +99,7 @@ static bool cells_differ(const sight s[2], const orr_field *fields[2], uint32_t 
 {
     const orr_kind kind = fields[0]->kind;
     const bool nests = kind == fields[1]->kind && (kind == ORR_STRUCT || kind == ORR_LIST);
-    const uint32_t steps[] = {sight_value_bytes(fields[0]), sight_value_bytes(fields[1])};
+    const uint32_t steps[] = {value_bytes(fields[0]), value_bytes(fields[1])};
     for (uint32_t i = 0; i < fields[0]->bytes / steps[0] && i < fields[1]->bytes / steps[1]; i++) {
         char *places[] = {sight_place(&s[0], fields[0], row) + (size_t)i * steps[0],
                           sight_place(&s[1], fields[1], row) + (size_t)i * steps[1]};

@@ -1,7 +1,6 @@
-/* Writing any bytes as text that is harmless on a terminal, and valid in JSON. `orrery ctl`
- * includes this too. */
-#ifndef CONTROL_QUOTE_H
-#define CONTROL_QUOTE_H
+/* Writing any bytes as text that is harmless on a terminal, and valid in JSON. */
+#ifndef COMMON_QUOTE_H
+#define COMMON_QUOTE_H
 
 #include "utf8.h"
 

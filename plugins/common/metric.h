@@ -1,6 +1,6 @@
-/* Writing a metric with its name. `orrery run` includes this too, so that the two agree. */
-#ifndef CONTROL_METRIC_H
-#define CONTROL_METRIC_H
+/* Writing a metric with its name. `orrery run` and `orrery ctl status` agree on it. */
+#ifndef COMMON_METRIC_H
+#define COMMON_METRIC_H
 
 #include <orrery/reflect.h>
 

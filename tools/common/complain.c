@@ -1,5 +1,4 @@
-/* What every command says when it fails. It needs no kernel, so the helper programs have it too. */
-#include "command.h"
+#include "complain.h"
 
 #include <errno.h>
 #include <stdarg.h>

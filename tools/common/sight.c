@@ -1,7 +1,5 @@
 #include "sight.h"
 
-#include "../../plugins/ops/control/value.h"
-
 bool sight_is_hashed(const orr_block_view *view)
 {
     return view->info->state_class <= ORR_CLASS_DERIVED;
@@ -21,11 +19,6 @@ sight sight_within(orr_context *orr, const orr_field *field, char *place)
     const orr_list list = *(const orr_list *)(void *)place;
     char *items = (char *)orr->list_items(orr, list);
     return (sight){orr, field->type, items, items ? list.bytes / field->type->row_bytes : 0, 0};
-}
-
-uint32_t sight_value_bytes(const orr_field *field)
-{
-    return value_bytes(field);
 }
 
 void sight_put_value(FILE *out, orr_context *orr, const orr_field *field, char *place)

@@ -1,7 +1,6 @@
-/* The two layouts, and `orrery path`, which tells a Makefile about them. */
 #include "home.h"
 
-#include "command.h"
+#include "complain.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -9,13 +8,12 @@
 #include <unistd.h>
 
 static const struct {
-    const char *name;
     const char *built;     /* after the program's folder */
     const char *installed; /* after the prefix */
 } parts[HOME_PART_COUNT] = {
-    [HOME_HEADERS] = {"headers", "/include", "/include"},
-    [HOME_LIBRARY] = {"library", "", "/lib"},
-    [HOME_PLUGINS] = {"plugins", "/plugins", "/lib/orrery/plugins"},
+    [HOME_HEADERS] = {"/include", "/include"},
+    [HOME_LIBRARY] = {"", "/lib"},
+    [HOME_PLUGINS] = {"/plugins", "/lib/orrery/plugins"},
 };
 
 bool home_find_program(char path[PATH_MAX])
@@ -62,28 +60,4 @@ bool home_find(home_part part, char path[PATH_MAX])
         return true;
     command_complain("the path of this program is too long: %s", folder);
     return false;
-}
-
-static int print_path(home_part part)
-{
-    char path[PATH_MAX];
-    if (!home_find(part, path))
-        return EXIT_FAILED;
-    if (access(path, F_OK) != 0) {
-        command_complain("cannot find the %s in %s: %s; keep the program in the tree that `make` "
-                         "or `make install` wrote",
-                         parts[part].name, path, strerror(errno));
-        return EXIT_FAILED;
-    }
-    puts(path);
-    return 0;
-}
-
-int command_path(const command_line *line)
-{
-    for (home_part part = 0; part < HOME_PART_COUNT; part++)
-        if (strcmp(line->operand, parts[part].name) == 0)
-            return print_path(part);
-    command_complain("there is no path for \"%s\": use headers, library or plugins", line->operand);
-    return EXIT_BAD_INPUT;
 }

@@ -2,7 +2,7 @@
 #ifndef TOOLS_ARGUMENTS_H
 #define TOOLS_ARGUMENTS_H
 
-#include "command.h"
+#include "complain.h"
 
 /* It has one of the three places for its value. A table of them ends with a null name. */
 typedef struct argument {

@@ -2,6 +2,8 @@
 #ifndef TOOLS_SIGHT_H
 #define TOOLS_SIGHT_H
 
+#include "value_text.h"
+
 #include <orrery/host.h>
 
 #include <stdio.h>
@@ -28,9 +30,6 @@ static inline char *sight_place(const sight *s, const orr_field *field, uint32_t
                ? s->rows + (size_t)field->offset * s->column_rows + (size_t)row * field->bytes
                : s->rows + (size_t)row * s->type->row_bytes + field->offset;
 }
-
-/* The size of each of those; a whole array of char is one. */
-uint32_t sight_value_bytes(const orr_field *field);
 
 void sight_put_value(FILE *out, orr_context *orr, const orr_field *field, char *place);
 void sight_put_row(FILE *out, const sight *s, uint32_t row);

@@ -1,0 +1,17 @@
+#ifndef COMMON_KIND_H
+#define COMMON_KIND_H
+
+#include <orrery/state.h>
+
+/* The size of one value of any kind but ORR_STRUCT. It is never 0, so it can be divided by. */
+static inline uint32_t kind_bytes(orr_kind kind)
+{
+    static const uint8_t bytes[] = {
+        [ORR_I8] = 1,     [ORR_I16] = 2,  [ORR_I32] = 4,    [ORR_I64] = 8,
+        [ORR_U8] = 1,     [ORR_U16] = 2,  [ORR_U32] = 4,    [ORR_U64] = 8,
+        [ORR_F32] = 4,    [ORR_F64] = 8,  [ORR_BOOL] = 1,   [ORR_FIXED] = 4,
+        [ORR_HANDLE] = 8, [ORR_CHAR] = 1, [ORR_STRING] = 8, [ORR_LIST] = 8};
+    return kind < sizeof bytes && bytes[kind] ? bytes[kind] : 1;
+}
+
+#endif
