@@ -54,6 +54,8 @@ static void note_before(orr_stored_block *block)
     block->before.is_from_attach = block->is_from_attach;
     block->before.is_declared = block->is_declared;
     block->before.is_retired = block->is_retired;
+    block->before.id = block->id;
+    block->before.former_id = block->former_id;
     block->before.kept = block->kept;
     block->before.rows.info = block->rows.info;
 }
@@ -78,8 +80,8 @@ static void replace_rows(orr_stored_block *block, orr_rows fresh)
 static orr_status start_afresh(orr_stored_block *block, const orr_block_info *info)
 {
     orr_rows fresh = {.view.size = sizeof fresh.view, .info = *info};
-    fresh.view.open = is_to_be_open(kernel_of(block), info);
-    ORR_TRY(set_count(block->claim.owner, &fresh, fresh.view.open ? info->rows : 0));
+    fresh.view.is_open = is_to_be_open(kernel_of(block), info);
+    ORR_TRY(set_count(block->claim.owner, &fresh, fresh.view.is_open ? info->rows : 0));
     replace_rows(block, fresh);
     return ORR_OK;
 }
@@ -90,7 +92,7 @@ static orr_status migrate(orr_stored_block *block, const orr_block_info *info)
 {
     orr_kernel *kernel = kernel_of(block);
     orr_rows old = block->rows;
-    orr_rows fresh = {.view = {.size = sizeof fresh.view, .open = true}, .info = *info};
+    orr_rows fresh = {.view = {.size = sizeof fresh.view, .is_open = true}, .info = *info};
     if (info->layout == ORR_LAYOUT_SINGLE && old.view.count > 1)
         return ORR_FAIL(ORR_INVALID, "it has %u rows, and an ORR_STATE has one", old.view.count);
     ORR_TRY(orr_rows_resize(&kernel->guard, &fresh, old.view.count));
@@ -213,13 +215,18 @@ static orr_status check_metrics(const orr_instance *owner, const orr_type *type)
     return ORR_OK;
 }
 
+static uint64_t id_of(const orr_instance *owner, const char *name)
+{
+    return name ? orr_name_hash(orr_name_hash(owner->context.id, "."), name) : 0;
+}
+
 /* A block that is new begins as a retired one with no rows, which is what undoing it leaves. */
 static orr_status find_block(orr_instance *owner, const orr_block_info *info,
                              orr_stored_block **found)
 {
     orr_kernel *kernel = owner->kernel;
     orr_block_store *store = &kernel->blocks;
-    const uint64_t id = orr_name_hash(orr_name_hash(owner->context.id, "."), info->name);
+    const uint64_t id = id_of(owner, info->name);
     for (*found = store->first; *found; *found = (*found)->next)
         if ((*found)->id == id)
             return ORR_OK;
@@ -234,10 +241,38 @@ static orr_status find_block(orr_instance *owner, const orr_block_info *info,
     *block =
         (orr_stored_block){.rows.info = *info, .claim.owner = owner, .id = id, .is_retired = true};
     block->rows.info.name = name;
+    block->rows.info.was = NULL;
     *(store->last ? &store->last->next : &store->first) = block;
     *found = store->last = block;
     store->count++;
     return ORR_OK;
+}
+
+/* For a block that the last build lacked: finds the one that it had in its place, by the .was of
+ * either, and has the two trade names. So the rows stay where they are. */
+static orr_stored_block *take_over_former(orr_stored_block *block, uint64_t former_id)
+{
+    const orr_instance *owner = block->claim.owner;
+    if (!block->is_retired || !owner->kernel->change)
+        return block;
+    ORR_EACH (orr_stored_block, former, owner->kernel->blocks.first) {
+        const bool is_kin =
+            former->id == former_id || (former->former_id == block->id && orr_goes_back(owner));
+        if (!is_kin || former->is_retired || is_held(former))
+            continue;
+        note_before(block);
+        note_before(former);
+        const uint64_t id = block->id;
+        const char *name = block->rows.info.name;
+        block->id = former->id;
+        block->rows.info.name = former->rows.info.name;
+        former->id = id;
+        former->rows.info.name = name;
+        orr_change_note(owner->kernel->change, "%s.%s is renamed to %s", owner->name,
+                        block->rows.info.name, name);
+        return former;
+    }
+    return block;
 }
 
 static bool is_described_by(const orr_stored_block *block, const orr_block_info *info)
@@ -255,7 +290,8 @@ static orr_status claim(orr_instance *owner, orr_block_info info, bool is_declar
     orr_kept_type *kept = NULL;
     ORR_TRY(adopt_info(owner, &info, &kept));
     ORR_TRY(find_block(owner, &info, claimed));
-    orr_stored_block *block = *claimed;
+    const uint64_t former_id = id_of(owner, info.was);
+    orr_stored_block *block = *claimed = take_over_former(*claimed, former_id);
     if (is_held(block) && is_declared)
         return ORR_FAIL(ORR_INVALID, "it is declared twice");
     if (is_held(block) && !is_described_by(block, &info))
@@ -269,7 +305,9 @@ static orr_status claim(orr_instance *owner, orr_block_info info, bool is_declar
     if (info.layout == ORR_LAYOUT_SINGLE)
         ORR_TRY(check_metrics(owner, info.type));
     info.name = block->rows.info.name;
+    info.was = NULL; /* which is the build's own text */
     note_before(block);
+    block->former_id = former_id;
     block->claim = orr_claim_by(owner);
     block->is_from_attach = !owner->attached;
     block->kept = kept;
@@ -341,7 +379,7 @@ orr_status orr_block_resize(orr_context *orr, const orr_block *view, uint32_t co
         return ORR_FAIL(ORR_INVALID, "plugin \"%s\" may resize its own blocks only", orr->name);
     const orr_block_info *info = &block->rows.info;
     ORR_TRY(orr_block_may_write(orr, info->state_class));
-    if (!view->open)
+    if (!view->is_open)
         return ORR_FAIL(ORR_CLOSED, "block \"%s.%s\" needs the %s scope, which is closed",
                         orr->name, info->name, orr_scope_name(info->scope));
     if (info->layout == ORR_LAYOUT_SINGLE)
@@ -379,7 +417,7 @@ orr_status orr_block_restore(orr_stored_block *block, const orr_rows *saved, boo
         return status;
     }
     if (block->is_retired || (!orr_block_is_hashed(block) &&
-                              block->rows.view.open == is_to_be_open(kernel, &block->rows.info)))
+                              block->rows.view.is_open == is_to_be_open(kernel, &block->rows.info)))
         return ORR_OK;
     if (orr_block_is_hashed(block) && block->rows.info.rows > 0 && is_new) {
         block->is_retired = true; /* even its first rows would be a trace of the future */
@@ -393,6 +431,7 @@ orr_status orr_block_clear_all(const orr_kernel *kernel)
 {
     ORR_EACH (orr_stored_block, block, kernel->blocks.first) {
         const orr_block_info *info = &block->rows.info;
+        block->is_loaded = false;
         if (block->is_retired || (orr_block_is_hashed(block) &&
                                   !(is_held(block) && block->is_from_attach) && info->rows)) {
             block->is_retired = true;
@@ -422,6 +461,16 @@ static orr_status adopt_saved(orr_stored_block *block, const orr_saved_block *sa
     return ORR_OK;
 }
 
+/* The block that takes the saved rows of `named`: itself, unless it has been renamed since. */
+static orr_stored_block *find_heir(orr_stored_block *named)
+{
+    named->is_loaded = true;
+    ORR_EACH (orr_stored_block, heir, is_held(named) ? NULL : kernel_of(named)->blocks.first)
+        if (heir->former_id == named->id && is_held(heir) && !heir->is_loaded)
+            return heir;
+    return named;
+}
+
 orr_status orr_block_load(orr_instance *owner, const orr_saved_block *saved)
 {
     orr_stored_block *block = NULL;
@@ -429,6 +478,7 @@ orr_status orr_block_load(orr_instance *owner, const orr_saved_block *saved)
     const uint32_t count = saved->rows.count;
     ORR_TRY(orr_type_copy(owner->kernel, saved->rows.type, ORR_TYPE_WHOLE, &described.type));
     ORR_TRY(find_block(owner, &described, &block));
+    block = find_heir(block);
     const bool is_removed = !is_held(block) && owner->member && saved->is_from_attach;
     if (is_removed && count)
         orr_log_write(&owner->kernel->host.context, ORR_LOG_WARNING,
@@ -437,7 +487,7 @@ orr_status orr_block_load(orr_instance *owner, const orr_saved_block *saved)
 
     orr_rows *rows = &block->rows;
     const bool is_single = rows->info.layout == ORR_LAYOUT_SINGLE;
-    if (is_removed || !orr_block_is_hashed(block) || !saved->is_open || !rows->view.open ||
+    if (is_removed || !orr_block_is_hashed(block) || !saved->is_open || !rows->view.is_open ||
         (is_single && count == 0))
         return orr_encoding_take(&saved->rows, owner, "", NULL);
     if (is_single && count > 1)
@@ -463,6 +513,8 @@ void orr_block_undo(const orr_kernel *kernel)
         block->is_from_attach = block->before.is_from_attach;
         block->is_declared = block->before.is_declared;
         block->is_retired = block->before.is_retired;
+        block->id = block->before.id;
+        block->former_id = block->before.former_id;
         block->kept = block->before.kept;
         block->before.is_noted = block->before.has_rows = false;
         connect(block);
@@ -492,7 +544,7 @@ void orr_block_settle(const orr_kernel *kernel)
 orr_status orr_block_open_scope(const orr_kernel *kernel, orr_scope scope)
 {
     ORR_EACH (orr_stored_block, block, kernel->blocks.first) {
-        if (block->rows.info.scope != scope || block->rows.view.open)
+        if (block->rows.info.scope != scope || block->rows.view.is_open)
             continue;
         block->is_retired |= orr_is_absent(block->claim.owner); /* no save has its first rows */
         ORR_TRY(block->is_retired ? ORR_OK : start_afresh(block, &block->rows.info));

@@ -11,6 +11,8 @@ typedef struct orr_stored_block {
     struct orr_stored_block *next;
     orr_claim claim;
     uint64_t id;         /* the hash of "plugin.name" */
+    uint64_t former_id;  /* the same of its .was; or 0 */
+    bool is_loaded;      /* the latest save to be loaded had it under this name */
     orr_kept_type *kept; /* whose layout it follows; or null */
     bool is_from_attach; /* or from the descriptor, so that each build has to ask for it again */
     bool is_declared;    /* in the descriptor, so that a member of `self` follows it */
@@ -23,6 +25,8 @@ typedef struct orr_stored_block {
         bool is_from_attach;
         bool is_declared;
         bool is_retired;
+        uint64_t id;
+        uint64_t former_id;
         orr_kept_type *kept;
         orr_rows rows;
     } before;

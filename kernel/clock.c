@@ -4,6 +4,8 @@
 #include "schedule.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 #define WARNING_GAP_NS (5 * ORR_SECOND)
@@ -96,7 +98,8 @@ orr_status orr_kernel_run(orr_kernel *kernel, uint64_t frames, uint32_t flags)
     orr_schedule schedule = {orr_clock_now(), kernel->settings.max_catch_up};
 
     bool was_paused = false;
-    for (uint64_t done = 0; done < frames && !atomic_load(&clock->stopping);) {
+    for (uint64_t done = 0;
+         done < frames && !atomic_load(&clock->stopping) && !clock->failure[0];) {
         const bool paused = atomic_load(&clock->paused);
         if (was_paused && !paused)
             orr_schedule_resume(&schedule, orr_clock_now());
@@ -113,7 +116,8 @@ orr_status orr_kernel_run(orr_kernel *kernel, uint64_t frames, uint32_t flags)
         schedule.deadline_ns += period_ns(clock) - former_ns;
     }
     atomic_store(&clock->stopping, false);
-    return flags & ORR_RUN_SETTLE ? orr_frame_idle(kernel) : ORR_OK;
+    ORR_TRY(flags & ORR_RUN_SETTLE ? orr_frame_idle(kernel) : ORR_OK);
+    return clock->failure[0] ? ORR_FAIL(ORR_FAILED, "%s", clock->failure) : ORR_OK;
 }
 
 static orr_ticker *ticker_of(const orr_clock *clock)
@@ -150,6 +154,18 @@ static orr_status stop_clock(const orr_clock *clock)
     return order(clock, &ticker_of(clock)->stopping, true);
 }
 
+static orr_status fail_run(const orr_clock *clock, const char *why)
+{
+    orr_ticker *ticker = ticker_of(clock);
+    if (!why)
+        return ORR_FAIL(ORR_INVALID, "say why the run is to fail");
+    ORR_TRY(orr_kernel_check_thread(orr_kernel_of(clock->slot.provider), "fail the run"));
+    if (!ticker->failure[0])
+        snprintf(ticker->failure, sizeof ticker->failure, "plugin \"%s\" has ended the run: %s",
+                 clock->slot.caller->name, why);
+    return stop_clock(clock);
+}
+
 static orr_status set_interval(const orr_clock *clock, int64_t interval_ns)
 {
     ORR_TRY(orr_frame_check_change(orr_kernel_of(clock->slot.provider), "set the interval"));
@@ -173,12 +189,14 @@ static orr_status get_state(const orr_clock *clock, orr_clock_state *state)
 {
     ORR_TRY(orr_kernel_check_thread(orr_kernel_of(clock->slot.provider), "read the clock"));
     const orr_ticker *ticker = ticker_of(clock);
-    if (state->size < sizeof *state)
+    if (state->size < sizeof state->size)
         return ORR_FAIL(ORR_INVALID, "set the size of the orr_clock_state before the call");
-    state->paused = atomic_load(&ticker->paused);
-    state->interval_ns = ticker->interval_ns;
-    state->dropped_ticks = ticker->dropped_ticks;
-    state->speed = ticker->speed;
+    const orr_clock_state now = {.size = state->size,
+                                 .is_paused = atomic_load(&ticker->paused),
+                                 .interval_ns = ticker->interval_ns,
+                                 .dropped_ticks = ticker->dropped_ticks,
+                                 .speed = ticker->speed};
+    memcpy(state, &now, now.size < sizeof now ? now.size : sizeof now);
     return ORR_OK;
 }
 
@@ -193,6 +211,7 @@ const orr_clock orr_clock_interface = {
     .resume = resume_clock,
     .step = step_clock,
     .stop = stop_clock,
+    .fail = fail_run,
     .set_interval = set_interval,
     .state = get_state,
     .nudge = nudge,

@@ -2,6 +2,8 @@
 #ifndef KERNEL_CLOCK_H
 #define KERNEL_CLOCK_H
 
+#include "bounds.h"
+
 #include <orrery/clock.h>
 #include <orrery/host.h>
 
@@ -21,6 +23,7 @@ typedef struct orr_ticker {
     atomic_bool is_nudged;
     _Atomic uint64_t steps;
     sem_t wake;
+    char failure[ORR_MAX_MESSAGE]; /* why the run is to end; or "" */
 } orr_ticker;
 
 /* CLOCK_MONOTONIC, in nanoseconds. */

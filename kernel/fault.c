@@ -65,10 +65,11 @@ static void describe(orr_kernel *kernel, const orr_signal *caught, orr_strike *s
 {
     const bool is_kernels_thread = orr_guard_entered() == kernel;
     strike->blamed = is_kernels_thread ? kernel->current : &kernel->host;
-    strike->depth = caught->depth;
+    strike->stack[caught->depth].size = 0;
     for (uint32_t i = 0; i < caught->depth; i++) {
         orr_instance *plugin = orr_fault_plugin_at(kernel, caught->stack[i]);
-        strike->stack[i] = (orr_stack_frame){caught->stack[i], plugin ? plugin->name : NULL};
+        strike->stack[i] = (orr_stack_frame){sizeof(orr_stack_frame), caught->stack[i],
+                                             plugin ? plugin->name : NULL};
         if (arrival_of(plugin) > arrival_of(strike->blamed))
             strike->blamed = plugin;
     }
@@ -91,7 +92,7 @@ void orr_fault_record_failure(orr_kernel *kernel)
         return;
     const bool is_callees = faults->failed && faults->failed_caller == kernel->current;
     faults->strike.blamed = is_callees ? faults->failed : kernel->current;
-    faults->strike.depth = 0;
+    faults->strike.stack[0].size = 0;
     note_moment(kernel, &faults->strike);
     snprintf(faults->strike.cause, sizeof faults->strike.cause, "%s", orr_last_error());
 }
@@ -105,8 +106,7 @@ static orr_fault fault_of(const orr_strike *strike)
                        .build = member ? member->builds[0].build->label : "",
                        .phase = strike->phase,
                        .frame = strike->frame,
-                       .stack = strike->stack,
-                       .depth = strike->depth};
+                       .stack = strike->stack};
 }
 
 /* Leaves the first line of the report as this thread's message. */
@@ -126,7 +126,7 @@ static void report(void *data)
 
     const orr_recover *recover = kernel->faults.recover;
     if (recover->explain(recover, &fault) != ORR_OK)
-        for (uint32_t i = 0; i < fault.depth; i++)
+        for (uint32_t i = 0; fault.stack[i].size; i++)
             orr_log_write(host, ORR_LOG_ERROR, "  #%u %p %s", i, fault.stack[i].address,
                           fault.stack[i].plugin ? fault.stack[i].plugin : "");
     kernel->faults.is_reporting = false;

@@ -23,8 +23,7 @@ typedef struct orr_strike {
     const char *moment;
     uint64_t frame;
     char cause[ORR_MAX_MESSAGE];
-    orr_stack_frame stack[ORR_MAX_STACK_FRAMES];
-    uint32_t depth;
+    orr_stack_frame stack[ORR_MAX_STACK_FRAMES + 1]; /* a table */
 } orr_strike;
 
 typedef struct orr_fault_log {

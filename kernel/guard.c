@@ -89,7 +89,7 @@ void orr_guard_init(orr_kernel *kernel)
 
     if (choice == CHOICE_AUTO && keys[ORR_CLASS_WORLD] >= 0 && keys[ORR_CLASS_DERIVED] >= 0)
         guard->mode = ORR_GUARD_KEYS;
-    else if (choice == CHOICE_PAGES || kernel->options.dev)
+    else if (choice == CHOICE_PAGES || kernel->options.is_dev)
         guard->mode = ORR_GUARD_PAGES;
     if (guard->mode == ORR_GUARD_KEYS)
         set_thread_rights(guard->rights);

@@ -36,7 +36,7 @@ static orr_status open_build(orr_change *change, const orr_edit *swap, const cha
     else
         return ORR_FAIL(ORR_INVALID, "the file of \"%s\" is gone; name another", name);
 
-    if (change->kernel->options.dev && (*build)->image.globals[0])
+    if (change->kernel->options.is_dev && (*build)->image.globals[0])
         orr_change_warn(change,
                         "plugin \"%s\" has mutable globals, which a swap resets and no hash or "
                         "recovery sees: %s; move them into its state",

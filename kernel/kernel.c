@@ -132,7 +132,7 @@ static orr_status read_settings(orr_kernel *kernel)
 {
     orr_roster *roster = kernel->roster;
     const orr_config_entry *on_fault = orr_config_find(&roster->config, "kernel", "on_fault");
-    if (!on_fault && kernel->options.dev)
+    if (!on_fault && kernel->options.is_dev)
         ORR_TRY(orr_config_set(&roster->config, "kernel.on_fault=recover", "--dev", &on_fault));
     ORR_TRY(orr_section_read(&roster->config, &roster->settings));
     kernel->settings = roster->settings;

@@ -12,7 +12,7 @@
 
 static bool has_journal(const orr_kernel *kernel)
 {
-    return kernel->recorder.journal->slot.available && !kernel->options.is_trial;
+    return kernel->recorder.journal->slot.is_available && !kernel->options.is_trial;
 }
 
 bool orr_recorder_is_on(const orr_kernel *kernel)
@@ -217,9 +217,10 @@ static orr_status tap_assets(const orr_recording *recording, orr_asset_tap *tap,
     return is_taken ? ORR_FAIL(ORR_REFUSED, "the assets are tapped already") : ORR_OK;
 }
 
-static bool is_playing(const orr_recording *recording)
+static orr_status is_playing(const orr_recording *recording, bool *answer)
 {
-    return kernel_of(recording)->recorder.is_playing;
+    *answer = kernel_of(recording)->recorder.is_playing;
+    return ORR_OK;
 }
 
 const orr_recording orr_recorder_interface = {

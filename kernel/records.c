@@ -88,4 +88,22 @@ static orr_status decode(const orr_records *records, const void *from, size_t by
     return status;
 }
 
-const orr_records orr_records_interface = {.encode = encode, .decode = decode};
+static orr_status initialize(const orr_records *records, const orr_type *type, void *rows,
+                             uint32_t count)
+{
+    orr_kernel *kernel = orr_kernel_of(records->slot.caller);
+    ORR_TRY(orr_kernel_check_thread(kernel, "initialize rows"));
+    if (!rows)
+        return ORR_FAIL(ORR_INVALID, "`initialize` needs rows");
+    ORR_TRY(orr_type_copy(kernel, type, ORR_TYPE_WHOLE, &type));
+    const orr_rows all =
+        orr_rows_over(type, memset(rows, 0, (size_t)count * type->row_bytes), count);
+    orr_rows_initialize(&all, 0, count);
+    return ORR_OK;
+}
+
+const orr_records orr_records_interface = {
+    .encode = encode,
+    .decode = decode,
+    .initialize = initialize,
+};

@@ -18,13 +18,13 @@ void orr_reflect_show(const orr_instance *instance, orr_plugin_visitor *visit, v
 {
     const orr_build *build = instance->member ? instance->member->builds[0].build : NULL;
     const orr_plugin_view view = {.size = sizeof view,
-                                  .running = instance->life.running,
+                                  .is_running = instance->life.running,
                                   .path = build ? build->path : "",
                                   .plugin = &instance->plugin,
                                   .build = build ? build->label : "",
                                   .came_late = build && instance->member->builds[0].roster > 1,
                                   .went_back = orr_goes_back(instance),
-                                  .paused = instance->paused,
+                                  .is_paused = instance->paused,
                                   .inode = build ? build->image.inode : 0,
                                   .modified_ns = build ? build->image.modified_ns : 0};
     visit(user, &view);
@@ -140,7 +140,7 @@ static orr_status visit_metrics(const orr_reflect *reflect, const char *plugin,
     ORR_EACH (const orr_stored_block, block, kernel->blocks.first) {
         const orr_rows *rows = &block->rows;
         if (block->claim.owner != instance || rows->info.layout != ORR_LAYOUT_SINGLE ||
-            !rows->view.open || block->is_retired)
+            !rows->view.is_open || block->is_retired)
             continue;
         ORR_EACH_ENTRY (orr_field, field, rows->info.type->fields) {
             if (orr_type_is_metric(field)) {
@@ -218,9 +218,10 @@ static orr_status visit_loose_ends(const orr_reflect *reflect, orr_loose_end_vis
     return ORR_OK;
 }
 
-static bool is_dev(const orr_reflect *reflect)
+static orr_status is_dev(const orr_reflect *reflect, bool *answer)
 {
-    return orr_kernel_of(reflect->slot.provider)->options.dev;
+    *answer = orr_kernel_of(reflect->slot.provider)->options.is_dev;
+    return ORR_OK;
 }
 
 const orr_reflect orr_reflect_interface = {

@@ -148,11 +148,11 @@ void orr_rows_initialize(const orr_rows *rows, size_t first, size_t count)
 orr_status orr_rows_copy(const orr_guard *guard, orr_rows *to, const orr_rows *from)
 {
     if (to->info.type != from->info.type || to->info.layout != from->info.layout ||
-        to->info.state_class != from->info.state_class || !from->view.open)
+        to->info.state_class != from->info.state_class || !from->view.is_open)
         orr_rows_free(to);
     to->info = from->info;
     ORR_TRY(orr_rows_resize(guard, to, from->view.count));
     copy_arrays(&to->view, from);
-    to->view.open = from->view.open;
+    to->view.is_open = from->view.is_open;
     return ORR_OK;
 }

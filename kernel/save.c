@@ -116,7 +116,8 @@ static void write_block(orr_sink *sink, const orr_save *save, const saved_block 
 {
     const orr_block_info *info = &block->rows.info;
     const uint8_t facts[] = {(uint8_t)info->state_class, (uint8_t)info->scope,
-                             (uint8_t)info->layout, block->is_from_attach, block->rows.view.open};
+                             (uint8_t)info->layout, block->is_from_attach,
+                             block->rows.view.is_open};
     orr_sink_put_text(sink, block->plugin);
     orr_sink_put_text(sink, info->name);
     orr_sink_put_text(sink, block->keeper);

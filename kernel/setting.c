@@ -28,7 +28,8 @@ static bool is_text(const orr_setting *setting)
 static bool has_key(const orr_setting *setting, const char *key)
 {
     const size_t length = strlen(setting->name);
-    return strncmp(key, setting->name, length) == 0 && key[length] == (setting->family ? '.' : 0);
+    return strncmp(key, setting->name, length) == 0 &&
+           key[length] == (setting->is_family ? '.' : 0);
 }
 
 const orr_setting *orr_setting_find(const orr_setting *settings, const char *key)
@@ -41,7 +42,7 @@ const orr_setting *orr_setting_find(const orr_setting *settings, const char *key
 
 static orr_status check_declaration(const orr_setting *setting)
 {
-    const size_t bytes = setting->family ? sizeof(orr_entry *) : orr_value_bytes(setting->kind);
+    const size_t bytes = setting->is_family ? sizeof(orr_entry *) : orr_value_bytes(setting->kind);
     if (orr_setting_find(turn_settings, setting->name))
         return ORR_FAIL(ORR_INVALID, "every plugin has this key already; choose another name");
     if (orr_value_bytes(setting->kind) == 0)
@@ -106,7 +107,7 @@ static orr_status read_entry(const section *s, const orr_setting *setting,
         return ORR_NO_MEMORY;
 
     orr_status status = ORR_OK;
-    if (setting->family) {
+    if (setting->is_family) {
         value->name = value->key + strlen(setting->name) + 1;
         status = orr_name_check("an entry", value->name);
     }
@@ -161,7 +162,7 @@ static orr_status refuse_key(const orr_plugin *plugin, const orr_config_entry *e
     ORR_EACH_ENTRY (orr_setting, setting, plugin->settings) {
         char key[ORR_MAX_KEY + 1];
         const char *member = dot ? dot : ".NAME";
-        snprintf(key, sizeof key, "%s%.64s", setting->name, setting->family ? member : "");
+        snprintf(key, sizeof key, "%s%.64s", setting->name, setting->is_family ? member : "");
         orr_name_suggest(&suggestion, key);
     }
     if (takes_turns(plugin))
@@ -173,7 +174,7 @@ static orr_status refuse_key(const orr_plugin *plugin, const orr_config_entry *e
     char keys[ORR_MAX_MESSAGE / 2] = "";
     ORR_EACH_ENTRY (orr_setting, setting, plugin->settings)
         snprintf(keys + strlen(keys), sizeof keys - strlen(keys), "%s %s%s", keys[0] ? "," : "",
-                 setting->name, setting->family ? ".NAME" : "");
+                 setting->name, setting->is_family ? ".NAME" : "");
     return ORR_FAIL(ORR_INVALID, "%s: unknown key \"%s\" in [%s]; this build has%s", entry->place,
                     entry->key, entry->section, keys[0] ? keys : " no keys of its own");
 }
@@ -188,7 +189,7 @@ static orr_status apply_entry(const section *s, const orr_config_entry *entry)
     }
     if (!setting)
         return refuse_key(s->plugin, entry);
-    if (setting->family)
+    if (setting->is_family)
         return ORR_OK;
     orr_entry value;
     ORR_TRY(read_entry(s, setting, entry, &value));
@@ -201,7 +202,7 @@ orr_status orr_setting_apply(const orr_config *config, orr_arena *arena, orr_plu
 {
     const section s = {config, arena, plugin, self};
     ORR_EACH_ENTRY (orr_setting, setting, plugin->settings)
-        ORR_TRY(setting->family ? apply_family(&s, setting) : apply_default(&s, setting));
+        ORR_TRY(setting->is_family ? apply_family(&s, setting) : apply_default(&s, setting));
     ORR_EACH (const orr_config_entry, entry, config->entries)
         if (entry->key[0] && strcmp(entry->section, plugin->name) == 0)
             ORR_TRY(apply_entry(&s, entry));
@@ -218,7 +219,7 @@ static void show_key(const orr_config *config, const orr_plugin *plugin, const o
             visit(user, &view);
         }
     }
-    if (!view.place && !setting->family)
+    if (!view.place && !setting->is_family)
         visit(user, &view);
 }
 

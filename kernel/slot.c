@@ -89,7 +89,7 @@ static void fill(orr_slot_link *link, orr_instance *provider)
         provider ? orr_descriptor_provided(&provider->plugin, link->id) : NULL;
     const bool available = is_served(provider, provided);
     link->slot.provider = provider ? &provider->context : NULL;
-    link->slot.available = available;
+    link->slot.is_available = available;
 
     for (size_t i = 0; i < function_count(link->slot.size); i++) {
         slot_function *function = available ? NULL : answer_closed;
@@ -107,14 +107,14 @@ void orr_slot_refresh(orr_instance *provider)
     ORR_EACH_ENTRY (orr_provide, provided, provider->plugin.provides)
         ORR_EACH (orr_slot_link, link, provider->kernel->slots)
             if (strcmp(link->id, provided->id) == 0 &&
-                !(link->slot.available && is_served(provider, provided)))
+                !(link->slot.is_available && is_served(provider, provided)))
                 fill(link, provider);
 }
 
 void orr_slot_settle(const orr_kernel *kernel)
 {
     ORR_EACH (orr_slot_link, link, kernel->slots)
-        if (!link->slot.available && link->slot.provider &&
+        if (!link->slot.is_available && link->slot.provider &&
             !orr_descriptor_provided(&orr_instance_of(link->slot.provider)->plugin, link->id))
             fill(link, NULL);
 }

@@ -78,7 +78,7 @@ static orr_status load_blocks(const orr_kernel *kernel, const orr_snapshot *snap
     size_t index = 0;
     ORR_EACH (orr_stored_block, block, kernel->blocks.first) {
         const orr_rows *saved = index < block_count(snapshot) ? rows_at(snapshot, index) : NULL;
-        ORR_TRY(orr_block_restore(block, saved && saved->view.open ? saved : NULL,
+        ORR_TRY(orr_block_restore(block, saved && saved->view.is_open ? saved : NULL,
                                   !saved || !saved->info.type));
         index++;
     }

@@ -183,7 +183,7 @@ static orr_status play(orr_kernel *kernel, orr_source *source, uint64_t last_fra
 
 orr_status orr_tape_play(orr_kernel *kernel, orr_tape *tape, uint64_t last_frame)
 {
-    orr_source source = {tape->bytes, tape->count};
+    orr_source source = {tape->data, tape->bytes};
     kernel->recorder.is_playing = true;
     const orr_status status = play(kernel, &source, last_frame);
     kernel->recorder.is_playing = false;

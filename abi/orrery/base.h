@@ -5,6 +5,7 @@
  *    means the old behaviour. Rows, payloads and small values such as orr_list carry no size.
  *  - A function may be called on the frame thread, in any phase, unless its comment says otherwise.
  *  - A function that fails has changed nothing, and leaves a message for orr_context.error.
+ *  - A struct that a function fills in has its size set by the caller, and is filled that far.
  *  - Arguments are borrowed for the call. Whatever the kernel hands out, the kernel frees.
  */
 #ifndef ORRERY_BASE_H
@@ -72,6 +73,7 @@ enum {
 /* A number with 16 bits on each side of the point. It adds up the same on every machine. */
 typedef int32_t orr_fixed;
 #define ORR_FIXED_ONE 65536
+#define ORR_TO_FIXED(constant) ((orr_fixed)((constant)*ORR_FIXED_ONE)) /* ORR_TO_FIXED(1.5) */
 
 #define ORR_MILLISECOND INT64_C(1000000)
 #define ORR_SECOND INT64_C(1000000000)
@@ -82,13 +84,13 @@ typedef struct orr_context orr_context;
  * itself and returns a status: `world->destroy(world, &entity, 1)`.
  *
  * The kernel keeps one copy of the interface for each consumer, at an address that never changes,
- * and rewrites it as the provider comes and goes. Call through it every time. While `available` is
- * false, every function answers ORR_CLOSED. This head never grows. */
+ * and rewrites it as the provider comes and goes. Call through it every time. While `is_available`
+ * is false, every function answers ORR_CLOSED. This head never grows. */
 typedef struct orr_slot {
     uint32_t size; /* of the whole interface */
-    bool available;
-    orr_context *provider;
-    orr_context *caller;
+    bool is_available;
+    orr_context *provider; /* by which a function of the interface finds its plugin's `self` */
+    orr_context *caller;   /* the consumer whose copy this is */
 } orr_slot;
 
 /* Wraps a definition that leaves out its zero members, of each of which C++ would warn. */

@@ -8,7 +8,7 @@
 
 typedef struct orr_clock_state {
     uint32_t size; /* set by the caller */
-    bool paused;
+    bool is_paused;
     int64_t interval_ns;
     uint64_t dropped_ticks; /* given up after stalls longer than [kernel] max_catch_up */
     double speed;
@@ -25,7 +25,12 @@ struct orr_clock {
     orr_status (*step)(const orr_clock *clock, uint32_t frames); /* pauses, then runs that many */
     orr_status (*stop)(const orr_clock *clock);                  /* ends the run */
 
-    /* Sets the interval, and with it the delta, from the next frame: 10us to 1h. */
+    /* Ends the run too, but as a failure, for that reason: orr_kernel_run answers ORR_FAILED, and
+     * the command's exit status is 1. The first reason stands. No recovery takes it back. */
+    orr_status (*fail)(const orr_clock *clock, const char *why);
+
+    /* Sets the interval, and with it the delta, from the next frame: 10us to 1h. Not in
+     * `attach`, `detach`, `measure` or the simulation's commit. */
     orr_status (*set_interval)(const orr_clock *clock, int64_t interval_ns);
 
     orr_status (*state)(const orr_clock *clock, orr_clock_state *state);

@@ -8,6 +8,7 @@
 #define ORR_RECOVER_ID "recover/1"
 
 typedef struct orr_stack_frame {
+    uint32_t size;
     const void *address; /* within the instruction that faulted, or that made the call */
     const char *plugin;  /* whose code that is; or null */
 } orr_stack_frame;
@@ -26,8 +27,8 @@ typedef struct orr_fault {
     bool is_committed;    /* it struck in frame.commit, so the frame stands */
     uint32_t post_faults; /* in a post, how often that has faulted; at 2 the kernel drops it */
 
-    const orr_stack_frame *stack; /* innermost first */
-    uint32_t depth;               /* 0 for a callback that returned a failure */
+    /* A table, innermost first. It is empty for a callback that returned a failure. */
+    const orr_stack_frame *stack;
 } orr_fault;
 
 /* Served by the kernel, for a watchdog and for a pool of workers. */

@@ -16,7 +16,7 @@ typedef struct orr_kernel orr_kernel;
 
 typedef struct orr_kernel_options {
     uint32_t size;
-    bool dev;                /* recover from faults, guard state at any cost, and warn of globals */
+    bool is_dev;             /* recover from faults, guard state at any cost, and warn of globals */
     const char *bundled_dir; /* plugins that are off until enabled or needed; may be null */
     void *user;              /* for the callbacks */
 
@@ -103,8 +103,8 @@ enum {
     ORR_RUN_SETTLE = 1 << 1, /* afterwards, run the posts that wait */
 };
 
-/* Runs frames on the clock until that many have run, one fails or the clock is stopped. The first
- * is due at once. */
+/* Runs frames on the clock until that many have run, one fails, or the clock is told to `stop` or
+ * to `fail`. The first is due at once. */
 ORR_EXPORT orr_status orr_kernel_run(orr_kernel *kernel, uint64_t frames, uint32_t flags);
 
 /* The design's words for the ABI's numbers: "Aggregation", "Level", "derived", "u32". */

@@ -14,8 +14,8 @@
 
 /* Tapes can be joined end to end. */
 typedef struct orr_tape {
-    const void *bytes;
-    size_t count;
+    const void *data;
+    size_t bytes;
 } orr_tape;
 
 typedef uint32_t orr_juncture;
@@ -89,7 +89,7 @@ struct orr_recording {
 
     /* Whether `play` is running, for code that would otherwise open a source of input. The
      * simulation must not branch on it. Any thread. */
-    bool (*is_playing)(const orr_recording *recording);
+    orr_status (*is_playing)(const orr_recording *recording, bool *is_playing);
 };
 
 /* Served by an observer, and called by the kernel: on the frame thread, in Idle. Once a call that

@@ -18,7 +18,7 @@ typedef struct orr_decoding {
     bool drops_handles; /* they become null, at any depth: for bytes from another run */
 } orr_decoding;
 
-/* Both take an array of structs, whose type describes every member. Any phase. */
+/* Each takes an array of structs, whose type describes every member. Any phase. */
 typedef struct orr_records orr_records;
 struct orr_records {
     orr_slot slot;
@@ -34,6 +34,10 @@ struct orr_records {
      * orr_context.store_list. */
     orr_status (*decode)(const orr_records *records, const void *from, size_t bytes,
                          const orr_decoding *to, uint32_t *count);
+
+    /* Makes them what a block's new rows are: zero, but for any orr_field.initial. */
+    orr_status (*initialize)(const orr_records *records, const orr_type *type, void *rows,
+                             uint32_t count);
 };
 
 #endif

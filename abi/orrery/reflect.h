@@ -9,13 +9,13 @@
 
 typedef struct orr_plugin_view {
     uint32_t size;
-    bool running;
+    bool is_running;
     const char *path;         /* "" for a descriptor that was registered directly */
     const orr_plugin *plugin; /* with the priority, `every` and budget that are in force */
     const char *build;        /* the hash of its file, as 16 hex digits; logs show the first 8 */
     bool came_late;           /* that build was loaded after the start */
     bool went_back;           /* to it, after a fault, so its file may well hold another */
-    bool paused;              /* after a fault: its own, or that of a plugin that it needs */
+    bool is_paused;           /* after a fault: its own, or that of a plugin that it needs */
 
     /* Which version of the file at `path` the build was read from. */
     uint64_t inode;
@@ -112,7 +112,7 @@ struct orr_reflect {
     orr_status (*loose_ends)(const orr_reflect *reflect, orr_loose_end_visitor *visit, void *user);
 
     /* Whether the kernel runs as under --dev. The simulation must not branch on it. */
-    bool (*is_dev)(const orr_reflect *reflect);
+    orr_status (*is_dev)(const orr_reflect *reflect, bool *is_dev);
 };
 
 #endif

@@ -20,7 +20,7 @@ struct orr_scopes {
     orr_status (*close)(const orr_scopes *scopes, orr_scope scope);
 
     /* Stops or restarts the time and the turns of an open scope and of those inside it. */
-    orr_status (*set_paused)(const orr_scopes *scopes, orr_scope scope, bool paused);
+    orr_status (*set_paused)(const orr_scopes *scopes, orr_scope scope, bool is_paused);
 
     /* The innermost scope that is open. Any phase. */
     orr_status (*innermost)(const orr_scopes *scopes, orr_scope *scope);

@@ -25,7 +25,7 @@ typedef struct orr_setting {
     uint32_t self_offset;
     uint32_t self_bytes;
     const char *name;
-    bool family; /* see ORR_FAMILY */
+    bool is_family; /* see ORR_FAMILY */
     orr_setting_kind kind;
     const char *initial; /* null: zero, or empty text */
     const char *help;
@@ -48,7 +48,7 @@ typedef struct orr_setting {
 #define ORR_FAMILY(self, member, setting_kind, ...)                                                \
     {                                                                                              \
         .size = sizeof(orr_setting), .self_offset = offsetof(self, member),                        \
-        .self_bytes = ORR_SIZEOF_MEMBER(self, member), .name = #member, .family = true,            \
+        .self_bytes = ORR_SIZEOF_MEMBER(self, member), .name = #member, .is_family = true,         \
         .kind = (setting_kind), .help = __VA_ARGS__                                                \
     }
 

@@ -143,6 +143,7 @@ typedef struct orr_block_info {
     orr_class state_class;
     orr_scope scope;
     uint32_t rows;
+    const char *was; /* its name in an earlier build, from which a swap or a save takes its rows */
 } orr_block_info;
 
 /* A resizable block. `self.member` is a `const orr_block *`. */
@@ -165,7 +166,7 @@ typedef struct orr_block {
     uint32_t size;
     uint32_t count; /* live rows: the only ones that may be touched */
     uint32_t capacity;
-    bool open;
+    bool is_open;
     void *rows; /* aligned to 64 bytes, as every column is */
 } orr_block;
 

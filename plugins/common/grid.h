@@ -11,14 +11,12 @@
 /* Both are 0 for ORR_NOWHERE. */
 static inline int grid_dx(orr_direction direction)
 {
-    static const int8_t dx[] = {1, 1, 0, -1, -1, -1, 0, 1, 0};
-    return dx[direction];
+    return (int16_t)orr_cell_beside((orr_cell){0, 0}, direction).x;
 }
 
 static inline int grid_dy(orr_direction direction)
 {
-    static const int8_t dy[] = {0, 1, 1, 1, 0, -1, -1, -1, 0};
-    return dy[direction];
+    return (int16_t)orr_cell_beside((orr_cell){0, 0}, direction).y;
 }
 
 static inline bool grid_is_diagonal(orr_direction direction)
@@ -36,11 +34,6 @@ static inline orr_cell grid_cell_at(const orr_grid *grid, uint32_t index)
     return (orr_cell){(uint16_t)(index % grid->width), (uint16_t)(index / grid->width)};
 }
 
-static inline bool grid_same_cell(orr_cell a, orr_cell b)
-{
-    return a.x == b.x && a.y == b.y;
-}
-
 /* Fails unless the cell is in the grid. `role` leads the message: "the goal ", or "". */
 static inline orr_status grid_check_cell(orr_context *orr, const orr_grid *grid, const char *role,
                                          orr_cell cell)
@@ -49,13 +42,6 @@ static inline orr_status grid_check_cell(orr_context *orr, const orr_grid *grid,
         return ORR_OK;
     return orr->fail(orr, ORR_INVALID, "%s(%u, %u) is outside the level, which ends at (%u, %u)",
                      role, cell.x, cell.y, grid->width - 1, grid->height - 1);
-}
-
-/* Off any edge, the result is a cell that no grid contains. */
-static inline orr_cell grid_neighbour(orr_cell cell, orr_direction direction)
-{
-    return (orr_cell){(uint16_t)(cell.x + grid_dx(direction)),
-                      (uint16_t)(cell.y + grid_dy(direction))};
 }
 
 /* The position of the middle of a cell, along one axis. */
@@ -77,7 +63,7 @@ static inline orr_terrain grid_medium(const orr_grid *grid, orr_cell cell)
 /* A step stays in one medium, and a diagonal one cuts no corner. */
 static inline bool grid_can_step(const orr_grid *grid, orr_cell from, orr_direction direction)
 {
-    const orr_cell to = grid_neighbour(from, direction);
+    const orr_cell to = orr_cell_beside(from, direction);
     const orr_terrain medium = grid_medium(grid, from);
     return direction < ORR_NOWHERE && medium != ORR_TERRAIN_BLOCKED &&
            grid_medium(grid, to) == medium &&

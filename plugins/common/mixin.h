@@ -58,7 +58,7 @@ static inline orr_status mixin_for_each(const orr_souls *souls, orr_soul_functio
 static inline bool mixin_is_spectator(const orr_spectator *spectator, orr_soul soul)
 {
     orr_spectating spectating;
-    return spectator->slot.available && spectator->get(spectator, soul, &spectating) == ORR_OK &&
+    return spectator->slot.is_available && spectator->get(spectator, soul, &spectating) == ORR_OK &&
            spectating.is_spectator;
 }
 

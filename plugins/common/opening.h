@@ -9,7 +9,6 @@
 typedef struct opening {
     orr_status (*open)(orr_context *orr);
     bool was_tried;
-    bool has_ended_run;
 } opening;
 
 /* For `attach`. The plugin's callback "on_first_frame" calls opening_try. */
@@ -25,18 +24,7 @@ static inline orr_status opening_try(orr_context *orr, opening *o, const orr_clo
     if (o->was_tried)
         return ORR_OK;
     o->was_tried = true;
-    if (o->open(orr) == ORR_OK)
-        return ORR_OK;
-    orr->log(orr, ORR_LOG_ERROR, "%s", orr->error(orr));
-    o->has_ended_run = true;
-    return clock->stop(clock);
-}
-
-/* For `detach`, where an error is what makes the exit status 1. */
-static inline void opening_end(orr_context *orr, const opening *o)
-{
-    if (o->has_ended_run)
-        orr->log(orr, ORR_LOG_ERROR, "the run has ended, for want of its socket");
+    return o->open(orr) == ORR_OK ? ORR_OK : clock->fail(clock, orr->error(orr));
 }
 
 #endif

@@ -22,7 +22,7 @@ static orr_status attach_depot(orr_context *orr)
 {
     depot_self *self = orr->self;
     self->lasting->weight = 5;
-    note("%s", self->single || self->rows->open ? "open" : "closed");
+    note("%s", self->single || self->rows->is_open ? "open" : "closed");
     return ORR_OK;
 }
 
@@ -114,16 +114,16 @@ Test(kernel_block, a_block_is_empty_while_its_scope_is_closed_and_fresh_when_it_
 {
     start_depot();
     const orr_block *rows = self->rows;
-    cr_assert(rows->open && rows->count == 3);
+    cr_assert(rows->is_open && rows->count == 3);
     ASSERT_OK(orr->resize(orr, rows, 9));
     *weight_at(rows, 0) = 1;
     self->single->weight = 2;
 
     close_scope(r, ORR_SCOPE_LEVEL);
-    cr_assert(!rows->open && rows->count == 0 && self->single->weight == 2);
+    cr_assert(!rows->is_open && rows->count == 0 && self->single->weight == 2);
     ASSERT_FAILS(orr->resize(orr, rows, 1), ORR_CLOSED, "\"depot.rows\" needs the Level scope");
     close_scope(r, ORR_SCOPE_WORLD);
-    cr_assert(!self->single && !self->index->open, "no block outlives its plugin's instance");
+    cr_assert(!self->single && !self->index->is_open, "no block outlives its plugin's instance");
     open_scope(r, ORR_SCOPE_LEVEL);
     cr_assert(self->rows == rows && rows->count == 3 && *weight_at(rows, 0) == 0);
     cr_assert(self->single && self->single->weight == 0);

@@ -212,12 +212,12 @@ Test(kernel_change, a_provider_comes_and_goes_with_its_need_and_optional_users_a
     const orr_slot *slot = ((needy_self *)context_of(r, "soft")->self)->slot;
     forget_journal();
     ASSERT_OK(RIG_APPLY(r, SET("plugins.hard=on")));
-    cr_assert(slot->available);
+    cr_assert(slot->is_available);
     ASSERT_FAILS(RIG_APPLY(r, SET("plugins.timers=off")), ORR_INVALID,
                  "plugin \"hard\" needs timers/1");
     ASSERT_OK(RIG_APPLY(r, SET("plugins.hard=off")));
     ASSERT_CONTAINS(r->report, "stopped timers");
-    cr_assert(!slot->available);
+    cr_assert(!slot->is_available);
     assert_journal("soft.attach soft.attach");
     rig_stop(r);
 }

@@ -200,7 +200,7 @@ static runner begin_paused(const char *settings)
     runner run = {.rig = start_clock(settings)};
     run.clock = clock_of(run.rig->orr);
     ASSERT_OK(run.clock->pause(run.clock));
-    cr_assert(state_of(run.rig).paused);
+    cr_assert(state_of(run.rig).is_paused);
     cr_assert(pthread_create(&run.thread, NULL, run_forever, run.rig->kernel) == 0);
     return run;
 }
@@ -296,4 +296,27 @@ Test(kernel_clock_orders, a_pause_hastens_no_tick_and_a_new_interval_set_in_it_c
     wait_for(&frames_run, 3);
     finish(run);
     rig_stop(run.rig);
+}
+
+Test(kernel_clock, a_run_that_is_told_to_fail_ends_with_the_first_reason)
+{
+    rig *r = start_clock("");
+    const orr_clock *clock = clock_of(r->orr);
+    ASSERT_FAILS(clock->fail(clock, NULL), ORR_INVALID, "say why");
+    ASSERT_OK(clock->fail(clock, "100% of the disk is used"));
+    ASSERT_OK(clock->fail(clock, "and so on"));
+    for (int i = 0; i < 2; i++)
+        ASSERT_FAILS(orr_kernel_run(r->kernel, 5, ORR_RUN_FAST), ORR_FAILED,
+                     "has ended the run: 100% of the disk is used");
+    cr_assert_eq(r->orr->frame->id, 0);
+    rig_stop(r);
+}
+
+Test(kernel_clock, the_shorter_state_of_an_earlier_release_is_filled_as_far_as_it_goes)
+{
+    rig *r = start_clock("");
+    orr_clock_state state = {.size = offsetof(orr_clock_state, speed), .speed = 9};
+    ASSERT_OK(clock_of(r->orr)->state(clock_of(r->orr), &state));
+    cr_assert(state.interval_ns == 100 * ORR_MILLISECOND && state.speed == 9);
+    rig_stop(r);
 }

@@ -156,7 +156,7 @@ static orr_status write_raw(orr_context *orr)
 
 static orr_status start_kernel(const orr_plugin *plugin, orr_kernel **kernel)
 {
-    const orr_kernel_options options = {.size = sizeof options, .dev = trial.dev};
+    const orr_kernel_options options = {.size = sizeof options, .is_dev = trial.dev};
     ORR_TRY(orr_kernel_create(&options, kernel));
     ORR_TRY(orr_kernel_set(*kernel, "kernel.enable_servicing=on"));
     ORR_TRY(orr_kernel_set(*kernel, "kernel.on_fault=abort"));

@@ -22,10 +22,10 @@ static void insist(bool holds)
 static void keep_tape(void *user, const orr_milestone *milestone)
 {
     (void)user;
-    insist(valid_tape.count + milestone->tape.count <= sizeof valid_tape.bytes);
-    if (milestone->tape.count)
-        memcpy(valid_tape.bytes + valid_tape.count, milestone->tape.bytes, milestone->tape.count);
-    valid_tape.count += milestone->tape.count;
+    insist(valid_tape.count + milestone->tape.bytes <= sizeof valid_tape.bytes);
+    if (milestone->tape.bytes)
+        memcpy(valid_tape.bytes + valid_tape.count, milestone->tape.data, milestone->tape.bytes);
+    valid_tape.count += milestone->tape.bytes;
 }
 
 static void ignore_line(void *user, orr_log_level level, const char *line)

@@ -76,10 +76,10 @@ static inline orr_status attend(const orr_journal *unused, const orr_milestone *
     (void)unused;
     junctures[strlen(junctures) % (sizeof junctures - 1)] = (char)('0' + milestone->juncture);
     taped_count = milestone->juncture == ORR_NEW_CHAPTER ? 0 : taped_count;
-    cr_assert(taped_count + milestone->tape.count <= sizeof taped);
-    if (milestone->tape.count)
-        memcpy(taped + taped_count, milestone->tape.bytes, milestone->tape.count);
-    taped_count += milestone->tape.count;
+    cr_assert(taped_count + milestone->tape.bytes <= sizeof taped);
+    if (milestone->tape.bytes)
+        memcpy(taped + taped_count, milestone->tape.data, milestone->tape.bytes);
+    taped_count += milestone->tape.bytes;
     return ORR_OK;
 }
 
@@ -99,7 +99,7 @@ static inline void play_all(rig *on)
 {
     orr_tape tape = {taped, taped_count};
     ASSERT_OK(recording_of(on)->play(recording_of(on), &tape, ORR_FOREVER));
-    cr_assert(tape.count == 0);
+    cr_assert(tape.bytes == 0);
 }
 
 #endif

@@ -63,7 +63,7 @@ static inline orr_status grow_blocks(orr_context *orr, gear drawn)
     ORR_TRY(orr->make_block(orr, &info, &late));
     ORR_TRY(orr->resize(orr, late, late->count + 1));
     ((gear *)late->rows)[late->count - 1] = drawn;
-    if (self->columns->open) {
+    if (self->columns->is_open) {
         ORR_TRY(orr->resize(orr, self->columns, self->columns->count + 1));
         ((uint8_t *)orr_column(self->columns, 0))[self->columns->count - 1] = drawn.slot;
     }

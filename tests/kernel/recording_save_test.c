@@ -42,7 +42,7 @@ Test(recording_save, the_seed_the_interval_and_closed_and_paused_scopes_are_the_
     ASSERT_OK(load_into(fresh, save_of(r)));
     ASSERT_CONTAINS(fresh->log, "goes on with its own seed");
     assert_in_step(r, fresh, 4);
-    cr_assert(fresh->orr->frame->delta_ns == 12345 && !self_of(fresh, "bard")->columns->open);
+    cr_assert(fresh->orr->frame->delta_ns == 12345 && !self_of(fresh, "bard")->columns->is_open);
     rig_stop(r);
     rig_stop(fresh);
 }

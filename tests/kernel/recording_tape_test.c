@@ -207,7 +207,7 @@ Test(recording_tape, after_a_recovered_fault_the_tape_leads_to_the_state)
 static void note_milestone(void *user, const orr_milestone *milestone)
 {
     const orr_recording *recording = *(const orr_recording **)user;
-    note("%u:%zu", milestone->juncture, milestone->tape.count);
+    note("%u:%zu", milestone->juncture, milestone->tape.bytes);
     ASSERT_FAILS(recording->load(recording, "", 0), ORR_WRONG_PHASE, "");
 }
 

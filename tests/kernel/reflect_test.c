@@ -109,7 +109,7 @@ Test(kernel_reflect, two_metrics_of_one_plugin_cannot_share_a_name)
 static void note_plugin(void *user, const orr_plugin_view *view)
 {
     (void)user;
-    note("%s:%s:%u", view->plugin->name, view->running ? "running" : "stopped",
+    note("%s:%s:%u", view->plugin->name, view->is_running ? "running" : "stopped",
          view->plugin->every);
 }
 

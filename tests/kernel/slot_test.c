@@ -55,15 +55,15 @@ Test(kernel_slot, a_slot_keeps_its_address_while_its_provider_comes_and_goes)
                 PLUGIN("farm", DRAWS(WELL_ID, .flags = ORR_OPTIONAL)));
     rig *r = rig_create(plugins);
     const old_well *early = RIG_LOOKUP(r, old_well, WELL_ID);
-    cr_assert(!early->slot.available);
+    cr_assert(!early->slot.is_available);
     ASSERT_OK(rig_try_start(r, ""));
     const old_well *well = well_of(r);
     close_scope(r, ORR_SCOPE_LEVEL);
-    cr_assert(!well->slot.available);
+    cr_assert(!well->slot.is_available);
     ASSERT_FAILS(well->draw(well, 1), ORR_CLOSED,
                  "well/1 is served only while plugin \"well\" runs in an open Level scope");
     open_scope(r, ORR_SCOPE_LEVEL);
-    cr_assert(well_of(r) == well && well->slot.available);
+    cr_assert(well_of(r) == well && well->slot.is_available);
     ASSERT_OK(well->draw(well, 2));
     ASSERT_OK(early->draw(early, 3));
     assert_journal("well gives farm 2 well gives kernel 3");

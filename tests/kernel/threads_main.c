@@ -109,7 +109,7 @@ static void on_tick(void *user, int64_t tick_ns)
 static void start(host *h)
 {
     const orr_kernel_options options = {
-        .size = sizeof options, .dev = true, .user = h, .on_log = on_log, .on_tick = on_tick};
+        .size = sizeof options, .is_dev = true, .user = h, .on_log = on_log, .on_tick = on_tick};
     REQUIRE(orr_kernel_create(&options, &h->kernel) == ORR_OK);
     REQUIRE(orr_kernel_add_plugin(h->kernel, &office) == ORR_OK);
     REQUIRE(orr_kernel_set(h->kernel, "kernel.interval=3ms") == ORR_OK);

@@ -87,14 +87,14 @@ Test(client_connection, a_level_is_fetched_once_and_the_last_four_are_remembered
     const orr_client_level level = level_now();
     cr_assert(level.width == 10 && level.height == 8 && strcmp(level.mode, "race") == 0);
     cr_assert(level.terrain[63] == 0 && level.terrain[64] == 3);
-    cr_assert(level.landmark_count == 1 && level.landmarks[0].y == 2);
-    cr_assert(level.spawn_points[0].x == 3 && level.spawn_points[0].team == 2);
+    cr_assert(level.landmark_count == 1 && level.landmarks[0].cell.y == 2);
+    cr_assert(level.spawn_points[0].cell.x == 3 && level.spawn_points[0].team == 2);
 
     const uint8_t tour[][2] = {{1, 2}, {0, 2}, {2, 3}, {3, 4}, {4, 5}, {0, 5}, {1, 6}};
     for (size_t i = 0; i < sizeof tour / sizeof *tour; i++) {
         script_travel(s, tour[i][0]);
         script_run(s, 100);
-        cr_assert(level_now().landmarks[0].x == tour[i][0] && s->fetches == tour[i][1]);
+        cr_assert(level_now().landmarks[0].cell.x == tour[i][0] && s->fetches == tour[i][1]);
     }
 }
 
@@ -127,7 +127,7 @@ Test(client_connection, a_travel_overtakes_a_level_that_is_on_its_way)
     script_run(s, 30);
     script_travel(s, 2);
     script_run(s, 300);
-    cr_assert(script_status(s).state == ORR_CLIENT_PLAYING && level_now().landmarks[0].x == 2);
+    cr_assert(script_status(s).state == ORR_CLIENT_PLAYING && level_now().landmarks[0].cell.x == 2);
 }
 
 Test(client_connection, it_resumes_with_each_new_token_and_sends_its_input_again)

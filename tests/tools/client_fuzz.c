@@ -65,7 +65,7 @@ static void read_all(const orr_client *client)
     orr_client_get_level(client, &level);
     touch(level.terrain, (size_t)level.width * level.height);
     touch(level.whole, level.whole_bytes);
-    touch(orr_client_predicted(client, (orr_fixed[2]){0}), 8);
+    touch(orr_client_predicted(client, &(orr_point){0}), 8);
 }
 
 static void populate(script *s)

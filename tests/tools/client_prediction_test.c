@@ -122,10 +122,10 @@ Test(client_prediction, an_input_shows_in_the_next_frame)
     next_frame();
     cr_assert_eq(predicted_x(), 5000 + 10 * 3 * 20);
 
-    orr_fixed shown[2];
+    orr_point shown;
     script_run(s, 10);
-    orr_client_predicted(s->client, shown);
-    cr_assert(shown[0] > 5250 && shown[0] < 5350 && served.at[0] == 5000);
+    orr_client_predicted(s->client, &shown);
+    cr_assert(shown.x > 5250 && shown.x < 5350 && served.at[0] == 5000);
 }
 
 Test(client_prediction, delay_alone_needs_no_correction_at_the_spawn_or_over_a_swap)
@@ -233,19 +233,19 @@ Test(client_prediction, a_predicted_spawn_moves_at_once_and_is_taken_back_or_put
 {
     join(60);
     cr_assert(!orr_client_predicted(s->client, NULL));
-    cr_assert_eq(orr_client_predict_spawn(s->client, 100, 0), ORR_OK);
+    cr_assert_eq(orr_client_predict_spawn(s->client, (orr_point){100, 0}), ORR_OK);
     push(1);
     next_frame();
     cr_assert_eq(predicted_x(), 160);
     script_event(s, WIRE_BEGIN_REJECT, 4);
     script_run(s, 100);
-    cr_assert(!orr_client_predicted(s->client, NULL) && s->event_counts[ORR_CLIENT_BODY_REJECTED]);
+    cr_assert(!orr_client_predicted(s->client, NULL) && s->event_counts[ORR_CLIENT_BODY_REFUSED]);
 
-    cr_assert_eq(orr_client_predict_spawn(s->client, 100, 0), ORR_OK);
+    cr_assert_eq(orr_client_predict_spawn(s->client, (orr_point){100, 0}), ORR_OK);
     wander(200);
     spawn();
     wander(200);
-    cr_assert_eq(orr_client_predict_spawn(s->client, 100, 0), ORR_REFUSED);
+    cr_assert_eq(orr_client_predict_spawn(s->client, (orr_point){100, 0}), ORR_REFUSED);
     assert_at_rest_where_the_server_has_it();
     cr_assert(script_status(s).body == 1007 && !script_statistics(s).corrections);
 

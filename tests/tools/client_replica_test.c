@@ -46,7 +46,7 @@ Test(client_replica, only_its_own_object_has_an_exact_place_and_owner_only_field
     put_body(s, 0, 7, true, -65, -3);
     put_body(s, 0, 8, false, -65, 4);
     script_deliver(s, WIRE_SNAPSHOT);
-    cr_assert(info_of(entity(7)).at[0] == -65 && info_of(entity(8)).at[0] == -65 * 1024);
+    cr_assert(info_of(entity(7)).at.x == -65 && info_of(entity(8)).at.x == -65 * 1024);
     cr_assert(get(entity(7), "race.body.secret", 0).integer && info_of(entity(7)).is_own);
     cr_assert(!get(entity(8), "race.body.secret", 0).kind);
     cr_assert_eq(get(entity(7), "race.body.speed", 0).integer, -3);
@@ -98,7 +98,7 @@ Test(client_replica, objects_come_and_go_at_random_and_each_is_found)
         script_deliver(s, WIRE_SNAPSHOT);
         for (uint32_t id = 0; id < IDS; id++)
             if (get(entity(id), "race.body.speed", 0).integer != speeds[id] ||
-                (speeds[id] && info_of(entity(id)).at[0] != speeds[id] * 1024))
+                (speeds[id] && info_of(entity(id)).at.x != speeds[id] * 1024))
                 cr_assert_fail("id %u differs in round %d", id, round);
     }
 }
@@ -121,7 +121,7 @@ Test(client_replica, a_move_is_from_the_snapshot_that_it_names_and_receipts_show
     put_removal(s, 0);
     script_send(s, WIRE_SNAPSHOT);
     script_run(s, 2);
-    cr_assert_eq(info_of(entity(7)).at[0], -20 * 1024);
+    cr_assert_eq(info_of(entity(7)).at.x, -20 * 1024);
     ASSERT_HEARD(WIRE_RECEIPT, "\1\4\6\0\0\0\0");
 }
 
@@ -212,7 +212,7 @@ Test(client_replica, an_object_that_stood_is_shown_standing_until_it_set_off_and
         s->loss_percent = s->frame > SETS_OFF + 30 ? 10 : 0;
         const double frame = script_status(s).shown_frame;
         const double expected = frame > SETS_OFF ? (frame - SETS_OFF) * 1024 : 0;
-        const double shown = info_of(entity(7)).shown[0];
+        const double shown = info_of(entity(7)).shown.x;
         const bool has_run_out = frame > (double)script_status(s).snapshot_frame;
         if (frame < before || frame < (double)s->frame - 14 ||
             (!has_run_out && (shown < expected - 2 || shown > expected + 2)))

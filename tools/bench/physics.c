@@ -73,7 +73,7 @@ static orr_status scatter(crowd *all, uint32_t side)
         orr_point at;
         at.x = (orr_fixed)orr->random(orr, side) * ORR_FIXED_ONE + ORR_FIXED_ONE / 2;
         at.y = (orr_fixed)orr->random(orr, side) * ORR_FIXED_ONE + ORR_FIXED_ONE / 2;
-        orr_ray_hit taken;
+        orr_ray_hit taken = {.size = sizeof taken};
         ORR_TRY(all->physics->cast(all->physics,
                                    ORR_RAY(.from = at, .to = at, .mask = ORR_WALLS | 2), &taken));
         if (!taken.is_hit)

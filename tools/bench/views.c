@@ -93,8 +93,8 @@ static orr_status check_clients(const race *r, uint32_t tick, uint64_t in_view)
             orr_replica_info it = {.size = sizeof it};
             orr_client_get_replica(r->clients[i], replicas[n], &it);
             const orr_point at = swarm_place(orr_entity_index(it.key), tick);
-            held += it.has_place && abs(it.at[0] - at.x) <= ORR_FIXED_ONE / 128 &&
-                    abs(it.at[1] - at.y) <= ORR_FIXED_ONE / 128;
+            held += it.has_place && abs(it.at.x - at.x) <= ORR_FIXED_ONE / 128 &&
+                    abs(it.at.y - at.y) <= ORR_FIXED_ONE / 128;
         }
     }
     return held == in_view

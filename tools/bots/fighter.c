@@ -89,7 +89,7 @@ static orr_point pick_spot(const orr_client_level *level, int64_t team, bool is_
     for (uint32_t i = 0; i < count; i++) {
         const orr_client_spot *spot = &level->spawn_points[(first + i) % count];
         if ((spot->team == team) == is_own)
-            return route_middle(spot->x, spot->y);
+            return route_middle(spot->cell.x, spot->cell.y);
     }
     return route_middle((uint32_t)dice_roll(dice, 0, level->width - 1),
                         (uint32_t)dice_roll(dice, 0, level->height - 1));
@@ -115,7 +115,7 @@ static bool locate(const orr_client *client, orr_replica replica, orr_point *at)
     orr_replica_info info = {.size = sizeof info};
     if (!orr_client_get_replica(client, replica, &info) || !info.has_place)
         return false;
-    *at = (orr_point){info.at[0], info.at[1]};
+    *at = info.at;
     return true;
 }
 
@@ -202,7 +202,7 @@ void fighter_think(fighter *f, orr_client *client, uint64_t *dice, int64_t now_n
     }
     if (!orr_client_predicted(client, NULL)) {
         const orr_point guess = pick_spot(&level, team, true, dice);
-        orr_client_predict_spawn(client, guess.x, guess.y);
+        orr_client_predict_spawn(client, guess);
         f->thoughts = 0;
     }
     const motion *own = orr_client_predicted(client, NULL);

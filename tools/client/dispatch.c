@@ -35,7 +35,7 @@ static void hear_reject(orr_client *client, wire_reader *r)
     if (client->prediction.stage == PREDICTION_GUESSED)
         client->prediction.stage = PREDICTION_OFF;
     events_add(&client->events,
-               (orr_client_event){.kind = ORR_CLIENT_BODY_REJECTED, .code = reason});
+               (orr_client_event){.kind = ORR_CLIENT_BODY_REFUSED, .code = reason});
 }
 
 static void hear_server_ready(orr_client *client, wire_reader *r)

@@ -120,17 +120,17 @@ void prediction_reconcile(orr_client *client, uint64_t frame)
         replay(client);
 }
 
-orr_status orr_client_predict_spawn(orr_client *client, orr_fixed x, orr_fixed y)
+orr_status orr_client_predict_spawn(orr_client *client, orr_point at)
 {
     if (!client->prediction.predictor.step)
         return client_fail(client, ORR_INVALID, "call orr_client_predict first");
     if (client->state != ORR_CLIENT_PLAYING || client->body)
         return client_fail(client, ORR_REFUSED, "only a client that plays with no Body can spawn");
-    prediction_begin(client, PREDICTION_GUESSED, (place){{x, y}}, client->timing.frame);
+    prediction_begin(client, PREDICTION_GUESSED, (place){{at.x, at.y}}, client->timing.frame);
     return ORR_OK;
 }
 
-const void *orr_client_predicted(const orr_client *client, orr_fixed shown[2])
+const void *orr_client_predicted(const orr_client *client, orr_point *shown)
 {
     const prediction *p = &client->prediction;
     if (p->stage == PREDICTION_OFF)
@@ -139,7 +139,7 @@ const void *orr_client_predicted(const orr_client *client, orr_fixed shown[2])
         place now;
         memcpy(&now, p->ahead, sizeof now);
         now = place_between(p->before, now, client->timing.frame_part);
-        memcpy(shown, now.at, sizeof now.at);
+        *shown = (orr_point){now.at[0], now.at[1]};
     }
     return p->ahead;
 }

@@ -20,6 +20,13 @@ uint32_t orr_client_list(const orr_client *client, const char *table_name, orr_r
     return count;
 }
 
+orr_replica orr_client_first(const orr_client *client, const char *table_name)
+{
+    orr_replica first = 0;
+    orr_client_list(client, table_name, &first, 1);
+    return first;
+}
+
 orr_replica orr_client_find(const orr_client *client, orr_replica_kind kind, uint64_t key)
 {
     const scene *s = &client->scene;
@@ -43,8 +50,8 @@ bool orr_client_get_replica(const orr_client *client, orr_replica replica, orr_r
         const trails *t = &client->scene.shown->trails;
         const place latest = trails_latest(t, o->trail);
         const place shown = trails_shown(t, o->trail, client->timing.shown_frame);
-        memcpy(info.at, latest.at, sizeof info.at);
-        memcpy(info.shown, shown.at, sizeof info.shown);
+        info.at = (orr_point){latest.at[0], latest.at[1]};
+        info.shown = (orr_point){shown.at[0], shown.at[1]};
     }
     client_give(out, &info, sizeof info);
     return o;

@@ -16,10 +16,10 @@ static orr_client_spot *read_spots(terrain *t, wire_reader *r, bool have_teams, 
 {
     orr_client_spot *spots = layout_read_array(r, &t->pool, sizeof *spots, count);
     for (uint32_t i = 0; i < *count; i++) {
-        spots[i].x = (uint16_t)wire_get_int(r, 2);
-        spots[i].y = (uint16_t)wire_get_int(r, 2);
+        spots[i].cell.x = (uint16_t)wire_get_int(r, 2);
+        spots[i].cell.y = (uint16_t)wire_get_int(r, 2);
         spots[i].team = have_teams ? (uint32_t)wire_get_n(r, UINT32_MAX) : 0;
-        if (spots[i].x >= t->width || spots[i].y >= t->height)
+        if (spots[i].cell.x >= t->width || spots[i].cell.y >= t->height)
             wire_fail(r);
     }
     return spots;

@@ -7,7 +7,7 @@ orr_status command_create_kernel(const command_line *line, const char *config,
 {
     char bundled[PATH_MAX];
     options.size = sizeof options;
-    options.dev = line->dev;
+    options.is_dev = line->dev;
     options.bundled_dir = home_find(HOME_PLUGINS, bundled) ? bundled : NULL;
     ORR_TRY(orr_kernel_create(&options, kernel));
     if (config)

@@ -27,7 +27,7 @@ static void print_setting(const orr_setting *setting)
         [ORR_SETTING_RATE] = "rate",        [ORR_SETTING_TEXT] = "text",
         [ORR_SETTING_PATH] = "path",
     };
-    printf("  %s%s%s%s  (%s", setting->name, setting->family ? ".NAME" : "",
+    printf("  %s%s%s%s  (%s", setting->name, setting->is_family ? ".NAME" : "",
            setting->initial ? " = " : "", setting->initial ? setting->initial : "",
            setting->kind == ORR_SETTING_CHOICE ? setting->choices : kinds[setting->kind]);
     if (setting->min)

@@ -20,7 +20,7 @@ static void walk_metrics(void *user, const orr_plugin_view *view)
     const orr_reflect *reflect = w->facts->reflect;
     w->plugin = view->plugin->name;
     w->metrics_seen = 0;
-    if (view->running && reflect->metrics(reflect, w->plugin, w->put_metric, w) != ORR_OK)
+    if (view->is_running && reflect->metrics(reflect, w->plugin, w->put_metric, w) != ORR_OK)
         w->facts->orr->log(w->facts->orr, ORR_LOG_WARNING, "%s", orr_last_error());
 }
 
@@ -77,7 +77,7 @@ static void walk_other_tiers(void *user, const orr_plugin_view *view)
 static void put_build(void *user, const orr_plugin_view *view)
 {
     const walk *w = user;
-    if (view->paused)
+    if (view->is_paused)
         fprintf(w->out, "  %s PAUSED", view->plugin->name);
     else if (view->came_late)
         fprintf(w->out, "  %s@%.8s", view->plugin->name, view->build);
@@ -142,7 +142,7 @@ static void put_json_metric(void *user, const orr_metric *metric)
 static void put_json_plugin(void *user, const orr_plugin_view *view)
 {
     walk *w = user;
-    if (!view->running)
+    if (!view->is_running)
         return;
     fprintf(w->out, "%s\"%s\": {", w->plugins_seen++ ? ", " : "", view->plugin->name);
     walk_metrics(w, view);

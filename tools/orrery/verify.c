@@ -137,12 +137,12 @@ static orr_status follow(verifier *v, const orr_milestone *milestone)
     const orr_tape tape = milestone->tape;
     if (milestone->juncture == ORR_NEW_CHAPTER)
         return begin_stretch(v, !v->twin && !orr_kernel_context(v->live)->frame->id);
-    if (tape.count) {
-        char *longer = realloc(v->tape.bytes, v->tape.count + tape.count);
+    if (tape.bytes) {
+        char *longer = realloc(v->tape.bytes, v->tape.count + tape.bytes);
         if (!longer)
             return lack_memory(v);
-        memcpy(longer + v->tape.count, tape.bytes, tape.count);
-        v->tape = (blob){longer, v->tape.count + tape.count};
+        memcpy(longer + v->tape.count, tape.data, tape.bytes);
+        v->tape = (blob){longer, v->tape.count + tape.bytes};
         ORR_TRY(play_and_compare(v, tape));
         v->twin_steps++;
     }

@@ -113,7 +113,7 @@ static orr_status open_chapter(player *p)
 static orr_status play_tape(player *p)
 {
     orr_tape tape = {p->entry.bytes, p->entry.count};
-    while (tape.count && !is_over(p)) {
+    while (tape.bytes && !is_over(p)) {
         const uint64_t from = frame_of(p);
         const uint64_t stride = p->other.plugins ? 1 : STRIDE;
         const uint64_t to = p->last_frame - from < stride ? p->last_frame : from + stride;
@@ -125,7 +125,7 @@ static orr_status play_tape(player *p)
         ORR_TRY(p->other.plugins ? play_other(p, same, to) : ORR_OK);
         show_progress(p);
     }
-    return tape.count || frame_of(p) == p->entry.frame ? ORR_OK : lack_frames(p);
+    return tape.bytes || frame_of(p) == p->entry.frame ? ORR_OK : lack_frames(p);
 }
 
 /* Reads the next entry. If that is a snapshot to go on from, it does, and the entry is used up. */

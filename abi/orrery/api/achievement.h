@@ -9,29 +9,30 @@
 #define ORR_ACHIEVEMENT_ID "achievement/1"
 
 /* Rules count from 0, in the order of their names. */
-typedef uint32_t orr_rule;
+typedef uint32_t orr_achievement_rule;
 
 /* The event "achievement.unlocked". */
 typedef struct orr_unlock {
     orr_entity entity;
-    orr_rule rule;
+    orr_achievement_rule rule;
 } orr_unlock;
 
 /* The rule is unlocked when `count` has reached `goal`, where it stays. */
-typedef struct orr_progress {
+typedef struct orr_achievement_progress {
     uint32_t count;
     uint32_t goal;
-} orr_progress;
+} orr_achievement_progress;
 
 typedef struct orr_achievement orr_achievement;
 struct orr_achievement {
     orr_slot slot;
 
     /* The rule that the config calls `rule.NAME`. */
-    orr_status (*find)(const orr_achievement *achievement, const char *name, orr_rule *rule);
+    orr_status (*find)(const orr_achievement *achievement, const char *name,
+                       orr_achievement_rule *rule);
 
-    orr_status (*progress)(const orr_achievement *achievement, orr_entity entity, orr_rule rule,
-                           orr_progress *progress);
+    orr_status (*progress)(const orr_achievement *achievement, orr_entity entity,
+                           orr_achievement_rule rule, orr_achievement_progress *progress);
 };
 
 #endif

@@ -128,10 +128,10 @@ typedef struct orr_program {
 #define ORR_PROGRAM(variable, ...) ORR_DEFINE(orr_program, variable, __VA_ARGS__)
 
 /* Is shown a step's frame, which lasts for the call. It may read the graph, and post. */
-typedef orr_status orr_observer(void *user, const orr_game_time *time, const void *frame);
+typedef orr_status orr_frame_observer(void *user, const orr_game_time *time, const void *frame);
 
 /* The stages of a step. The middle three are taken once for each fixed step. */
-typedef uint32_t orr_stage;
+typedef uint32_t orr_step_stage;
 enum {
     ORR_STAGE_BOUNDARY = 1, /* root posts, the next-frame lane, the pre-step lane, subscriptions */
     ORR_STAGE_TIME = 2,
@@ -148,7 +148,7 @@ typedef struct orr_runner_options {
     void *context;   /* where the kernel drives the program, null is the plugin's `self` */
 
     /* Is told of each stage as it ends. Without it, nothing is timed. */
-    void (*profiler)(void *context, orr_stage stage, int64_t spent_ns);
+    void (*profiler)(void *context, orr_step_stage stage, int64_t spent_ns);
 } orr_runner_options;
 
 struct orr_runner {
@@ -195,9 +195,9 @@ struct orr_runner {
     /* Observers are called in the order of adding. `dispose`, which may be null, is called as the
      * observer is removed, or as the runner ends. By hand, these three may precede the first step.
      * Where the kernel drives the program, only `build` may add. */
-    orr_status (*observe)(orr_runner *runner, orr_observer *observer, void (*dispose)(void *user),
-                          void *user);
-    orr_status (*unobserve)(orr_runner *runner, orr_observer *observer, void *user);
+    orr_status (*observe)(orr_runner *runner, orr_frame_observer *observer,
+                          void (*dispose)(void *user), void *user);
+    orr_status (*unobserve)(orr_runner *runner, orr_frame_observer *observer, void *user);
 
     /* Adds a disposable. They are disposed of as the runner ends, the latest first. */
     orr_status (*own)(orr_runner *runner, void (*dispose)(void *user), void *user);
@@ -222,7 +222,8 @@ struct orr_runner {
     /* Steps by `interval_ns`, once in each, until `quit`, `cancel` or a failure. `on_frame`, which
      * may be null, comes between steps: it may write the graph, and its failure ends only the run.
      */
-    orr_status (*run)(orr_runner *runner, int64_t interval_ns, orr_observer *on_frame, void *user);
+    orr_status (*run)(orr_runner *runner, int64_t interval_ns, orr_frame_observer *on_frame,
+                      void *user);
 
     /* The same on a game thread of the runner's own, and returns at once. That thread waits while
      * `queue_frames` frames are unread; 0 is 8. ORR_REFUSED while an earlier run goes on. */

@@ -21,10 +21,10 @@ typedef struct orr_construct_info {
     uint32_t size; /* set by the caller */
     orr_construct handle;
     const char *type;
-    void *state;     /* null for any plugin but the type's own; those use `field` */
-    orr_point at;    /* where it was created */
-    orr_soul soul;   /* whose Body it is; or null */
-    orr_entity view; /* the first of its views; or null */
+    void *state;      /* null for any plugin but the type's own; those use `field` */
+    orr_point origin; /* where it was created */
+    orr_soul soul;    /* whose Body it is; or null */
+    orr_entity view;  /* the first of its views; or null */
     const orr_entity *views;
     uint32_t view_count;
     uint32_t row; /* of its state, in `block`, which orr_reflect describes */
@@ -42,8 +42,7 @@ typedef struct orr_construct_type {
      * If the plugin is turned off, or a swap takes the type away, it goes with no `on_destroy`. */
     orr_scope lifetime;
 
-    orr_construct_function
-        *on_create; /* its fields have been set. If this fails, so does `create` */
+    orr_construct_function *on_create;  /* its fields are set. If this fails, so does `create` */
     orr_construct_function *on_destroy; /* it still has its views */
 
     /* In Active, in the order of creation. For the World and Level lifetimes, not while the World
@@ -55,6 +54,11 @@ typedef struct orr_construct_type {
      */
     orr_construct_function *on_world_teardown;
     orr_construct_function *on_world_initialized;
+
+    /* Whether the values of a prefab or a level file will do; if not, it fails with why. It is
+     * asked before `on_create`, and of a level's constructs before any travel there, so perhaps
+     * before `start`. It reads only `state` and settings. */
+    orr_status (*check)(orr_context *orr, const void *state);
 } orr_construct_type;
 
 /* Defines `variable`: ORR_CONSTRUCT(door, .name = "door", .lifetime = ORR_SCOPE_LEVEL); */

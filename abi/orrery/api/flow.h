@@ -51,6 +51,7 @@ typedef struct orr_destination {
     const char *level; /* NAME, of [level] file.NAME; "" is [level] map, or a level that is built */
     const char *mode;  /* it runs while there is a World; "" is none */
     bool ends_session; /* every Soul leaves, and the Session scope begins again */
+    bool yields;       /* it is dropped, with no word, if another request is ahead of it */
 } orr_destination;
 
 /* ORR_TO("playing"), or ORR_TO("playing", .level = "yard") */
@@ -86,6 +87,8 @@ typedef struct orr_travel {
     /* With that, the other is this server's: each Soul that loads levels is offered to it, as by
      * orr_souls.hand_over, and nothing else changes here. */
     const char *server;
+
+    bool yields; /* as in orr_destination; so it can be asked for in each frame, and happens once */
 } orr_travel;
 
 /* ORR_TRAVEL("yard"), or ORR_TRAVEL("yard", .kind = ORR_RESET_WORLD) */

@@ -17,21 +17,21 @@ typedef struct orr_graph orr_graph;
 typedef uint64_t orr_node;
 
 /* These three are the graph's own, and are here so that ORR_GET needs no call. */
-typedef struct orr_memo {
+typedef struct orr_graph_memo {
     orr_node ready; /* the node's handle, while `word` is its value and is up to date */
     uint64_t word;
-} orr_memo;
+} orr_graph_memo;
 
-typedef struct orr_tie {
-    orr_memo *source;
+typedef struct orr_graph_tie {
+    orr_graph_memo *source;
     uint64_t seen;
-    struct orr_tie *next;
-} orr_tie;
+    struct orr_graph_tie *next;
+} orr_graph_tie;
 
-typedef struct orr_word {
+typedef struct orr_graph_word {
     uint64_t word;
     orr_status status;
-} orr_word;
+} orr_graph_word;
 
 /* One computing of one node. */
 typedef struct orr_compute {
@@ -41,9 +41,9 @@ typedef struct orr_compute {
     uint64_t argument; /* the node's */
 
     /* The rest is the graph's own. */
-    orr_tie *expected; /* what the node read at this point the last time */
-    orr_word (*get_word)(struct orr_compute *compute, orr_node node);
-    orr_tie *last;
+    orr_graph_tie *expected; /* what the node read at this point the last time */
+    orr_graph_word (*get_word)(struct orr_compute *compute, orr_node node);
+    orr_graph_tie *last;
 } orr_compute;
 
 /* Fills in `value`, which starts as zeroes, from nodes that it reads with ORR_GET. All else that it
@@ -198,19 +198,19 @@ struct orr_graph {
     /* Writes the graph as it stands, computing nothing, in Graphviz's DOT language. */
     orr_status (*dump)(orr_graph *graph, orr_text_sink *write, void *user);
 
-    /* Frees the graph, with all of its nodes. A runner's graph goes with its runner. */
-    orr_status (*dispose)(orr_graph *graph);
-
     /* Shows each node, in the order of their indexes, computing nothing. */
     orr_status (*nodes)(orr_graph *graph, orr_node_visitor *visit, void *user);
+
+    /* Frees the graph, with all of its nodes. A runner's graph goes with its runner. */
+    orr_status (*dispose)(orr_graph *graph);
 };
 
 /* orr_graph.get, for a compute. Most read what they read the last time, and that takes no call. */
 static inline orr_status orr_compute_get(orr_compute *compute, orr_node node, void *value,
                                          uint32_t bytes)
 {
-    orr_tie *link = compute->expected;
-    orr_word got = {link->source->word, ORR_OK};
+    orr_graph_tie *link = compute->expected;
+    orr_graph_word got = {link->source->word, ORR_OK};
     if (bytes != sizeof got.word)
         return compute->graph->get(compute->graph, node, value, bytes);
     if (__builtin_expect(link->source->ready == node, 1)) {

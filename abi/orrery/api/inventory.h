@@ -17,15 +17,15 @@
 /* Kinds count from 0, in the order of their names. */
 typedef uint32_t orr_item_kind;
 
-typedef struct orr_stack {
+typedef struct orr_item_stack {
     orr_item_kind kind;
     uint32_t count;
-} orr_stack;
+} orr_item_stack;
 
 /* One stack for each kind that is there, until the callback returns. The stack that was last added
  * to comes last. */
 typedef struct orr_items {
-    const orr_stack *stacks;
+    const orr_item_stack *stacks;
     uint32_t count;
 } orr_items;
 
@@ -67,11 +67,11 @@ struct orr_inventory {
     /* Each moves the whole stack, of one item or more. ORR_REFUSED if there are too few, or if
      * they do not fit. */
     orr_status (*pick_up)(const orr_inventory *inventory, orr_entity entity, orr_cell cell,
-                          orr_stack stack);
+                          orr_item_stack stack);
     orr_status (*drop)(const orr_inventory *inventory, orr_entity entity, orr_cell cell,
-                       orr_stack stack);
+                       orr_item_stack stack);
     orr_status (*give)(const orr_inventory *inventory, orr_entity giver, orr_entity receiver,
-                       orr_stack stack);
+                       orr_item_stack stack);
 };
 
 #endif

@@ -1,16 +1,10 @@
-/* The level: a grid of terrain, and its landmarks. It is made as the Level scope opens. */
+/* The level: a grid of terrain, with landmarks and spawn points. It is made as the Level opens. */
 #ifndef ORRERY_API_LEVEL_H
 #define ORRERY_API_LEVEL_H
 
-#include "../base.h"
+#include "space.h"
 
 #define ORR_LEVEL_ID "level/1"
-
-/* (0, 0) is the top left. As a field, a cell is ORR_U16: an array of two. */
-typedef struct orr_cell {
-    uint16_t x;
-    uint16_t y;
-} orr_cell;
 
 typedef uint8_t orr_terrain;
 enum {
@@ -20,19 +14,10 @@ enum {
     ORR_TERRAIN_BLOCKED = 3,
 };
 
-/* Clockwise from east, so odd ones are diagonal. South is towards greater y. */
-typedef uint8_t orr_direction;
-enum {
-    ORR_EAST = 0,
-    ORR_SOUTH_EAST = 1,
-    ORR_SOUTH = 2,
-    ORR_SOUTH_WEST = 3,
-    ORR_WEST = 4,
-    ORR_NORTH_WEST = 5,
-    ORR_NORTH = 6,
-    ORR_NORTH_EAST = 7,
-    ORR_NOWHERE = 8,
-};
+typedef struct orr_spawn_point {
+    orr_cell cell;
+    uint32_t team; /* 0 is any */
+} orr_spawn_point;
 
 typedef struct orr_grid {
     uint32_t size; /* set by the caller */
@@ -43,6 +28,8 @@ typedef struct orr_grid {
     const orr_cell *landmarks;
     uint64_t revision; /* grows with each change of terrain in this level; ignored by `build` */
     uint64_t medium_revision; /* the same, but not between ground and swamp, which walk alike */
+    const orr_spawn_point *spawn_points;
+    uint32_t spawn_point_count;
 } orr_grid;
 
 static inline bool orr_grid_contains(const orr_grid *grid, orr_cell cell)
@@ -67,18 +54,11 @@ typedef struct orr_cell_change {
  * and is not called. It is not fired for a level that was chosen by its NAME. */
 #define ORR_HOOK_LEVEL_LOADING "level.loading"
 
-typedef struct orr_spawn_point {
-    orr_cell cell;
-    uint32_t team; /* 0 is any */
-} orr_spawn_point;
-
 /* The open level. All of it lasts until the callback returns. */
 typedef struct orr_level_info {
     uint32_t size;    /* set by the caller */
     const char *name; /* NAME, of [level] file.NAME; otherwise "" */
     const char *uuid; /* in lower case; for a level that states none, it is made from the content */
-    const orr_spawn_point *spawn_points; /* in the file's order */
-    uint32_t spawn_point_count;
 } orr_level_info;
 
 /* A line of a level file: a value for a construct's field. */
@@ -106,8 +86,8 @@ struct orr_level {
     orr_status (*grid)(const orr_level *level, orr_grid *grid);
 
     /* Copies a level, to be used in place of [level] map the next time that the Level scope opens;
-     * an opening that fails does not use it up. It has at most 256 landmarks, on open cells. Needs
-     * a phase that may mutate, but no open Level: call it from `start` on. */
+     * an opening that fails does not use it up. It has at most 256 landmarks and 256 spawn points,
+     * on open cells. Needs a phase that may mutate, but no open Level: call it from `start` on. */
     orr_status (*build)(const orr_level *level, const orr_grid *grid);
 
     /* Changes cells of the open level: all of them or, if one is invalid, none. Needs a phase that

@@ -49,6 +49,7 @@ typedef struct orr_lobby_options {
 /* For a mode's `mixins`: ORR_WITH_LOBBY(.on_start = kick_off) */
 #define ORR_WITH_LOBBY(...) ORR_MIXIN_WITH_OPTIONS(lobby, __VA_ARGS__)
 
+/* ORR_CLOSED unless the running mode lists the mixin. `reopen` needs a phase that may mutate. */
 typedef struct orr_lobby orr_lobby;
 struct orr_lobby {
     orr_slot slot;

@@ -17,6 +17,25 @@ typedef orr_status orr_body_function(orr_context *orr, orr_soul soul, orr_constr
 /* A request of flow/1 could not be carried out. */
 typedef orr_status orr_refusal_function(orr_context *orr, const char *why);
 
+typedef uint32_t orr_request_kind;
+enum {
+    ORR_REQUEST_TRANSITION = 1,
+    ORR_REQUEST_PUSH = 2,
+    ORR_REQUEST_POP = 3,
+    ORR_REQUEST_TRAVEL = 4,
+};
+
+/* What a request of flow/1 is about to bring. It lasts for the call. */
+typedef struct orr_request {
+    uint32_t size;
+    orr_request_kind kind;
+    const char *state; /* that will be on top */
+    const char *level; /* null if no Level will be open */
+    const char *mode;  /* null if none will run */
+    bool opens_level;
+    bool ends_mode; /* even if it then begins again */
+} orr_request;
+
 /* No two messages of a mode and its mixins share a name or a number. */
 typedef struct orr_message_info {
     uint32_t size;
@@ -60,9 +79,15 @@ typedef struct orr_rules {
     const char *name;
     const orr_message_info *messages;
 
-    /* These two are for a mode alone. */
+    /* These four are for a mode alone. */
     const orr_mixin *mixins;
     const orr_type *input; /* what a player holds down: at most 256 bytes, with no string or list */
+    const orr_type *loadout; /* what a player brings to a level: the same, but 4,096 bytes */
+
+    /* In Idle, each time that a Soul's side has loaded a level; so the first time before
+     * `on_arriving`, and never for a Soul that loads none. `loadout` is a player's, so check it:
+     * ORR_INVALID, ORR_REFUSED and ORR_GONE have the Soul kicked. */
+    orr_status (*on_level_ready)(orr_context *orr, orr_soul soul, const void *loadout);
 
     /* Each comes with its opposite, in Idle, and in this order. */
     orr_plugin_function *on_begin;
@@ -84,13 +109,10 @@ typedef struct orr_rules {
     orr_body_function *on_body_confirmed;
     orr_body_function *on_body_lost;
 
+    /* In Idle, just before a request is carried out. To refuse it, fail with ORR_REFUSED. It
+     * changes nothing, as the request may yet be refused. */
+    orr_status (*check_request)(orr_context *orr, const orr_request *request);
     orr_refusal_function *on_refused;
-
-    /* For a mode alone. In Idle, each time that a Soul's side has loaded a level; so the first time
-     * before `on_arriving`, and never for a Soul that loads none. `loadout` is a player's, so check
-     * it: ORR_INVALID, ORR_REFUSED and ORR_GONE have the Soul kicked. */
-    const orr_type *loadout; /* at most 4,096 bytes, with no string or list; or null */
-    orr_status (*on_level_ready)(orr_context *orr, orr_soul soul, const void *loadout);
 } orr_rules;
 
 /* Defines `variable`: ORR_RULES(duel, .name = "duel", .on_joined = welcome); */

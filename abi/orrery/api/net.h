@@ -17,13 +17,13 @@
 
 typedef uint32_t orr_connection_state;
 enum {
-    ORR_PENDING_HANDSHAKE = 0,
-    ORR_SYNCHRONIZING = 1,
-    ORR_LOADING = 2,
-    ORR_LEVEL_LOADING = 3,
-    ORR_LEVEL_LOADED = 4,
-    ORR_LOADED = 5,
-    ORR_PLAYING = 6,
+    ORR_CONNECTION_PENDING_HANDSHAKE = 0,
+    ORR_CONNECTION_SYNCHRONIZING = 1,
+    ORR_CONNECTION_LOADING = 2,
+    ORR_CONNECTION_LEVEL_LOADING = 3,
+    ORR_CONNECTION_LEVEL_LOADED = 4,
+    ORR_CONNECTION_LOADED = 5,
+    ORR_CONNECTION_PLAYING = 6,
 };
 
 /* What a client last said of the snapshots that it has; the wire protocol explains it. */

@@ -33,8 +33,7 @@
 typedef struct orr_circle {
     uint32_t size;
     orr_point at;
-    orr_point
-        velocity; /* cells a second. It is what the circle tries for: nothing else changes it */
+    orr_point velocity; /* cells a second: what the circle tries for. Nothing else changes it */
     orr_fixed radius;
     uint32_t layers;
     uint32_t mask;
@@ -66,6 +65,7 @@ typedef struct orr_ray {
 #define ORR_RAY(...) (&(const orr_ray){.size = sizeof(orr_ray), __VA_ARGS__})
 
 typedef struct orr_ray_hit {
+    uint32_t size; /* set by the caller */
     bool is_hit;
     orr_entity entity; /* null for a wall */
     orr_point at;      /* `to`, if nothing is hit */

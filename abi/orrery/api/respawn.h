@@ -22,12 +22,13 @@ typedef struct orr_respawn_options {
 /* For a mode's `mixins`, which must have `spawn` too: ORR_WITH_RESPAWN() */
 #define ORR_WITH_RESPAWN(...) ORR_MIXIN_WITH_OPTIONS(respawn, __VA_ARGS__)
 
+/* ORR_CLOSED unless the running mode lists the mixin. */
 typedef struct orr_respawn orr_respawn;
 struct orr_respawn {
     orr_slot slot;
 
     /* What is left of a Soul's wait: 0 if it has none, and negative if that has no end. */
-    orr_status (*left)(const orr_respawn *respawn, orr_soul soul, int64_t *left_ns);
+    orr_status (*time_left)(const orr_respawn *respawn, orr_soul soul, int64_t *left_ns);
 };
 
 #endif

@@ -77,17 +77,10 @@ typedef struct orr_soul_list {
     uint32_t count;
 } orr_soul_list;
 
-/* The event "flow.soul", for a Soul's own side: a network, a bot, a user interface. */
-typedef struct orr_soul_event {
-    orr_soul soul; /* null for ORR_SOUL_TURNED_AWAY */
-    uint64_t account;
-    uint32_t change;
-    uint32_t reason;
-} orr_soul_event;
-
+typedef uint32_t orr_soul_change;
 enum {
-    ORR_SOUL_TURNED_AWAY =
-        1, /* ORR_LIMIT: no room; ORR_CLOSED: forbidden; ORR_REFUSED: here already */
+    /* The reason is ORR_LIMIT: no room; ORR_CLOSED: forbidden; or ORR_REFUSED: here already. */
+    ORR_SOUL_TURNED_AWAY = 1,
     ORR_SOUL_CREATED = 2,
     ORR_SOUL_JOINED = 3,
     ORR_SOUL_DROPPED = 4,
@@ -97,6 +90,14 @@ enum {
     ORR_SOUL_BODY_REFUSED = 8, /* the reason is the one that `refuse_body` was given */
     ORR_SOUL_BODY_LOST = 9,
 };
+
+/* The event "flow.soul", for a Soul's own side: a network, a bot, a user interface. */
+typedef struct orr_soul_event {
+    orr_soul soul; /* null for ORR_SOUL_TURNED_AWAY */
+    uint64_t account;
+    orr_soul_change change;
+    uint32_t reason;
+} orr_soul_event;
 
 /* Fired within each `send`, with an orr_message: for a network to stage it, or a bot to answer. */
 #define ORR_HOOK_MESSAGE "flow.message"

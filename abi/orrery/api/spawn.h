@@ -33,11 +33,16 @@ typedef struct orr_spawn_options {
 
     /* May change the prefab and the place, refuse, or overrule a refusal. */
     orr_status (*validate)(orr_context *orr, orr_spawn_request *request);
+
+    /* It makes the request itself, in the next tick: for a Soul that joins or resumes, and for all
+     * as a level opens. */
+    bool is_automatic;
 } orr_spawn_options;
 
 /* For a mode's `mixins`: ORR_WITH_SPAWN(.prefab = "knight") */
 #define ORR_WITH_SPAWN(...) ORR_MIXIN_WITH_OPTIONS(spawn, __VA_ARGS__)
 
+/* ORR_CLOSED unless the running mode lists the mixin. It needs a phase that may mutate. */
 typedef struct orr_spawn orr_spawn;
 struct orr_spawn {
     orr_slot slot;

@@ -39,6 +39,7 @@ typedef struct orr_spectator_options {
 /* For a mode's `mixins`: ORR_WITH_SPECTATOR() */
 #define ORR_WITH_SPECTATOR(...) ORR_MIXIN_WITH_OPTIONS(spectator, __VA_ARGS__)
 
+/* ORR_CLOSED unless the running mode lists the mixin. `set` needs a phase that may mutate. */
 typedef struct orr_spectator orr_spectator;
 struct orr_spectator {
     orr_slot slot;

@@ -44,6 +44,7 @@ typedef struct orr_teams_options {
 /* For a mode's `mixins`: ORR_WITH_TEAMS(.count = 2) */
 #define ORR_WITH_TEAMS(...) ORR_MIXIN_WITH_OPTIONS(teams, __VA_ARGS__)
 
+/* ORR_CLOSED unless the running mode lists the mixin. Each needs a phase that may mutate. */
 typedef struct orr_teams orr_teams;
 struct orr_teams {
     orr_slot slot;

@@ -41,8 +41,8 @@ typedef struct orr_parcel {
     uint32_t flags;
     orr_link link;
     void *peer; /* as it was given to `accept` */
-    const void *bytes;
-    uint32_t count;
+    const void *data;
+    uint32_t bytes;
 } orr_parcel;
 
 typedef void orr_parcel_visitor(void *user, const orr_parcel *parcel);
@@ -64,9 +64,9 @@ struct orr_transports {
                          const char *address, orr_link *link);
 
     /* Queues a packet. If it is past a limit, `net` ends the link, and tells the client why. So for
-     * one that is too large to be read, pass null, and a `count` above ORR_MAX_PACKET_IN. */
+     * one that is too large to be read, pass null, and `bytes` above ORR_MAX_PACKET_IN. */
     orr_status (*receive)(const orr_transports *transports, orr_port *port, orr_link link,
-                          const void *bytes, uint32_t count);
+                          const void *data, uint32_t bytes);
 
     /* The connection has ended. No parcel of the link is shown from now on, so `peer` can go. */
     orr_status (*hang_up)(const orr_transports *transports, orr_port *port, orr_link link);
@@ -75,10 +75,10 @@ struct orr_transports {
     orr_status (*collect)(const orr_transports *transports, orr_port *port,
                           orr_parcel_visitor *visit, void *user);
 
-    /* The transport no longer holds `count` bytes of the link's parcels: they have arrived, or
+    /* The transport no longer holds that many bytes of the link's parcels: they have arrived, or
      * the system has them, or they were dropped. This is how `net` knows of a stalled client. */
     orr_status (*release)(const orr_transports *transports, orr_port *port, orr_link link,
-                          uint32_t count);
+                          uint32_t bytes);
 
     /* From the transport's `detach`, while its thread still runs: ends each link with a last
      * parcel, which says that the server is stopping. */

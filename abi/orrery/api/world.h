@@ -8,6 +8,7 @@
 #define ORRERY_API_WORLD_H
 
 #include "../state.h"
+#include "space.h"
 
 #define ORR_WORLD_ID "world/1"
 
@@ -21,17 +22,11 @@ static inline uint32_t orr_entity_index(orr_entity entity)
 }
 
 /* The first of two components that `world` declares itself. Its fields are `x` and `y`, both
- * ORR_FIXED, in cells: the middle of cell (0, 0) is (0.5, 0.5). */
+ * ORR_FIXED, as in an orr_point. */
 #define ORR_POSITION "position"
 
 /* The second is a tag: no client is shown an entity that has it. */
 #define ORR_HIDDEN "hidden"
-
-/* A position, or a velocity. As a field, it is ORR_FIXED: an array of two. */
-typedef struct orr_point {
-    orr_fixed x;
-    orr_fixed y;
-} orr_point;
 
 /* Fired before entities are destroyed, while their components can still be read. The payload is
  * an array of orr_entity, to be read only. Listeners may not create, destroy, add or remove; they

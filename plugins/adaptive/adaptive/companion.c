@@ -5,7 +5,7 @@
 
 /* An observer that has been removed is all zeroes, until the list is next closed up. */
 typedef struct companion {
-    orr_observer *observer;
+    orr_frame_observer *observer;
     void (*dispose)(void *user);
     void *user;
 } companion;
@@ -50,8 +50,8 @@ static void release(runner *r, companion *place)
         gone.dispose(gone.user);
 }
 
-orr_status companion_observe(orr_runner *view, orr_observer *observer, void (*dispose)(void *user),
-                             void *user)
+orr_status companion_observe(orr_runner *view, orr_frame_observer *observer,
+                             void (*dispose)(void *user), void *user)
 {
     runner *r = runner_of(view);
     if (!observer)
@@ -59,7 +59,7 @@ orr_status companion_observe(orr_runner *view, orr_observer *observer, void (*di
     return add(r, &r->observers, "observers", (companion){observer, dispose, user});
 }
 
-orr_status companion_unobserve(orr_runner *view, orr_observer *observer, void *user)
+orr_status companion_unobserve(orr_runner *view, orr_frame_observer *observer, void *user)
 {
     runner *r = runner_of(view);
     ORR_TRY(runner_check_thread(r));

@@ -5,9 +5,9 @@
 #include "runner.h"
 
 /* Those of orr_runner. */
-orr_status companion_observe(orr_runner *view, orr_observer *observer, void (*dispose)(void *user),
-                             void *user);
-orr_status companion_unobserve(orr_runner *view, orr_observer *observer, void *user);
+orr_status companion_observe(orr_runner *view, orr_frame_observer *observer,
+                             void (*dispose)(void *user), void *user);
+orr_status companion_unobserve(orr_runner *view, orr_frame_observer *observer, void *user);
 orr_status companion_own(orr_runner *view, void (*dispose)(void *user), void *user);
 
 orr_status companion_notify(runner *r, const orr_game_time *time, const void *frame);

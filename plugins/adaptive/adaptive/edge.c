@@ -3,15 +3,16 @@
 #include <stdlib.h>
 
 /* No handle is its `ready`. */
-static const orr_memo nothing = {.ready = UINT64_C(0x6e6f7468696e6700) | NODE_GONE | NODE_WIDE};
+static const orr_graph_memo nothing = {.ready =
+                                           UINT64_C(0x6e6f7468696e6700) | NODE_GONE | NODE_WIDE};
 
-const edge edge_end = {.link = {(orr_memo *)&nothing, .seen = 1}, .ordinal = UINT32_MAX};
-const edge edge_of_failure = {.link = {(orr_memo *)&nothing, .seen = 1}};
+const edge edge_end = {.link = {(orr_graph_memo *)&nothing, .seen = 1}, .ordinal = UINT32_MAX};
+const edge edge_of_failure = {.link = {(orr_graph_memo *)&nothing, .seen = 1}};
 
 void edge_init(node *n)
 {
     n->first = (edge){.link = edge_end.link, .reader = n};
-    n->first.link.next = (orr_tie *)&edge_end.link;
+    n->first.link.next = (orr_graph_tie *)&edge_end.link;
 }
 
 static void join(graph *g, edge *e, node *source)
@@ -47,7 +48,7 @@ static void cut_after(graph *g, edge *last)
         leave(g, e);
         release(g, e);
     }
-    last->link.next = (orr_tie *)&edge_end.link;
+    last->link.next = (orr_graph_tie *)&edge_end.link;
 }
 
 void edge_cut_all(graph *g, node *n)

@@ -17,7 +17,7 @@ orr_status hosting_wake(hosting *h)
     orr_context *orr = h->runner.view.orr;
     if (h->canary->count)
         return ORR_OK;
-    if (!h->canary->open)
+    if (!h->canary->is_open)
         return FAIL(orr, ORR_CLOSED,
                     "the program of plugin \"%s\" has no state while its scope is closed",
                     orr->name);
@@ -96,7 +96,7 @@ void hosting_forget(hosting *h)
     mail_clear(h);
     task_stop_all(&h->runner.pool);
     /* A greeting has gone with its frame, and only attaching again brings another. */
-    if (h->has_greeting || !h->canary->open)
+    if (h->has_greeting || !h->canary->is_open)
         subscription_detach_all(&h->runner);
     h->has_greeting = false;
     h->quits_at_commit = false;

@@ -178,7 +178,8 @@ orr_status mail_post(hosting *h, letter head, const void *payload)
         h->has_greeting |= orr->frame->phase == ORR_PHASE_ACTIVE;
         return hand_over(h, &head, payload, FROM_OUTSIDE);
     }
-    if (orr->frame->phase == ORR_PHASE_IDLE || orr->frame->id == h->parked_in || !h->canary->open)
+    if (orr->frame->phase == ORR_PHASE_IDLE || orr->frame->id == h->parked_in ||
+        !h->canary->is_open)
         return hand_over(h, &head, payload, 0);
     if (head.route <= ROUTE_ERASE)
         ORR_TRY(find_mailbox(h, &head, &(const mailbox *){0}));

@@ -24,7 +24,7 @@ typedef struct node node;
 
 /* One read. It is in two lists: the reader's, in the order of reading, and the source's. */
 typedef struct edge {
-    orr_tie link;
+    orr_graph_tie link;
     node *reader;
     struct edge *next_reader;
     struct edge **place; /* what points to it, in the source's list */
@@ -43,7 +43,7 @@ typedef struct detail {
 } detail;
 
 struct node {
-    orr_memo memo;
+    orr_graph_memo memo;
     edge *readers;
     union {
         edge *way_back; /* while it is busy: the edge by which it was reached; null for the goal */

@@ -100,7 +100,7 @@ static bool wait_for_turn(const hand *h, int64_t due_ns)
     return !is_over;
 }
 
-static orr_status keep_pace(hand *h, int64_t interval_ns, orr_observer *on_frame, void *user)
+static orr_status keep_pace(hand *h, int64_t interval_ns, orr_frame_observer *on_frame, void *user)
 {
     for (int64_t due_ns = monotonic_ns(); wait_for_turn(h, due_ns); due_ns += interval_ns) {
         const int64_t now_ns = monotonic_ns();
@@ -114,7 +114,7 @@ static orr_status keep_pace(hand *h, int64_t interval_ns, orr_observer *on_frame
     return ORR_OK;
 }
 
-orr_status pace_run(orr_runner *view, int64_t interval_ns, orr_observer *on_frame, void *user)
+orr_status pace_run(orr_runner *view, int64_t interval_ns, orr_frame_observer *on_frame, void *user)
 {
     ORR_TRY(base_check_interval(view->orr, "a run's interval", interval_ns));
     ORR_TRY(hand_begin(view, DRIVE_RUN));

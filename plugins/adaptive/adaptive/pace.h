@@ -10,7 +10,8 @@ orr_status pace_create(orr_context *orr, pace **made);
 void pace_free(pace *p);
 
 /* Those of orr_runner. */
-orr_status pace_run(orr_runner *view, int64_t interval_ns, orr_observer *on_frame, void *user);
+orr_status pace_run(orr_runner *view, int64_t interval_ns, orr_frame_observer *on_frame,
+                    void *user);
 orr_status pace_run_async(orr_runner *view, int64_t interval_ns, uint32_t queue_frames);
 orr_status pace_next_frame(orr_runner *view, orr_game_time *time, void *frame, uint32_t bytes);
 orr_status pace_cancel(orr_runner *view);

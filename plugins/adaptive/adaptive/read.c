@@ -126,7 +126,7 @@ static NOINLINE orr_status settle(graph *g, computing *c, node *n)
 /* `settle`, with no walk for the usual case: the first thing that the node read has changed. */
 static HOT orr_status refresh(graph *g, computing *c, node *n)
 {
-    const orr_tie *first = &n->first.link;
+    const orr_graph_tie *first = &n->first.link;
     if (UNLIKELY(first->source->ready & NODE_STALE || first->source->word == first->seen))
         return settle(g, c, n);
     g->running = c;
@@ -170,7 +170,7 @@ static HOT orr_status use(graph *g, computing *c, node *n)
     }
     if (!c->node)
         return ORR_OK;
-    orr_tie *link = c->view.expected;
+    orr_graph_tie *link = c->view.expected;
     if (UNLIKELY(link->source != &n->memo))
         return edge_note_other(g, c, n);
     link->seen = n->memo.word;
@@ -193,7 +193,7 @@ orr_status read_end(graph *g, orr_status status)
     computing *c = g->running;
     if (c->node && status != ORR_OK && c->failure == ORR_OK) {
         c->failure = status;
-        c->view.expected = (orr_tie *)&edge_of_failure.link;
+        c->view.expected = (orr_graph_tie *)&edge_of_failure.link;
     }
     if (g->removed.used && !graph_is_being_read(g) && !g->sealed)
         nursery_bury_removed(g);
@@ -244,19 +244,20 @@ orr_status read_get(orr_graph *view, orr_node handle, void *value, uint32_t byte
 }
 
 /* For a node that the compute did not read at this point the last time. */
-static NOINLINE orr_word get_other_word(graph *g, computing *c, orr_node handle)
+static NOINLINE orr_graph_word get_other_word(graph *g, computing *c, orr_node handle)
 {
     node *n = graph_is_open(g) && c == g->running ? graph_node_for(g, handle) : NULL;
     uint64_t word = 0;
     if (UNLIKELY(!n || (n->memo.ready & ~(uint64_t)(NODE_STALE | NODE_BUSY)) != handle)) {
         const orr_status status = get_anything(g, handle, &word, sizeof word);
-        return (orr_word){word, status};
+        return (orr_graph_word){word, status};
     }
     const orr_status status = use(g, c, n);
-    return status == ORR_OK ? (orr_word){n->memo.word, ORR_OK} : (orr_word){0, read_end(g, status)};
+    return status == ORR_OK ? (orr_graph_word){n->memo.word, ORR_OK}
+                            : (orr_graph_word){0, read_end(g, status)};
 }
 
-orr_word read_word(orr_compute *view, orr_node handle)
+orr_graph_word read_word(orr_compute *view, orr_node handle)
 {
     computing *c = (computing *)view;
     graph *g = graph_of(view->graph);
@@ -265,9 +266,9 @@ orr_word read_word(orr_compute *view, orr_node handle)
         return get_other_word(g, c, handle);
     const orr_status status = refresh(g, c->inner, n);
     if (UNLIKELY(status != ORR_OK))
-        return (orr_word){0, read_end(g, status)};
-    orr_tie *link = view->expected;
+        return (orr_graph_word){0, read_end(g, status)};
+    orr_graph_tie *link = view->expected;
     view->last = link;
     view->expected = link->next;
-    return (orr_word){link->seen = n->memo.word, ORR_OK};
+    return (orr_graph_word){link->seen = n->memo.word, ORR_OK};
 }

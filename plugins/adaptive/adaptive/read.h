@@ -6,7 +6,7 @@
 
 /* orr_graph.get and orr_compute.get_word */
 orr_status read_get(orr_graph *view, orr_node handle, void *value, uint32_t bytes);
-orr_word read_word(orr_compute *view, orr_node handle);
+orr_graph_word read_word(orr_compute *view, orr_node handle);
 
 /* Finds a node, brings it up to date, and makes any compute in progress depend on it. Whatever it
  * answers, pass the read's status through read_end once the node has been looked at. */

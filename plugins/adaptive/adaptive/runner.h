@@ -18,7 +18,7 @@ typedef struct progress {
 typedef struct runner {
     orr_runner view;
     orr_program program;
-    void (*profiler)(void *context, orr_stage stage, int64_t spent_ns);
+    void (*profiler)(void *context, orr_step_stage stage, int64_t spent_ns);
     routine_table intents;
     routine_table tasks;
     shape frame_shape;

@@ -12,7 +12,7 @@ static int64_t begin_stage(const runner *r)
 }
 
 /* Gives the beginning of the next, which leaves out the profiler's own time. */
-static int64_t end_stage(const runner *r, orr_stage stage, int64_t began_ns)
+static int64_t end_stage(const runner *r, orr_step_stage stage, int64_t began_ns)
 {
     if (r->profiler)
         r->profiler(r->view.context, stage, monotonic_ns() - began_ns);

@@ -4,7 +4,7 @@
 
 void store_init(store *s, orr_context *orr, uint32_t row_bytes)
 {
-    *s = (store){.block = &s->own, .orr = orr, .row_bytes = row_bytes, .own.open = true};
+    *s = (store){.block = &s->own, .orr = orr, .row_bytes = row_bytes, .own.is_open = true};
 }
 
 orr_status store_resize(store *s, uint32_t count)

@@ -134,8 +134,10 @@ orr_status subscription_compare(runner *r)
     if (table->projection)
         ORR_TRY(read_get(&r->graph->view, table->projection, &(int64_t){0}, sizeof(int64_t)));
     /* What they have sent is on the tape, so they wait until the run is live. */
-    if (!table->is_projected ||
-        (r->hosting && r->hosting->recording->is_playing(r->hosting->recording)))
+    bool is_playing = false;
+    if (table->is_projected && r->hosting)
+        ORR_TRY(r->hosting->recording->is_playing(r->hosting->recording, &is_playing));
+    if (!table->is_projected || is_playing)
         return ORR_OK;
     table->is_projected = false;
 

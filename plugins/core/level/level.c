@@ -115,9 +115,7 @@ static orr_status get_info(const orr_level *level, orr_level_info *info)
     orr_grid grid = {0};
     ORR_TRY(open_grid(orr, &grid));
     const orr_level_info known = {.name = self->outline->name.text,
-                                  .uuid = self->outline->uuid.text,
-                                  .spawn_points = self->outline->spawn_points,
-                                  .spawn_point_count = self->outline->spawn_point_count};
+                                  .uuid = self->outline->uuid.text};
     return provider_answer(orr, info, &known, sizeof known);
 }
 

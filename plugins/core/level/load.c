@@ -9,6 +9,23 @@ orr_status level_check_terrain(orr_context *orr, orr_cell cell, orr_terrain terr
                      terrain, cell.x, cell.y);
 }
 
+static orr_status check_spawn_points(orr_context *orr, const orr_grid *grid)
+{
+    if (grid->spawn_point_count > LEVEL_MAX_SPAWN_POINTS)
+        return orr->fail(orr, ORR_LIMIT, "a level has at most %d spawn points, not %u",
+                         LEVEL_MAX_SPAWN_POINTS, grid->spawn_point_count);
+    if (grid->spawn_point_count && !grid->spawn_points)
+        return orr->fail(orr, ORR_INVALID, "the grid's spawn points are null");
+    for (uint32_t i = 0; i < grid->spawn_point_count; i++) {
+        if (outline_check_open(orr, grid, grid->spawn_points[i].cell) != ORR_OK)
+            return orr->fail(orr, ORR_INVALID, "spawn point %u: %s", i, orr->error(orr));
+        if (grid->spawn_points[i].team > UINT16_MAX)
+            return orr->fail(orr, ORR_INVALID, "spawn point %u: a team is at most %d", i,
+                             UINT16_MAX);
+    }
+    return ORR_OK;
+}
+
 static orr_status check_built(orr_context *orr, const orr_grid *grid)
 {
     if (!grid->width || !grid->height || grid->width > GRID_MAX_SIDE ||
@@ -25,7 +42,7 @@ static orr_status check_built(orr_context *orr, const orr_grid *grid)
     for (uint32_t i = 0; i < grid->landmark_count; i++)
         if (outline_check_open(orr, grid, grid->landmarks[i]) != ORR_OK)
             return orr->fail(orr, ORR_INVALID, "landmark %u: %s", i, orr->error(orr));
-    return ORR_OK;
+    return check_spawn_points(orr, grid);
 }
 
 static orr_status copy_terrain(orr_context *orr, const orr_block *block, const orr_terrain *terrain,
@@ -60,10 +77,14 @@ static orr_status stage(orr_context *orr, const level_outline *outline, const or
 orr_status level_stage_built(orr_context *orr, const orr_grid *grid)
 {
     ORR_TRY(check_built(orr, grid));
-    level_outline outline = {
-        .width = grid->width, .height = grid->height, .landmark_count = grid->landmark_count};
+    level_outline outline = {.width = grid->width,
+                             .height = grid->height,
+                             .landmark_count = grid->landmark_count,
+                             .spawn_point_count = grid->spawn_point_count};
     for (uint32_t i = 0; i < grid->landmark_count; i++)
         outline.landmarks[i] = grid->landmarks[i];
+    for (uint32_t i = 0; i < grid->spawn_point_count; i++)
+        outline.spawn_points[i] = grid->spawn_points[i];
     return stage(orr, &outline, grid->terrain);
 }
 

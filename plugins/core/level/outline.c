@@ -13,7 +13,9 @@ orr_grid outline_as_grid(const level_outline *outline, const orr_terrain *terrai
                       .terrain = terrain,
                       .landmarks = outline->landmarks,
                       .revision = outline->revision,
-                      .medium_revision = outline->medium_revision};
+                      .medium_revision = outline->medium_revision,
+                      .spawn_points = outline->spawn_points,
+                      .spawn_point_count = outline->spawn_point_count};
 }
 
 static bool scan_cell(const char *text, orr_cell *cell)

@@ -24,8 +24,8 @@ static uint32_t link_cells(const orr_grid *grid, uint8_t *moves)
             if (medium == ORR_TERRAIN_BLOCKED)
                 continue;
             open_cells++;
-            const bool west = grid_medium(grid, grid_neighbour(cell, ORR_WEST)) == medium;
-            const bool north = grid_medium(grid, grid_neighbour(cell, ORR_NORTH)) == medium;
+            const bool west = grid_medium(grid, orr_cell_beside(cell, ORR_WEST)) == medium;
+            const bool north = grid_medium(grid, orr_cell_beside(cell, ORR_NORTH)) == medium;
             if (west) {
                 allow(here, ORR_WEST);
                 allow(here - 1, ORR_EAST);

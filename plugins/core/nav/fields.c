@@ -9,7 +9,7 @@ orr_direction *fields_steps(const nav_call *call, const nav_entry *entry, nav_la
 
 static bool is_for(const nav_entry *entry, orr_cell goal, orr_route_by by)
 {
-    return grid_same_cell(entry->goal, goal) && entry->by == by;
+    return orr_cell_equals(entry->goal, goal) && entry->by == by;
 }
 
 static nav_entry *find(nav_cache *cache, orr_cell goal, orr_route_by by)

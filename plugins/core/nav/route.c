@@ -25,7 +25,7 @@ static uint32_t follow(const orr_grid *grid, const orr_direction *field, orr_cel
         if (direction == ORR_NOWHERE)
             return count;
         steps[count] = direction;
-        cell = grid_neighbour(cell, direction);
+        cell = orr_cell_beside(cell, direction);
     }
 }
 

@@ -61,10 +61,11 @@ orr_status query_cast(const orr_physics *physics, const orr_ray *given, orr_ray_
     for (int64_t piece = 0; pieces_go_on(&way, piece, first.when); piece++)
         index_search(first.self, &(index_query){pieces_box(&way, piece), ray.mask, NO_ROW}, cast_at,
                      &first);
-    *hit = (orr_ray_hit){.is_hit = first.when != NEVER,
-                         .entity = first.entity,
-                         .at = point_along(ray.from, ray.to, least(first.when, WHOLE), WHOLE)};
-    return ORR_OK;
+    const orr_ray_hit found = {.is_hit = first.when != NEVER,
+                               .entity = first.entity,
+                               .at =
+                                   point_along(ray.from, ray.to, least(first.when, WHOLE), WHOLE)};
+    return provider_answer(orr, hit, &found, sizeof found);
 }
 
 typedef struct area {

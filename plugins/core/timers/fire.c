@@ -17,7 +17,7 @@ static turn begin_turn(orr_context *orr)
 {
     const timers_self *self = orr->self;
     turn begun = {.last_serial = self->history->set};
-    for (orr_scope scope = 0; scope < SCOPE_COUNT && self->queues[scope].state->open; scope++) {
+    for (orr_scope scope = 0; scope < SCOPE_COUNT && self->queues[scope].state->is_open; scope++) {
         queue_state *state = self->queues[scope].state->rows;
         begun.now_ns[scope] = orr->scope_time_ns(orr, scope);
         begun.has_moved[scope] = begun.now_ns[scope] != state->last_turn_ns;

@@ -34,7 +34,7 @@ static orr_status set_timer(const orr_timers *timers, orr_scope scope, int64_t d
         return orr->fail(orr, ORR_INVALID, "a timer's delay is 0 or more, not %" PRId64 "ns",
                          delay_ns);
     const timer_queue *queue = &self->queues[scope];
-    if (!queue->heap->open)
+    if (!queue->heap->is_open)
         return orr->fail(orr, ORR_CLOSED,
                          "a timer cannot be set in a scope that is closed; set it from the "
                          "on_scope_opened of a plugin with that .scope");

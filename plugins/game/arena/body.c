@@ -33,8 +33,8 @@ static orr_status appear(orr_context *orr, const orr_construct_info *it)
 {
     const arena *self = orr->self;
     orr_entity circle = 0;
-    ORR_TRY(
-        self->physics->create(self->physics, ORR_CIRCLE(.at = it->at, .radius = RADIUS), &circle));
+    ORR_TRY(self->physics->create(self->physics, ORR_CIRCLE(.at = it->origin, .radius = RADIUS),
+                                  &circle));
     return self->constructs->add_view(self->constructs, it->handle, circle);
 }
 
@@ -52,7 +52,7 @@ orr_status body_join_team(orr_context *orr, orr_soul soul, orr_construct handle)
     const uint32_t own = TEAM_LAYER(b->team);
     return self->physics->set(
         self->physics, it.view,
-        ORR_CIRCLE(.at = it.at, .radius = RADIUS, .layers = own, .mask = ~own));
+        ORR_CIRCLE(.at = it.origin, .radius = RADIUS, .layers = own, .mask = ~own));
 }
 
 static orr_status harm(orr_context *orr, const orr_construct_info *it, weapon w)
@@ -84,7 +84,7 @@ orr_status body_shoot(orr_context *orr, orr_entity shooter, orr_point direction,
     const arena *self = orr->self;
     orr_circle from = {.size = sizeof from};
     orr_construct_info struck = {.size = sizeof struck};
-    orr_ray_hit hit;
+    orr_ray_hit hit = {.size = sizeof hit};
     statistics *s = NULL;
     ORR_TRY(self->physics->get(self->physics, shooter, &from));
     ORR_TRY(cast(self, shooter, from.at, arena_scale(direction.x, direction.y, w.reach), w, &hit));
@@ -106,7 +106,7 @@ orr_status body_sight(const arena *self, orr_entity shooter, weapon w, orr_point
     ORR_TRY(self->physics->overlap(self->physics, from.at, w.reach, w.targets, &near));
     for (uint32_t i = 0; i < near.count; i++) {
         orr_circle target = {.size = sizeof target};
-        orr_ray_hit hit;
+        orr_ray_hit hit = {.size = sizeof hit};
         ORR_TRY(self->physics->get(self->physics, near.entities[i], &target));
         *offset = (orr_point){target.at.x - from.at.x, target.at.y - from.at.y};
         ORR_TRY(cast(self, shooter, from.at, *offset, w, &hit));
@@ -153,8 +153,8 @@ static orr_status tread(orr_context *orr, const orr_construct_info *it)
     if (!it->view || !it->soul || !self->match)
         return ORR_OK;
     ORR_TRY(self->physics->get(self->physics, it->view, &circle));
-    const orr_cell cell = arena_cell(circle.at);
-    ORR_TRY(arena_same_cell(cell, b->cell) ? ORR_OK : self->deform->stamp(self->deform, &cell, 1));
+    const orr_cell cell = orr_cell_at(circle.at);
+    ORR_TRY(orr_cell_equals(cell, b->cell) ? ORR_OK : self->deform->stamp(self->deform, &cell, 1));
     b->cell = cell;
 
     ORR_TRY(self->inventory->lying(self->inventory, cell, &items));
@@ -164,7 +164,7 @@ static orr_status tread(orr_context *orr, const orr_construct_info *it)
     ORR_TRY(records_statistics(self, &s));
     s->pick_ups[b->team == 2]++;
     return self->inventory->pick_up(self->inventory, it->view, cell,
-                                    (orr_stack){items.stacks[0].kind, 1});
+                                    (orr_item_stack){items.stacks[0].kind, 1});
 }
 
 ORR_CONSTRUCT(a_body, .name = "body", .state = &body_type, .lifetime = ORR_SCOPE_WORLD,

@@ -96,7 +96,7 @@ static orr_status find_enemy(const arena *self, const orr_circle *own, orr_cell 
     if (!near.count)
         return ORR_OK;
     ORR_TRY(self->physics->get(self->physics, near.entities[0], &nearest));
-    *goal = arena_cell(nearest.at);
+    *goal = orr_cell_at(nearest.at);
     return ORR_OK;
 }
 
@@ -104,15 +104,15 @@ static orr_status find_enemy(const arena *self, const orr_circle *own, orr_cell 
 static orr_status choose_goal(orr_context *orr, mind *m, orr_entity view, const orr_circle *own)
 {
     const arena *self = orr->self;
-    const orr_cell here = arena_cell(own->at);
+    const orr_cell here = orr_cell_at(own->at);
     uint32_t room = 0;
-    if (m->patience_ns && !arena_same_cell(m->goal, here))
+    if (m->patience_ns && !orr_cell_equals(m->goal, here))
         return ORR_OK;
     m->goal = here;
     ORR_TRY(self->inventory->room(self->inventory, view, &room));
     ORR_TRY(room && orr->random(orr, 4) ? find_item(self, here, &m->goal) : ORR_OK);
-    m->patience_ns = (arena_same_cell(m->goal, here) ? 1 : 3) * ORR_SECOND;
-    return arena_same_cell(m->goal, here) ? find_enemy(self, own, &m->goal) : ORR_OK;
+    m->patience_ns = (orr_cell_equals(m->goal, here) ? 1 : 3) * ORR_SECOND;
+    return orr_cell_equals(m->goal, here) ? find_enemy(self, own, &m->goal) : ORR_OK;
 }
 
 static orr_cell neighbour(orr_cell cell, orr_direction way)
@@ -124,11 +124,6 @@ static orr_cell neighbour(orr_cell cell, orr_direction way)
     return (orr_cell){(uint16_t)(cell.x + dx), (uint16_t)(cell.y + dy)};
 }
 
-static orr_fixed middle(uint16_t coordinate)
-{
-    return coordinate * ORR_FIXED_ONE + ORR_FIXED_ONE / 2;
-}
-
 /* It heads for somewhere near the middle of the next cell, and so slides off what is in its way. */
 static orr_status choose_step(orr_context *orr, mind *m, orr_cell here)
 {
@@ -138,8 +133,8 @@ static orr_status choose_step(orr_context *orr, mind *m, orr_cell here)
     ORR_TRY(status == ORR_REFUSED ? ORR_OK : status);
     const orr_cell next = route.count ? neighbour(here, route.steps[0]) : here;
     m->from = here;
-    m->heading.x = middle(next.x) + wobble(orr, ORR_FIXED_ONE / 8);
-    m->heading.y = middle(next.y) + wobble(orr, ORR_FIXED_ONE / 8);
+    m->heading.x = orr_cell_middle(next).x + wobble(orr, ORR_FIXED_ONE / 8);
+    m->heading.y = orr_cell_middle(next).y + wobble(orr, ORR_FIXED_ONE / 8);
     return ORR_OK;
 }
 
@@ -151,9 +146,9 @@ static orr_status steer(orr_context *orr, mind *m, orr_entity view, bool is_thin
     orr_point target;
     ORR_TRY(self->physics->get(self->physics, view, &own));
     arena_wait(orr, &m->patience_ns);
-    if (is_thinking || !arena_same_cell(m->from, arena_cell(own.at))) {
+    if (is_thinking || !orr_cell_equals(m->from, orr_cell_at(own.at))) {
         ORR_TRY(choose_goal(orr, m, view, &own));
-        ORR_TRY(choose_step(orr, m, arena_cell(own.at)));
+        ORR_TRY(choose_step(orr, m, orr_cell_at(own.at)));
     }
     const orr_point move =
         arena_scale(m->heading.x - own.at.x, m->heading.y - own.at.y, ARENA_STICK);

@@ -24,7 +24,7 @@ ORR_TYPE(turret_type, turret, ORR_FIELD(turret, damage, ORR_I32, .initial = 10),
 
 static orr_circle shape(const orr_construct_info *it, bool is_solid)
 {
-    return *ORR_CIRCLE(.at = it->at, .radius = ORR_FIXED_ONE * 7 / 16,
+    return *ORR_CIRCLE(.at = it->origin, .radius = ORR_FIXED_ONE * 7 / 16,
                        .layers = is_solid ? FIXTURES : 0, .mask = BODIES);
 }
 
@@ -42,7 +42,8 @@ static orr_status swing(orr_context *orr, const orr_construct_info *it)
     const arena *self = orr->self;
     door *d = it->state;
     orr_nearby near;
-    ORR_TRY(self->physics->overlap(self->physics, it->at, arena_reach(d->reach), BODIES, &near));
+    ORR_TRY(
+        self->physics->overlap(self->physics, it->origin, arena_reach(d->reach), BODIES, &near));
     if (!it->view || d->is_open == (near.count > 0))
         return ORR_OK;
     d->is_open = !d->is_open;

@@ -31,7 +31,7 @@ static orr_status look_at(orr_context *orr, orr_cell cell)
     if (!items.count || count >= MAX_PILES)
         return ORR_OK;
     for (uint32_t i = 0; i < count; i++)
-        if (arena_same_cell(((const pile *)self->piles->rows)[i].cell, cell))
+        if (orr_cell_equals(((const pile *)self->piles->rows)[i].cell, cell))
             return ORR_OK;
     ORR_TRY(orr->resize(orr, self->piles, count + 1));
     ((pile *)self->piles->rows)[count] = (pile){cell, arena_count(items)};

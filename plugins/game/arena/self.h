@@ -96,16 +96,6 @@ typedef struct arena {
     summary *summary;
 } arena;
 
-static inline orr_cell arena_cell(orr_point at)
-{
-    return (orr_cell){(uint16_t)(at.x / ORR_FIXED_ONE), (uint16_t)(at.y / ORR_FIXED_ONE)};
-}
-
-static inline bool arena_same_cell(orr_cell a, orr_cell b)
-{
-    return a.x == b.x && a.y == b.y;
-}
-
 static inline uint32_t arena_count(orr_items items)
 {
     uint32_t count = 0;

@@ -2,7 +2,6 @@
  */
 #include "census.h"
 
-#include "grid.h"
 #include "input.h"
 #include "prefab.h"
 
@@ -96,7 +95,7 @@ orr_status census_check_placements(const flow_self *self, const orr_placement *p
     ORR_EACH_ENTRY (orr_placement, placed, placements) {
         prefab p;
         TRY_WITHIN(self, prefab_find(self, placed->type, &p), "%s", placed->place);
-        ORR_TRY(prefab_fill(self, &p, placed->values, NULL));
+        ORR_TRY(prefab_check(self, &p, placed->values, placed->place));
         if (registry_is_paused(p.kind->head.member))
             return FAIL(self, ORR_REFUSED, "%s: the plugin of a \"%s\" is paused after a fault",
                         placed->place, p.kind->head.name);
@@ -107,7 +106,7 @@ orr_status census_check_placements(const flow_self *self, const orr_placement *p
 orr_status census_place(const flow_self *self, const orr_placement *placements)
 {
     ORR_EACH_ENTRY (orr_placement, placed, placements) {
-        const orr_point at = {grid_middle(placed->cell.x), grid_middle(placed->cell.y)};
+        const orr_point at = orr_cell_middle(placed->cell);
         TRY_WITHIN(self, construct_create(self, placed->type, at, placed->values, NULL), "%s",
                    placed->place);
     }

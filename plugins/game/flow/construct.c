@@ -53,7 +53,7 @@ static orr_construct_info describe(const slot *s, const kind *k, const orr_conte
         .handle = s->handle,
         .type = k ? k->head.name : "",
         .state = k && k->info.state && k->head.member->orr == reader ? row_of(k, s->row) : NULL,
-        .at = s->at,
+        .origin = s->at,
         .soul = s->soul,
         .view = s->views[0],
         .views = s->views,
@@ -216,8 +216,10 @@ orr_status construct_create(const flow_self *self, const char *type, orr_point a
     ORR_TRY(prefab_find(self, type, &p));
     ORR_TRY(check_may_create(self, p.kind));
     ORR_TRY(take_slot(self, p.kind, at, &handle));
-    orr_status status =
-        prefab_fill(self, &p, values, row_of(p.kind, construct_at(self, handle)->row));
+    void *row = row_of(p.kind, construct_at(self, handle)->row);
+    orr_status status = prefab_fill(self, &p, values, row);
+    if (status == ORR_OK && p.kind->info.check)
+        status = p.kind->info.check(p.kind->head.member->orr, row);
     if (status == ORR_OK)
         status = construct_tell(self, handle, "on_create",
                                 (errand){.about_construct = p.kind->info.on_create});
@@ -298,6 +300,8 @@ static orr_status add_type(const orr_constructs *constructs, const orr_construct
     if (info.lifetime > ORR_SCOPE_LEVEL)
         return FAIL(self, ORR_INVALID,
                     "the lifetime of \"%s\" is none of the four ORR_SCOPE values", info.name);
+    if (info.check && !info.state)
+        return FAIL(self, ORR_INVALID, "\"%s\" has a .check, and no .state", info.name);
     kind *k = (kind *)made;
     k->info = info;
     const orr_type *type = info.state ? info.state : &no_state_type;

@@ -109,6 +109,7 @@ ORR_TYPE(request_type, request, ORR_FIELD(request, verb, ORR_U32),
          ORR_FIELD(request, state, ORR_CHAR), ORR_FIELD(request, level, ORR_CHAR),
          ORR_FIELD(request, mode, ORR_CHAR), ORR_FIELD(request, server, ORR_CHAR),
          ORR_FIELD(request, kind, ORR_U32), ORR_FIELD(request, survivors, ORR_U32),
+         ORR_FIELD(request, turn, ORR_U64), ORR_FIELD(request, yields, ORR_BOOL),
          ORR_FIELD(request, has_level, ORR_BOOL), ORR_FIELD(request, has_mode, ORR_BOOL),
          ORR_FIELD(request, ends_session, ORR_BOOL), ORR_FIELD(request, swaps_net, ORR_BOOL),
          ORR_FIELD(request, is_from_outside, ORR_BOOL));

@@ -81,7 +81,7 @@ orr_status input_reset(const flow_self *self, soul *s)
 {
     const rules *mode = rules_running(self);
     s->lag_frames = 0;
-    if (!mode || !mode->inputs || !mode->inputs->open)
+    if (!mode || !mode->inputs || !mode->inputs->is_open)
         return ORR_OK;
     return registry_reset_row(mode->head.member, mode->inputs, mode->info.input->row_bytes,
                               orr_owner_id(s->handle));
@@ -91,7 +91,7 @@ orr_status input_of(const flow_self *self, orr_soul handle, const void **input)
 {
     const rules *mode = rules_running(self);
     void *row = NULL;
-    ORR_TRY(mode && mode->inputs && mode->inputs->open ? reach(mode, handle, &row) : ORR_OK);
+    ORR_TRY(mode && mode->inputs && mode->inputs->is_open ? reach(mode, handle, &row) : ORR_OK);
     *input = row;
     return ORR_OK;
 }

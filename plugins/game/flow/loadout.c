@@ -41,7 +41,7 @@ static orr_status unpack(const flow_self *self, const rules *mode, const parcel 
     }
     if (p->bytes)
         soul_count_bad(self, p->soul, "a loadout");
-    if (!mode->loadout || !mode->loadout->open)
+    if (!mode->loadout || !mode->loadout->is_open)
         return ORR_OK;
     ORR_TRY(registry_reset_row(mode->head.member, mode->loadout, mode->info.loadout->row_bytes, 0));
     *loadout = mode->loadout->rows;

@@ -17,7 +17,7 @@ static const member *owner_after(const flow_self *self, const char *name)
 {
     const member *next = NULL;
     for (const member *m = self->members; m; m = m->next)
-        if (m->records && m->records->open && strcmp(m->orr->name, name) > 0 &&
+        if (m->records && m->records->is_open && strcmp(m->orr->name, name) > 0 &&
             (!next || strcmp(m->orr->name, next->orr->name) < 0))
             next = m;
     return next;
@@ -120,7 +120,7 @@ static orr_status unpack_record(const flow_self *self, const soul *s, const char
     uint32_t count = 0;
     while (m && strcmp(m->orr->name, plugin) != 0)
         m = m->next;
-    if (!m || !m->records || !m->records->open)
+    if (!m || !m->records || !m->records->is_open)
         return ORR_OK;
     const orr_decoding to = {.size = sizeof to,
                              .room = 1,

@@ -111,7 +111,8 @@ static orr_status bring_up(const flow_self *self, const plan *p, const orr_place
     memcpy(self->stack->rows, p->layers, p->depth * sizeof(layer));
     ORR_TRY(open_scopes(self, p, placements));
     ORR_TRY(bring_up_mode(self, p->mode));
-    ORR_TRY(p->verb == TRAVEL ? ORR_OK : stack_tell_entered(self, p->verb == POP));
+    ORR_TRY(p->verb == ORR_REQUEST_TRAVEL ? ORR_OK
+                                          : stack_tell_entered(self, p->verb == ORR_REQUEST_POP));
     return presence_settle(self);
 }
 
@@ -121,7 +122,7 @@ orr_status passage_make(const flow_self *self, const plan *p, const orr_placemen
     ORR_TRY(take_down(self, p));
     ORR_TRY(bring_up(self, p, placements));
     self->now->is_passing = false;
-    *(p->verb == TRAVEL ? &self->now->travels : &self->now->transitions) += 1;
+    *(p->verb == ORR_REQUEST_TRAVEL ? &self->now->travels : &self->now->transitions) += 1;
     return ORR_OK;
 }
 

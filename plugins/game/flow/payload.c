@@ -1,5 +1,7 @@
 #include "payload.h"
 
+#include "plain_text.h"
+
 #include <math.h>
 
 /* Gives what is wrong with the value at `value`, or null, and its size. */
@@ -17,9 +19,15 @@ static const char *find_flaw(const orr_field *field, const unsigned char *value,
     case ORR_F64:
         memcpy(&real, value, *bytes = sizeof real);
         return isfinite(real) ? NULL : "the number is not finite";
+    case ORR_CHAR:
+        if (!memchr(value, 0, *bytes = field->bytes))
+            return "the text has no end";
+        return plain_text_is_sound((const char *)value)
+                   ? NULL
+                   : "the text is not UTF-8, or has a control character";
     default:
         *bytes = field->bytes;
-        return field->kind == ORR_CHAR && !memchr(value, 0, *bytes) ? "the text has no end" : NULL;
+        return NULL;
     }
 }
 

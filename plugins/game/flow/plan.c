@@ -67,7 +67,7 @@ static orr_status add_layer(const flow_self *self, const request *r, plan *p)
     fresh.needs = s->needs;
     set_choices(&fresh, r);
 
-    if (r->verb == TRANSITION && p->depth) {
+    if (r->verb == ORR_REQUEST_TRANSITION && p->depth) {
         if (s->needs & IS_OVERLAY && !(p->layers[p->depth - 1].needs & IS_OVERLAY))
             return FAIL(
                 self, ORR_REFUSED,
@@ -88,14 +88,14 @@ static orr_status restack(const flow_self *self, const request *r, plan *p)
     p->kept = p->depth = self->stack->count;
     if (p->depth)
         memcpy(p->layers, self->stack->rows, p->depth * sizeof(layer));
-    if (r->verb == POP) {
+    if (r->verb == ORR_REQUEST_POP) {
         if (p->depth < 2)
             return FAIL(self, ORR_REFUSED,
                         "there is no state under the one on top; use a transition");
         p->kept = --p->depth;
         return ORR_OK;
     }
-    if (r->verb != TRAVEL)
+    if (r->verb != ORR_REQUEST_TRAVEL)
         return add_layer(self, r, p);
     if (!(stack_gather(p->layers, p->depth) & NEEDS_LEVEL))
         return FAIL(self, ORR_REFUSED, "no state that is in force needs a Level; use a transition");
@@ -108,7 +108,7 @@ static orr_scope choose_closing(const flow_self *self, const request *r, const p
 {
     if (r->ends_session)
         return ORR_SCOPE_SESSION;
-    if (r->verb == TRAVEL)
+    if (r->verb == ORR_REQUEST_TRAVEL)
         return ORR_SCOPE_LEVEL - r->kind;
     if (self_is_open(self, ORR_SCOPE_WORLD) && !(p->needs & NEEDS_WORLD))
         return ORR_SCOPE_WORLD;

@@ -5,22 +5,16 @@
 
 #include "stack.h"
 
-/* They wait in state, so these numbers never change. */
-enum {
-    TRANSITION = 1,
-    PUSH = 2,
-    POP = 3,
-    TRAVEL = 4,
-};
-
 typedef struct request {
-    uint32_t verb;
+    orr_request_kind verb;
     char state[NAME_BYTES];
     char level[NAME_BYTES];
     char mode[NAME_BYTES];
     char server[NAME_BYTES]; /* with one, it only hands Souls over, and has no plan */
     orr_travel_kind kind;
     orr_survivors survivors;
+    uint64_t turn; /* one more than the requests that had been carried out as it was made; or 0 */
+    bool yields;
     bool has_level;
     bool has_mode;
     bool ends_session;
@@ -29,7 +23,7 @@ typedef struct request {
 } request;
 
 typedef struct plan {
-    uint32_t verb;
+    orr_request_kind verb;
     layer layers[MAX_DEPTH]; /* the stack that it leaves */
     uint32_t depth;
     uint32_t kept; /* how many of them are on it now */

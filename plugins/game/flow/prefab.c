@@ -170,6 +170,20 @@ orr_status prefab_fill(const flow_self *self, const prefab *p, const orr_level_v
     return ORR_OK;
 }
 
+orr_status prefab_check(const flow_self *self, const prefab *p, const orr_level_value *values,
+                        const char *place)
+{
+    const kind *k = p->kind;
+    if (!k->info.check)
+        return prefab_fill(self, p, values, NULL);
+    void *row = self->orr->scratch(self->orr, k->row_bytes);
+    ORR_TRY(row ? self->records->initialize(self->records, k->info.state, row, 1) : ORR_NO_MEMORY);
+    ORR_TRY(prefab_fill(self, p, values, row));
+    TRY_WITHIN(self, k->info.check(k->head.member->orr, row), "%s: this \"%s\" will not do", place,
+               k->head.name);
+    return ORR_OK;
+}
+
 static void fold_type(char *copy, const orr_entry *line)
 {
     registry_fold_name(copy, line->text, strcspn(line->text, "," SCAN_BLANKS));

@@ -17,6 +17,11 @@ orr_status prefab_find(const flow_self *self, const char *name, prefab *found);
 orr_status prefab_fill(const flow_self *self, const prefab *p, const orr_level_value *values,
                        void *row);
 
+/* Tries that on a row of initial values, which the type's `check` then sees. `place` is for the
+ * message. */
+orr_status prefab_check(const flow_self *self, const prefab *p, const orr_level_value *values,
+                        const char *place);
+
 /* As a type is added, so that a swap or a new setting that does not fit it is refused. */
 orr_status prefab_check_all_of(const flow_self *self, const kind *k);
 

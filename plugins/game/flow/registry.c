@@ -33,6 +33,8 @@ static orr_status run_errand(void *data, void *payload, uint32_t bytes)
         return e->about_input(m->orr, e->it, e->data);
     if (e->about_loadout)
         return e->about_loadout(m->orr, e->soul, e->data);
+    if (e->about_request)
+        return e->about_request(m->orr, e->data);
     return e->question ? e->question(m->orr, (void *)e->data) : e->plain(m->orr);
 }
 
@@ -40,7 +42,7 @@ orr_status registry_call(member *m, const errand *e)
 {
     const bool has_function = e->plain || e->about_soul || e->about_body || e->about_refusal ||
                               e->about_construct || e->about_input || e->about_loadout ||
-                              e->question;
+                              e->about_request || e->question;
     if (!has_function || m->orr->check_callback(m->orr, m->door) != ORR_OK)
         return ORR_OK;
     m->errand = e;

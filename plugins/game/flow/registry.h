@@ -14,6 +14,7 @@ typedef struct errand {
     orr_construct_function *about_construct;
     orr_status (*about_input)(orr_context *orr, const orr_construct_info *it, const void *input);
     orr_status (*about_loadout)(orr_context *orr, orr_soul soul, const void *loadout);
+    orr_status (*about_request)(orr_context *orr, const orr_request *request);
     orr_question *question;
 
     orr_soul soul;

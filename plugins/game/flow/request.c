@@ -10,8 +10,15 @@
 
 /* Asking. */
 
+static uint64_t current_turn(const flow_self *self)
+{
+    return self->now ? 1 + self->now->transitions + self->now->travels : 0;
+}
+
 static orr_status queue(const flow_self *self, request r)
 {
+    if (r.yields && !provider_is_called_from_outside(self->orr))
+        r.turn = current_turn(self);
     return self_queue(self, "take_request", &r, sizeof r, &r.is_from_outside);
 }
 
@@ -29,24 +36,24 @@ static orr_status ask_for_state(const flow_self *self, uint32_t verb, const orr_
 {
     orr_destination to;
     provider_copy_sized(&to, sizeof to, given);
-    request r = {.verb = verb, .ends_session = to.ends_session};
+    request r = {.verb = verb, .ends_session = to.ends_session, .yields = to.yields};
     ORR_TRY(registry_take_name(self, "state", to.state, r.state));
     return ask(self, r, to.level, to.mode);
 }
 
 orr_status request_transition(const orr_flow *flow, const orr_destination *destination)
 {
-    return ask_for_state(self_of(&flow->slot), TRANSITION, destination);
+    return ask_for_state(self_of(&flow->slot), ORR_REQUEST_TRANSITION, destination);
 }
 
 orr_status request_push(const orr_flow *flow, const orr_destination *destination)
 {
-    return ask_for_state(self_of(&flow->slot), PUSH, destination);
+    return ask_for_state(self_of(&flow->slot), ORR_REQUEST_PUSH, destination);
 }
 
 orr_status request_pop(const orr_flow *flow)
 {
-    return queue(self_of(&flow->slot), (request){.verb = POP});
+    return queue(self_of(&flow->slot), (request){.verb = ORR_REQUEST_POP});
 }
 
 orr_status request_travel(const orr_flow *flow, const orr_travel *given)
@@ -59,8 +66,11 @@ orr_status request_travel(const orr_flow *flow, const orr_travel *given)
                     "the travel is null, or there is no such .kind or .survivors");
     if (to.server && !to.swaps_net)
         return FAIL(self, ORR_INVALID, "a travel to another .server needs .swaps_net");
-    request r = {
-        .verb = TRAVEL, .kind = to.kind, .survivors = to.survivors, .swaps_net = to.swaps_net};
+    request r = {.verb = ORR_REQUEST_TRAVEL,
+                 .kind = to.kind,
+                 .survivors = to.survivors,
+                 .swaps_net = to.swaps_net,
+                 .yields = to.yields};
     if (!to.server)
         return ask(self, r, to.level, to.mode);
     ORR_TRY(registry_take_name(self, "server", to.server, r.server));
@@ -69,19 +79,29 @@ orr_status request_travel(const orr_flow *flow, const orr_travel *given)
 
 /* Carrying out. */
 
+/* A game may ask again in each frame, until a file has been mended. */
+static void log_unless_repeated(orr_context *orr, const char *why)
+{
+    flow_self *self = orr->self;
+    if (self->logged.turn != current_turn(self) || strcmp(self->logged.why, why) != 0)
+        orr->log(orr, ORR_LOG_WARNING, "%s", why);
+    self->logged.turn = current_turn(self);
+    snprintf(self->logged.why, sizeof self->logged.why, "%s", why);
+}
+
 static orr_status refuse(const flow_self *self, const request *r)
 {
-    static const char *const verbs[] = {[TRANSITION] = "the transition to",
-                                        [PUSH] = "the push of",
-                                        [POP] = "the pop",
-                                        [TRAVEL] = "the travel"};
+    static const char *const verbs[] = {[ORR_REQUEST_TRANSITION] = "the transition to",
+                                        [ORR_REQUEST_PUSH] = "the push of",
+                                        [ORR_REQUEST_POP] = "the pop",
+                                        [ORR_REQUEST_TRAVEL] = "the travel"};
     orr_context *orr = self->orr;
-    const char *name = r->verb == TRAVEL ? r->level : r->state;
-    char why[1024];
+    const char *name = r->verb == ORR_REQUEST_TRAVEL ? r->level : r->state;
+    char why[REFUSAL_BYTES];
     snprintf(why, sizeof why, "%s%s%s%s%s is refused: %s", verbs[r->verb],
-             r->verb == TRAVEL && *name ? " to" : "", *name ? " \"" : "", name, *name ? "\"" : "",
-             orr->error(orr));
-    orr->log(orr, ORR_LOG_WARNING, "%s", why);
+             r->verb == ORR_REQUEST_TRAVEL && *name ? " to" : "", *name ? " \"" : "", name,
+             *name ? "\"" : "", orr->error(orr));
+    log_unless_repeated(orr, why);
     self->now->refused++;
     ORR_TRY(stack_tell_refused(self, why));
     return rules_tell(self, ON_REFUSED, (errand){.data = why});
@@ -105,6 +125,18 @@ static bool waits_for_level(const flow_self *self, const plan *p)
         now->loaded_frame = frame + (uint64_t)self->load_frames;
     }
     return now->is_loading && frame < now->loaded_frame;
+}
+
+static orr_status ask_rules(const flow_self *self, const plan *p)
+{
+    const orr_request asked = {.size = sizeof asked,
+                               .kind = p->verb,
+                               .state = p->layers[p->depth - 1].state,
+                               .level = p->needs & NEEDS_LEVEL ? p->level : NULL,
+                               .mode = p->mode[0] ? p->mode : NULL,
+                               .opens_level = p->opens_level,
+                               .ends_mode = p->ends_mode};
+    return rules_tell(self, CHECK_REQUEST, (errand){.data = &asked});
 }
 
 static orr_status take_first(const flow_self *self)
@@ -135,6 +167,8 @@ orr_status request_advance(const flow_self *self)
             (waits_for_level(self, &p) || stack_is_paused(self, p.layers, p.depth) ||
              rules_would_be_paused(self, p.mode)))
             break;
+        if (status == ORR_OK && (status = ask_rules(self, &p)) != ORR_REFUSED)
+            ORR_TRY(status);
         if (status == ORR_OK && p.opens_level && (status = check_level(self, p.level)) == ORR_OK)
             status = self->levels->choose(self->levels, p.level, &placements);
         ORR_TRY(take_first(self));
@@ -145,9 +179,10 @@ orr_status request_advance(const flow_self *self)
 
 static bool is_sound(const request *r)
 {
-    return r->verb >= TRANSITION && r->verb <= TRAVEL && r->kind <= ORR_KEEP_SOULS &&
-           r->survivors <= ORR_SURVIVE_ALL && !r->state[NAME_BYTES - 1] &&
-           !r->level[NAME_BYTES - 1] && !r->mode[NAME_BYTES - 1] && !r->server[NAME_BYTES - 1];
+    return r->verb >= ORR_REQUEST_TRANSITION && r->verb <= ORR_REQUEST_TRAVEL &&
+           r->kind <= ORR_KEEP_SOULS && r->survivors <= ORR_SURVIVE_ALL &&
+           !r->state[NAME_BYTES - 1] && !r->level[NAME_BYTES - 1] && !r->mode[NAME_BYTES - 1] &&
+           !r->server[NAME_BYTES - 1];
 }
 
 orr_status take_request(orr_context *orr, void *payload, uint32_t bytes)
@@ -159,6 +194,8 @@ orr_status take_request(orr_context *orr, void *payload, uint32_t bytes)
         return FAIL(self, ORR_INVALID, "only flow sends this");
     if (r->is_from_outside)
         return queue(self, *r);
+    if (r->yields && (count || r->turn != current_turn(self)))
+        return ORR_OK;
     if (count == MAX_REQUESTS) {
         orr->fail(orr, ORR_LIMIT, "%d requests are waiting already", MAX_REQUESTS);
         return refuse(self, r);
@@ -213,7 +250,7 @@ orr_status check_first_level(orr_context *orr, void *scope, uint32_t bytes)
 orr_status request_first_state(const flow_self *self)
 {
     orr_context *orr = self->orr;
-    request first = {.verb = TRANSITION};
+    request first = {.verb = ORR_REQUEST_TRANSITION};
     plan p;
     ORR_TRY(check_setting(self, "state", self->state, offsetof(request, state)));
     ORR_TRY(check_setting(self, "mode", self->mode, offsetof(request, mode)));

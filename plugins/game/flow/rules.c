@@ -149,6 +149,7 @@ static const char *address(errand *e, const orr_rules *r, moment what)
         CALLBACK(ON_DROPPED, about_soul, on_dropped);
         CALLBACK(ON_RESUMED, about_soul, on_resumed);
         CALLBACK(ON_BODY_CONFIRMED, about_body, on_body_confirmed);
+        CALLBACK(CHECK_REQUEST, about_request, check_request);
         CALLBACK(ON_REFUSED, about_refusal, on_refused);
         CALLBACK(ON_BODY_LOST, about_body, on_body_lost);
         CALLBACK(ON_LEFT, about_soul, on_left);

@@ -27,6 +27,7 @@ typedef enum moment {
     ON_DROPPED,
     ON_RESUMED,
     ON_BODY_CONFIRMED,
+    CHECK_REQUEST,
     ON_REFUSED,
 
     /* The mode hears of these before its mixins. */

@@ -21,6 +21,7 @@ enum {
     MAX_MIXINS = 32, /* of one mode */
     MAX_MESSAGE_BYTES = 4096,
     MAX_INPUT_BYTES = 256,
+    REFUSAL_BYTES = 1024,
 
     NO_SCOPE = ORR_SCOPE_LEVEL + 1, /* inside the innermost, so that none is "this or within it" */
 };
@@ -90,6 +91,11 @@ typedef struct flow_self {
     const orr_hook *handed_over;
     orr_callback admit_parcel; /* both are looked up once, as inputs come in every frame */
     orr_callback take_parcel;
+
+    struct {
+        uint64_t turn;
+        char why[REFUSAL_BYTES];
+    } logged; /* the latest refusal */
 
     struct member *members;
     struct entry *shelves[SHELF_COUNT];

@@ -148,7 +148,7 @@ static orr_status declare_record(const orr_souls *souls, const orr_type *type)
 /* A Soul's handle is greater than that of any before it. */
 static orr_status reset_records_of(const flow_self *self, const member *m)
 {
-    orr_soul *newest = m->records && m->records->open ? m->newest->rows : NULL;
+    orr_soul *newest = m->records && m->records->is_open ? m->newest->rows : NULL;
     if (!newest || *newest == self->now->newest_soul)
         return ORR_OK;
     EACH_SOUL (s, self)

@@ -228,7 +228,7 @@ static orr_status attach(orr_context *orr)
     return self->flow->add_mixin(self->flow, &rules);
 }
 
-static const orr_respawn functions = {.left = left};
+static const orr_respawn functions = {.time_left = left};
 
 static const orr_setting settings[] = {
     ORR_SETTING(respawn_self, delay, ORR_SETTING_DURATION, "2s",

@@ -45,13 +45,11 @@ orr_status place_list_all(orr_context *orr)
 {
     const spawn_self *self = orr->self;
     orr_grid grid = {.size = sizeof grid};
-    orr_level_info info = {.size = sizeof info};
     ORR_TRY(self->level->grid(self->level, &grid));
-    ORR_TRY(self->level->info(self->level, &info));
 
     ORR_TRY(orr->resize(orr, self->places, 0));
-    for (uint32_t i = 0; i < info.spawn_point_count; i++)
-        ORR_TRY(add(orr, info.spawn_points[i].cell, PLACE_SPAWN_POINT, info.spawn_points[i].team));
+    for (uint32_t i = 0; i < grid.spawn_point_count; i++)
+        ORR_TRY(add(orr, grid.spawn_points[i].cell, PLACE_SPAWN_POINT, grid.spawn_points[i].team));
     for (uint32_t i = 0; i < grid.landmark_count; i++)
         ORR_TRY(add(orr, grid.landmarks[i], PLACE_LANDMARK, 0));
     note_survey(orr);
@@ -65,11 +63,6 @@ bool place_find_position(const spawn_self *self, orr_construct body, void *posit
            self->world->get(self->world, it.view, self->positions, position) == ORR_OK;
 }
 
-static orr_point middle_of(const place *it)
-{
-    return (orr_point){grid_middle(it->cell.x), grid_middle(it->cell.y)};
-}
-
 static uint64_t square(int64_t number)
 {
     return (uint64_t)(number * number);
@@ -79,7 +72,7 @@ void place_occupy(const spawn_self *self, orr_point at)
 {
     place *places = self->places->rows;
     for (uint32_t i = 0; i < self->places->count; i++) {
-        const orr_point middle = middle_of(&places[i]);
+        const orr_point middle = orr_cell_middle(places[i].cell);
         const uint64_t gap = square((int64_t)middle.x - at.x) + square((int64_t)middle.y - at.y);
         if (gap < places[i].clearance)
             places[i].clearance = gap;
@@ -144,6 +137,6 @@ orr_status place_choose(orr_context *orr, uint32_t team, orr_point *at)
     if (!best)
         return orr->fail(orr, ORR_NOT_FOUND, "the level has no open cell to spawn on");
     best->uses++;
-    *at = middle_of(best);
+    *at = orr_cell_middle(best->cell);
     return ORR_OK;
 }

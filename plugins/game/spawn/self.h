@@ -7,6 +7,7 @@
 
 typedef struct spawn_state {
     bool is_level_open;
+    bool is_any_due;
     uint64_t surveyed_frame; /* with the phase: when the places' clearances were measured */
     orr_phase surveyed_phase;
     uint64_t spawned;

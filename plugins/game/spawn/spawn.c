@@ -5,16 +5,18 @@
 typedef struct spawn_record {
     orr_construct made; /* the Soul's Body, if it came from here */
     bool is_spawning;   /* so that a request from within an override cannot recur */
+    bool is_due;        /* to be served in the next tick */
 } spawn_record;
 
 ORR_TYPE(record_type, spawn_record, ORR_FIELD(spawn_record, made, ORR_HANDLE),
-         ORR_FIELD(spawn_record, is_spawning, ORR_BOOL));
+         ORR_FIELD(spawn_record, is_spawning, ORR_BOOL), ORR_FIELD(spawn_record, is_due, ORR_BOOL));
 
 ORR_TYPE(place_type, place, ORR_FIELD(place, cell, ORR_U16), ORR_FIELD(place, kind, ORR_U8),
          ORR_FIELD(place, team, ORR_U32), ORR_FIELD(place, uses, ORR_U32),
          ORR_FIELD(place, clearance, ORR_U64));
 
 ORR_TYPE(state_type, spawn_state, ORR_FIELD(spawn_state, is_level_open, ORR_BOOL),
+         ORR_FIELD(spawn_state, is_any_due, ORR_BOOL),
          ORR_FIELD(spawn_state, surveyed_frame, ORR_U64),
          ORR_FIELD(spawn_state, surveyed_phase, ORR_U32),
          ORR_FIELD(spawn_state, spawned, ORR_U64, .flags = ORR_COUNTER, .help = "Bodies made."),
@@ -113,6 +115,38 @@ static orr_status request(const orr_spawn *spawn, orr_audience audience)
     return ORR_OK;
 }
 
+/* It waits for the tick, by when the other mixins and the mode have had their say of the Soul. */
+static orr_status make_due(orr_context *orr, orr_soul soul)
+{
+    const spawn_self *self = orr->self;
+    orr_spawn_options options;
+    spawn_record *record = NULL;
+    ORR_TRY(MIXIN_OPTIONS(self->flow, &options));
+    ORR_TRY(self->souls->record(self->souls, soul, &record));
+    record->is_due = options.is_automatic;
+    self->state->is_any_due |= options.is_automatic;
+    return ORR_OK;
+}
+
+static orr_status serve_if_due(orr_context *orr, orr_soul soul)
+{
+    const spawn_self *self = orr->self;
+    spawn_record *record = NULL;
+    ORR_TRY(self->souls->record(self->souls, soul, &record));
+    const bool is_due = record->is_due;
+    record->is_due = false;
+    return is_due ? serve(orr, soul) : ORR_OK;
+}
+
+static orr_status on_tick(orr_context *orr)
+{
+    const spawn_self *self = orr->self;
+    if (!self->state->is_any_due || !self->state->is_level_open)
+        return ORR_OK;
+    self->state->is_any_due = false;
+    return mixin_for_each(self->souls, serve_if_due);
+}
+
 static orr_status move_survivor(orr_context *orr, orr_soul soul)
 {
     const spawn_self *self = orr->self;
@@ -139,7 +173,7 @@ static orr_status on_level_opened(orr_context *orr)
     ORR_TRY(place_list_all(orr));
     ORR_TRY(mixin_for_each(self->souls, move_survivor));
     self->state->is_level_open = true;
-    return ORR_OK;
+    return mixin_for_each(self->souls, make_due);
 }
 
 static orr_status on_level_closing(orr_context *orr)
@@ -167,9 +201,15 @@ static orr_status clear_record(orr_context *orr, orr_soul soul)
     return ORR_OK;
 }
 
+static orr_status on_resumed(orr_context *orr, orr_soul soul)
+{
+    ORR_TRY(clear_record(orr, soul));
+    return make_due(orr, soul);
+}
+
 ORR_RULES(rules, .name = "spawn", .on_level_opened = on_level_opened,
-          .on_level_closing = on_level_closing, .on_arriving = clear_record,
-          .on_resumed = clear_record, .on_body_lost = on_body_lost);
+          .on_level_closing = on_level_closing, .on_tick = on_tick, .on_arriving = clear_record,
+          .on_joined = make_due, .on_resumed = on_resumed, .on_body_lost = on_body_lost);
 
 static orr_status attach(orr_context *orr)
 {

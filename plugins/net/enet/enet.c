@@ -85,7 +85,6 @@ static orr_status detach(orr_context *orr)
         server_stop(self->server);
         self->server = NULL;
     }
-    opening_end(orr, &self->opening);
     return ORR_OK;
 }
 

@@ -168,17 +168,17 @@ static void send_parcel(void *user, const orr_parcel *parcel)
     const seal_channel channel =
         parcel->flags & ORR_PARCEL_RELIABLE ? SEAL_RELIABLE : SEAL_UNRELIABLE;
     ENetPacket *packet =
-        guest->stage == GUEST_SEALED && parcel->count
-            ? udp_peer_send(guest->peer, &guest->session, channel, parcel->bytes, parcel->count)
+        guest->stage == GUEST_SEALED && parcel->bytes
+            ? udp_peer_send(guest->peer, &guest->session, channel, parcel->data, parcel->bytes)
             : NULL;
     if (packet) {
         packet->userData = guest;
         packet->freeCallback = on_packet_freed;
         guests->held_packets++;
     } else {
-        release(guest, parcel->count);
+        release(guest, parcel->bytes);
     }
-    if (parcel->flags & ORR_PARCEL_LAST || (parcel->count && !packet))
+    if (parcel->flags & ORR_PARCEL_LAST || (parcel->bytes && !packet))
         dismiss(guest, UDP_CLOSED);
 }
 

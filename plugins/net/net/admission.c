@@ -159,7 +159,7 @@ static void welcome(net_self *self, connection *c, orr_soul soul, bool is_resume
     c->view.soul = soul;
     c->is_joining = false;
     harbour_admit(&self->harbour, c->view.link);
-    connection_enter(self, c, ORR_SYNCHRONIZING);
+    connection_enter(self, c, ORR_CONNECTION_SYNCHRONIZING);
     ++*(is_resumed ? &self->metrics->resumes : &self->metrics->joins);
     orr->log(orr, ORR_LOG_INFO, "owner %u %s over %s, from %s", orr_owner_id(soul),
              is_resumed ? "resumes" : "joins", c->view.transport, c->address);

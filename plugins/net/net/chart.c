@@ -19,7 +19,7 @@ static void put_runs(wire_writer *w, const orr_terrain *terrain, size_t count)
     }
 }
 
-static void put_level(chart *c, const orr_grid *grid, const orr_level_info *info)
+static void put_level(chart *c, const orr_grid *grid)
 {
     wire_writer *w = &c->whole;
     wire_put_n(w, grid->width);
@@ -27,10 +27,10 @@ static void put_level(chart *c, const orr_grid *grid, const orr_level_info *info
     wire_put_n(w, grid->landmark_count);
     for (uint32_t i = 0; i < grid->landmark_count; i++)
         put_cell(w, grid->landmarks[i]);
-    wire_put_n(w, info->spawn_point_count);
-    for (uint32_t i = 0; i < info->spawn_point_count; i++) {
-        put_cell(w, info->spawn_points[i].cell);
-        wire_put_n(w, info->spawn_points[i].team);
+    wire_put_n(w, grid->spawn_point_count);
+    for (uint32_t i = 0; i < grid->spawn_point_count; i++) {
+        put_cell(w, grid->spawn_points[i].cell);
+        wire_put_n(w, grid->spawn_points[i].team);
     }
     put_runs(w, grid->terrain, grid->width * grid->height);
     wire_put_raw(&c->terrain, grid->terrain, grid->width * grid->height);
@@ -45,7 +45,7 @@ void chart_follow(chart *c, const orr_level *level, const orr_flow_status *flow)
     chart_free(c);
     c->stage = flow->stage;
     if (level->grid(level, &grid) == ORR_OK && level->info(level, &info) == ORR_OK)
-        put_level(c, &grid, &info);
+        put_level(c, &grid);
 
     wire_writer *w = &c->travel;
     wire_put_int(w, WIRE_TRAVEL, 1);

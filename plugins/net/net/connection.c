@@ -61,8 +61,8 @@ void connection_begin(net_self *self, orr_port *port, orr_link link, const char 
 
 void connection_enter(const net_self *self, connection *c, orr_connection_state state)
 {
-    self->metrics->playing -= c->view.state == ORR_PLAYING;
-    self->metrics->playing += state == ORR_PLAYING;
+    self->metrics->playing -= c->view.state == ORR_CONNECTION_PLAYING;
+    self->metrics->playing += state == ORR_CONNECTION_PLAYING;
     c->view.state = state;
     c->since_ns = self->now_ns;
 }
@@ -122,7 +122,7 @@ void connection_end(net_self *self, connection *c, wire_reason reason, const cha
         connection_tell(self, c, WIRE_BYE);
     }
     c->has_ended = true;
-    connection_enter(self, c, ORR_PENDING_HANDSHAKE);
+    connection_enter(self, c, ORR_CONNECTION_PENDING_HANDSHAKE);
     self->metrics->connections--;
     self->metrics->refused += reason >= WIRE_OTHER_VERSION && reason <= WIRE_USED;
 
@@ -184,7 +184,8 @@ static void check_queue(net_self *self, connection *c)
     const uint64_t most = (uint64_t)self->max_queued;
     if (queued > most)
         c->unreliable.count = 0;
-    if (queued <= most || c->view.state == ORR_LOADING || c->view.state == ORR_LEVEL_LOADING)
+    if (queued <= most || c->view.state == ORR_CONNECTION_LOADING ||
+        c->view.state == ORR_CONNECTION_LEVEL_LOADING)
         c->flowing_ns = self->now_ns;
     if (c->reliable.has_failed) {
         wire_free(&c->reliable);

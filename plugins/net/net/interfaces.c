@@ -126,7 +126,7 @@ static orr_status caught_up(const orr_net *net, orr_link link)
 {
     connection *c = NULL;
     ORR_TRY(find(net, link, &c));
-    c->is_caught_up = c->view.state >= ORR_LOADED;
+    c->is_caught_up = c->view.state >= ORR_CONNECTION_LOADED;
     return ORR_OK;
 }
 

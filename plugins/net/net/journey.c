@@ -21,8 +21,8 @@ static void announce_travel(net_self *self, connection *c)
     steering_let_go(self, c);
 
     /* Travel after travel gives no more time to a client that has gone silent. */
-    if (c->view.state != ORR_LOADING || c->heard_ns > c->since_ns)
-        connection_enter(self, c, ORR_LOADING);
+    if (c->view.state != ORR_CONNECTION_LOADING || c->heard_ns > c->since_ns)
+        connection_enter(self, c, ORR_CONNECTION_LOADING);
     c->view.stage = self->chart.stage;
     c->is_caught_up = false;
     c->reliable.has_failed |= travel->has_failed;
@@ -32,7 +32,7 @@ static void announce_travel(net_self *self, connection *c)
 void journey_follow_stage(net_self *self, connection *c)
 {
     c->is_refused_a_body = false;
-    if (c->view.state >= ORR_LOADING && c->view.stage != self->chart.stage)
+    if (c->view.state >= ORR_CONNECTION_LOADING && c->view.stage != self->chart.stage)
         announce_travel(self, c);
 }
 
@@ -48,7 +48,7 @@ static void hear_synchronized(net_self *self, connection *c, wire_reader *body)
     c->view.round_trip_ns = (int64_t)wire_get_n(body, UINT32_MAX) * 1000;
     c->view.lead_frames = (uint32_t)wire_get_n(body, UINT32_MAX);
     if (!connection_is_sound(self, c, body, "flow event") ||
-        !expect(self, c, ORR_SYNCHRONIZING, "synchronized"))
+        !expect(self, c, ORR_CONNECTION_SYNCHRONIZING, "synchronized"))
         return;
     self->seats[orr_owner_id(c->view.soul)].first_token = c->token;
     ledger_note_seat(self, c->view.soul);
@@ -59,7 +59,7 @@ static void hear_synchronized(net_self *self, connection *c, wire_reader *body)
 /* An answer to an earlier travel crossed the latest on its way. */
 static bool is_stale(const connection *c, uint64_t stage)
 {
-    return c->view.state >= ORR_LOADING && stage != c->view.stage;
+    return c->view.state >= ORR_CONNECTION_LOADING && stage != c->view.stage;
 }
 
 static void hear_loading(net_self *self, connection *c, wire_reader *body)
@@ -67,10 +67,10 @@ static void hear_loading(net_self *self, connection *c, wire_reader *body)
     const uint64_t stage = wire_get_n(body, UINT64_MAX);
     const bool wants_level = wire_get_int(body, 1);
     if (!connection_is_sound(self, c, body, "flow event") || is_stale(c, stage) ||
-        !expect(self, c, ORR_LOADING, "loading"))
+        !expect(self, c, ORR_CONNECTION_LOADING, "loading"))
         return;
     c->level_sent = wants_level ? 0 : self->chart.whole.count;
-    connection_enter(self, c, ORR_LEVEL_LOADING);
+    connection_enter(self, c, ORR_CONNECTION_LEVEL_LOADING);
 }
 
 /* A loadout from before a swap that changed its layout counts as none. */
@@ -80,7 +80,7 @@ static void hear_level_ready(net_self *self, connection *c, wire_reader *body)
     const uint64_t stamp = wire_get_int(body, 2);
     const wire_reader loadout = wire_get_bytes(body);
     if (!connection_is_sound(self, c, body, "flow event") || is_stale(c, stage) ||
-        !expect(self, c, ORR_LEVEL_LOADING, "level-ready"))
+        !expect(self, c, ORR_CONNECTION_LEVEL_LOADING, "level-ready"))
         return;
     const bool fits = loadout.count && stamp == self->rules.loadout_stamp &&
                       loadout.count == self->rules.loadout_bytes;
@@ -88,7 +88,7 @@ static void hear_level_ready(net_self *self, connection *c, wire_reader *body)
         connection_refuse(self, c, WIRE_FLOW_EVENT, WIRE_UNKNOWN_MESSAGE);
     self->souls->level_ready(self->souls, c->view.soul, stage, fits ? loadout.bytes : NULL,
                              fits ? (uint32_t)loadout.count : 0);
-    connection_enter(self, c, ORR_LEVEL_LOADED);
+    connection_enter(self, c, ORR_CONNECTION_LEVEL_LOADED);
 }
 
 void journey_hear(net_self *self, connection *c, wire_reader *body)
@@ -134,12 +134,12 @@ static void confirm_body(net_self *self, connection *c)
         ORR_OK)
         return;
     if (self->world->get(self->world, body.view, self->places, place) == ORR_OK)
-        body.at = (orr_point){*(const orr_fixed *)place[0], *(const orr_fixed *)place[1]};
+        body.origin = (orr_point){*(const orr_fixed *)place[0], *(const orr_fixed *)place[1]};
     wire_writer *event = draft_event(self, WIRE_BEGIN_CONFIRM);
     wire_put_int(event, body.handle, 8);
     wire_put_int(event, body.view, 8);
-    wire_put_int(event, (uint32_t)body.at.x, 4);
-    wire_put_int(event, (uint32_t)body.at.y, 4);
+    wire_put_int(event, (uint32_t)body.origin.x, 4);
+    wire_put_int(event, (uint32_t)body.origin.y, 4);
     wire_put_n(event, self->orr->frame->id);
     connection_tell(self, c, WIRE_FLOW_EVENT);
 }
@@ -158,7 +158,7 @@ void journey_note_body(net_self *self, const orr_soul_event *event)
         c->is_refused_a_body = event->change == ORR_SOUL_BODY_REFUSED;
         c->refusal_reason = event->reason;
     }
-    if (!c || c->view.state != ORR_PLAYING)
+    if (!c || c->view.state != ORR_CONNECTION_PLAYING)
         return;
     if (event->change == ORR_SOUL_BODY_CONFIRMED) {
         confirm_body(self, c);
@@ -172,7 +172,7 @@ void journey_note_body(net_self *self, const orr_soul_event *event)
 
 static void begin_play(net_self *self, connection *c)
 {
-    connection_enter(self, c, ORR_PLAYING);
+    connection_enter(self, c, ORR_CONNECTION_PLAYING);
     c->has_a_past = true;
     wire_put_n(draft_event(self, WIRE_SERVER_READY), c->view.stage);
     connection_tell(self, c, WIRE_FLOW_EVENT);
@@ -185,15 +185,16 @@ static void begin_play(net_self *self, connection *c)
 static void check_time(net_self *self, connection *c)
 {
     const orr_connection_state state = c->view.state;
-    const bool is_loading = state == ORR_LOADING || state == ORR_LEVEL_LOADING;
+    const bool is_loading =
+        state == ORR_CONNECTION_LOADING || state == ORR_CONNECTION_LEVEL_LOADING;
     const int64_t waited_ns = self->now_ns - c->since_ns;
-    if (state <= ORR_SYNCHRONIZING && waited_ns > self->handshake_timeout)
+    if (state <= ORR_CONNECTION_SYNCHRONIZING && waited_ns > self->handshake_timeout)
         connection_end(self, c, WIRE_TIMED_OUT, "the %s took longer than [net] handshake_timeout",
-                       state == ORR_SYNCHRONIZING ? "clock sync" : "handshake");
-    else if ((is_loading || state == ORR_LOADED) && waited_ns > self->load_timeout)
+                       state == ORR_CONNECTION_SYNCHRONIZING ? "clock sync" : "handshake");
+    else if ((is_loading || state == ORR_CONNECTION_LOADED) && waited_ns > self->load_timeout)
         connection_end(self, c, WIRE_TIMED_OUT, "%s took longer than [net] load_timeout",
                        is_loading ? "loading the level" : "the first replication");
-    else if (state >= ORR_LEVEL_LOADED && self->now_ns - c->heard_ns > self->timeout)
+    else if (state >= ORR_CONNECTION_LEVEL_LOADED && self->now_ns - c->heard_ns > self->timeout)
         connection_end(self, c, WIRE_TIMED_OUT, "nothing was heard for [net] timeout");
 }
 
@@ -205,11 +206,11 @@ static bool is_approved(const net_self *self, const connection *c)
 
 void journey_tend(net_self *self, connection *c)
 {
-    if (c->view.state == ORR_LEVEL_LOADING)
+    if (c->view.state == ORR_CONNECTION_LEVEL_LOADING)
         send_level(self, c);
-    else if (c->view.state == ORR_LEVEL_LOADED && is_approved(self, c))
-        connection_enter(self, c, ORR_LOADED);
-    else if (c->view.state == ORR_LOADED && (c->is_caught_up || !self->is_replicated))
+    else if (c->view.state == ORR_CONNECTION_LEVEL_LOADED && is_approved(self, c))
+        connection_enter(self, c, ORR_CONNECTION_LOADED);
+    else if (c->view.state == ORR_CONNECTION_LOADED && (c->is_caught_up || !self->is_replicated))
         begin_play(self, c);
     check_time(self, c);
 }

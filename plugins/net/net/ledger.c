@@ -111,7 +111,7 @@ orr_status ledger_prepare(net_self *self)
 {
     const char *journal = "";
     self->ledger.key_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    ORR_TRY(self->saves->slot.available ? self->saves->path(self->saves, &journal) : ORR_OK);
+    ORR_TRY(self->saves->slot.is_available ? self->saves->path(self->saves, &journal) : ORR_OK);
     return (self->ledger.journal = strdup(journal))
                ? ORR_OK
                : self->orr->fail(self->orr, ORR_NO_MEMORY, "out of memory");

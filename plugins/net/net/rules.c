@@ -123,7 +123,7 @@ static wire_reason say(const net_self *self, connection *c, uint32_t type, wire_
 {
     if (is_too_many(self, c))
         return WIRE_TOO_MANY;
-    if (c->view.state != ORR_PLAYING && !self_soul(self, c->view.soul).has_joined)
+    if (c->view.state != ORR_CONNECTION_PLAYING && !self_soul(self, c->view.soul).has_joined)
         return WIRE_WRONG_STATE;
     const orr_message_info *message = find_message(self, type);
     if (!message || wire_get_int(body, 2) != flat_stamp(message->type))

@@ -8,8 +8,8 @@
 #include "vault.h"
 
 #include <orrery/api/flow.h>
-#include <orrery/api/journal.h>
 #include <orrery/api/net.h>
+#include <orrery/api/saves.h>
 #include <orrery/clock.h>
 
 enum {

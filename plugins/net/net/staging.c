@@ -79,7 +79,8 @@ static void release_bundle(const net_self *self, bundle *b)
         if (b->is_reliable) {
             c->reliable.has_failed |= b->messages.has_failed;
             wire_put_raw(&c->reliable, b->messages.bytes, b->messages.count);
-        } else if (c->view.state >= ORR_LOADED && c->unreliable.count < MAX_UNRELIABLE_BYTES) {
+        } else if (c->view.state >= ORR_CONNECTION_LOADED &&
+                   c->unreliable.count < MAX_UNRELIABLE_BYTES) {
             wire_put_raw(&c->unreliable, b->messages.bytes, b->messages.count);
         }
     }

@@ -40,7 +40,7 @@ static void queue(const net_self *self, steering *s, change fresh, wire_reader i
 static wire_reason find_objection(const net_self *self, const connection *c, uint64_t stamp,
                                   orr_construct body)
 {
-    if (c->view.state != ORR_PLAYING)
+    if (c->view.state != ORR_CONNECTION_PLAYING)
         return WIRE_WRONG_STATE;
     if (!self->rules.input_bytes || stamp != self->rules.input_stamp)
         return WIRE_UNKNOWN_MESSAGE;

@@ -53,9 +53,44 @@ static void warn_of_limits(replication_self *self)
     self->has_warned_of_board |= self->board.has_overflowed;
 }
 
+typedef struct search {
+    const char *name;
+    bool is_found;
+} search;
+
+static void match_component(void *user, const orr_component *component)
+{
+    search *s = user;
+    s->is_found |= strcmp(component->name, s->name) == 0;
+}
+
+/* Each type of construct has a block of its name. */
+static void match_block(void *user, const orr_block_view *view)
+{
+    search *s = user;
+    s->is_found |= strcmp(view->info->name, s->name) == 0;
+}
+
+/* It waits for the first client, as a plugin may declare a component at any time. */
+static orr_status check_weights(replication_self *self)
+{
+    self->has_checked_weights = true;
+    ORR_EACH_ENTRY (orr_entry, entry, self->weight) {
+        search s = {.name = entry->name};
+        ORR_TRY(self->world->components(self->world, match_component, &s));
+        ORR_TRY(self->reflect->blocks(self->reflect, match_block, &s));
+        if (s.is_found)
+            continue;
+        self->orr->reject(self->orr, entry->key,
+                          "no component, tag or type of construct has that name");
+        self->orr->log(self->orr, ORR_LOG_WARNING, "%s", self->orr->error(self->orr));
+    }
+    return ORR_OK;
+}
+
 static void note_audience(void *has_audience, const orr_connection *connection)
 {
-    *(bool *)has_audience |= connection->state >= ORR_LOADED;
+    *(bool *)has_audience |= connection->state >= ORR_CONNECTION_LOADED;
 }
 
 /* Every client of a round is served from one capture. */
@@ -67,6 +102,7 @@ static orr_status begin_round(replication_self *self, const orr_net_status *net)
     ORR_TRY(self->net->connections(self->net, note_audience, &has_audience));
     if (!has_audience)
         return ORR_OK;
+    ORR_TRY(self->has_checked_weights ? ORR_OK : check_weights(self));
     if (follow_descriptions(self))
         capture_all(self, net);
     else

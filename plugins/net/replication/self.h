@@ -100,6 +100,7 @@ typedef struct replication_self {
         uint64_t stage;
         uint32_t audits_left;
     } captured;
+    bool has_checked_weights;
     bool has_warned_of_list;
     bool has_warned_of_board;
 

@@ -61,7 +61,7 @@ static orr_point find_place(const replication_self *self, const orr_construct_in
     for (uint32_t i = 0; i < body->view_count; i++)
         if (self->world->get(self->world, body->views[i], self->places, at) == ORR_OK)
             return (orr_point){*(const orr_fixed *)at[0], *(const orr_fixed *)at[1]};
-    return body->at;
+    return body->origin;
 }
 
 /* From its Body, or from the one that it follows; with neither, from where it last looked. */
@@ -70,7 +70,7 @@ static void look(replication_self *self, viewer *v, orr_soul soul)
     const orr_spectator *spectator = self->spectator;
     orr_construct_info body = {.size = sizeof body};
     orr_spectating spectating = {0};
-    if (!find_body(self, soul, &body) && spectator->slot.available &&
+    if (!find_body(self, soul, &body) && spectator->slot.is_available &&
         spectator->get(spectator, soul, &spectating) == ORR_OK)
         find_body(self, spectating.followed, &body);
     if (body.handle)
@@ -122,7 +122,7 @@ void viewer_serve(void *user, const orr_connection *connection)
 {
     replication_self *self = user;
     const uint32_t index = (uint16_t)connection->link;
-    if (!connection->has_turn || connection->state < ORR_LOADED ||
+    if (!connection->has_turn || connection->state < ORR_CONNECTION_LOADED ||
         connection->stage != self->captured.stage || self->easel.has_failed ||
         (self->easel.has_failed = !ARRAY_RESERVE(self->viewers, index + 1)))
         return;
@@ -134,7 +134,7 @@ void viewer_serve(void *user, const orr_connection *connection)
     v->latest = self->easel.number;
     look(self, v, connection->soul);
     send_streams(self, v, connection);
-    if (v->is_whole && connection->state == ORR_LOADED)
+    if (v->is_whole && connection->state == ORR_CONNECTION_LOADED)
         self->net->caught_up(self->net, v->link);
 }
 

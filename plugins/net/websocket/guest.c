@@ -289,7 +289,7 @@ static void queue_parcel(void *user, const orr_parcel *parcel)
 {
     (void)user;
     ws_guest *guest = parcel->peer;
-    const bool is_queued = !parcel->count || ws_push(&guest->outbox, parcel->bytes, parcel->count);
+    const bool is_queued = !parcel->bytes || ws_push(&guest->outbox, parcel->data, parcel->bytes);
     if (!is_queued || parcel->flags & ORR_PARCEL_LAST)
         begin_closing(guest);
     set_sending(guest, true);

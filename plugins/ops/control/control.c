@@ -23,16 +23,14 @@ static orr_status on_first_frame(orr_context *orr, void *payload, uint32_t bytes
     (void)payload;
     (void)bytes;
     control_self *self = orr->self;
-    if (self->server || self->has_ended_run || open_socket(orr) == ORR_OK)
+    if (self->server || open_socket(orr) == ORR_OK)
         return ORR_OK;
     if (!self->socket[0]) {
         orr->log(orr, ORR_LOG_WARNING, "`orrery ctl` cannot reach this server: %s",
                  orr->error(orr));
         return server_start(orr, -1, &self->server);
     }
-    orr->log(orr, ORR_LOG_ERROR, "%s", orr->error(orr));
-    self->has_ended_run = true;
-    return self->clock->stop(self->clock);
+    return self->clock->fail(self->clock, orr->error(orr));
 }
 
 /* A kernel that is only being checked runs no post, and so leaves the socket to its server. */
@@ -60,8 +58,6 @@ static orr_status detach(orr_context *orr)
     if (self->is_listening)
         listener_close(&self->listener);
     errand_free(&self->desk);
-    if (self->has_ended_run) /* an error here is what makes the exit status 1 */
-        orr->log(orr, ORR_LOG_ERROR, "the run has ended, for want of its socket");
     return ORR_OK;
 }
 

@@ -128,7 +128,7 @@ orr_status field_walk_block(walk *w, const orr_block_view *view, const char *res
     const series rows = enter_block(w, view);
     if (!view->info->type->fields->size)
         return w->orr->fail(w->orr, ORR_INVALID, "%s has no described field", w->path);
-    if (!view->block->open)
+    if (!view->block->is_open)
         return w->orr->fail(w->orr, ORR_CLOSED, "%s is empty while its scope is closed", w->path);
     return view->info->layout == ORR_LAYOUT_SINGLE && rest[0] != '[' ? walk_row(w, &rows, 0, rest)
                                                                      : walk_series(w, &rows, rest);

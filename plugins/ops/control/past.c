@@ -21,7 +21,7 @@ static orr_status ask(orr_context *orr, void *data)
     control_self *self = orr->self;
     const orr_saves *saves = self->saves;
     plea *p = data;
-    if (!saves->slot.available)
+    if (!saves->slot.is_available)
         return orr->fail(
             orr, ORR_UNSUPPORTED,
             "there is no journal; set journal = on under [plugins], and [journal] path");

@@ -5,7 +5,7 @@
 #include "listener.h"
 #include "server.h"
 
-#include <orrery/api/journal.h>
+#include <orrery/api/saves.h>
 #include <orrery/changes.h>
 #include <orrery/clock.h>
 #include <orrery/reflect.h>
@@ -21,7 +21,6 @@ typedef struct control_self {
     listener listener;
     bool is_listening;
     server *server; /* null until the first frame */
-    bool has_ended_run;
 
     /* The frame thread's. */
     uint64_t step_goal;    /* the frame that the steps asked for so far lead to */

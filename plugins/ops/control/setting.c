@@ -18,7 +18,7 @@ static const orr_setting *declaration_of(const orr_plugin *plugin, const char *k
 {
     ORR_EACH_ENTRY (orr_setting, setting, plugin->settings) {
         const char *rest = path_after(key, setting->name);
-        if (rest && (!rest[0] || (setting->family && rest[0] == '.')))
+        if (rest && (!rest[0] || (setting->is_family && rest[0] == '.')))
             return setting;
     }
     return NULL;

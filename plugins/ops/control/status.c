@@ -19,14 +19,14 @@ typedef struct report {
 
 static const char *state_of(const orr_plugin_view *view)
 {
-    return view->paused ? "paused" : view->running ? "running" : "waiting";
+    return view->is_paused ? "paused" : view->is_running ? "running" : "waiting";
 }
 
 static void put_metrics(report *r, const orr_plugin_view *view, orr_metric_visitor *put)
 {
     const orr_reflect *reflect = ((const control_self *)r->orr->self)->reflect;
     r->metrics_seen = 0;
-    if (view->running && reflect->metrics(reflect, view->plugin->name, put, r) != ORR_OK)
+    if (view->is_running && reflect->metrics(reflect, view->plugin->name, put, r) != ORR_OK)
         r->orr->log(r->orr, ORR_LOG_WARNING, "%s", r->orr->error(r->orr));
 }
 
@@ -41,7 +41,7 @@ static void put_text_plugin(void *user, const orr_plugin_view *view)
 {
     report *r = user;
     fprintf(r->out, "%-12s %-8.8s  %s", view->plugin->name, view->build[0] ? view->build : "(own)",
-            view->paused ? "PAUSED after a fault" : state_of(view));
+            view->is_paused ? "PAUSED after a fault" : state_of(view));
     if (view->went_back)
         fputs(" (an earlier build, after a fault)", r->out);
     put_metrics(r, view, put_text_metric);
@@ -54,7 +54,7 @@ static orr_status put_text(report *r, const orr_reflect *reflect)
     char interval[MAX_NUMBER_BYTES];
     value_format_duration(interval, r->clock.interval_ns);
     fprintf(r->out, "frame        %" PRIu64 ", %s\n", frame->id,
-            r->clock.paused ? "paused" : "running");
+            r->clock.is_paused ? "paused" : "running");
     fprintf(r->out, "time         %.3fs\n", (double)frame->time_ns / ORR_SECOND);
     fprintf(r->out, "interval     %s, with %" PRIu64 " ticks dropped\n", interval,
             r->clock.dropped_ticks);
@@ -77,7 +77,7 @@ static void put_json_metric(void *user, const orr_metric *metric)
 static void put_json_metrics(void *user, const orr_plugin_view *view)
 {
     report *r = user;
-    if (!view->running)
+    if (!view->is_running)
         return;
     fprintf(r->out, "%s\"%s\": {", r->plugins_seen++ ? ", " : "", view->plugin->name);
     put_metrics(r, view, put_json_metric);
@@ -102,7 +102,7 @@ static orr_status put_json(report *r, const orr_reflect *reflect)
     if (r->hash[0])
         fprintf(r->out, "\"hash\": \"%s\", ", r->hash);
     fprintf(r->out, "\"time_ns\": %" PRId64 ", \"paused\": %s, \"interval_ns\": %" PRId64 ", ",
-            r->orr->frame->time_ns, r->clock.paused ? "true" : "false", r->clock.interval_ns);
+            r->orr->frame->time_ns, r->clock.is_paused ? "true" : "false", r->clock.interval_ns);
     fprintf(r->out, "\"speed\": %g, ", r->clock.speed);
     fprintf(r->out,
             "\"dropped_ticks\": %" PRIu64 ", \"swaps\": %" PRIu64 ", \"faults\": %" PRIu64
@@ -124,7 +124,7 @@ static orr_status gather(orr_context *orr, void *data)
     report r = {orr, call->out, .clock.size = sizeof r.clock, .totals.size = sizeof r.totals};
     ORR_TRY(self->clock->state(self->clock, &r.clock));
     ORR_TRY(self->reflect->totals(self->reflect, &r.totals));
-    if (call->request.has_option || (r.clock.paused && self->step_goal <= orr->frame->id)) {
+    if (call->request.has_option || (r.clock.is_paused && self->step_goal <= orr->frame->id)) {
         uint64_t hash = 0;
         ORR_TRY(self->reflect->hash(self->reflect, &hash));
         snprintf(r.hash, sizeof r.hash, "%016" PRIx64, hash);

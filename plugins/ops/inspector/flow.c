@@ -85,7 +85,7 @@ void flow_gather(orr_context *orr, const char *argument, reply *r)
         put_soul(self, out, list.souls[i]);
     self->net->connections(self->net, put_arriving_soul, &(roll_call){self, out});
     json_close(out, ']');
-    if (self->net->slot.available) {
+    if (self->net->slot.is_available) {
         json_open(out, "connections", '[');
         self->net->connections(self->net, put_connection, out);
         json_close(out, ']');

@@ -28,7 +28,7 @@ void health_gather(orr_context *orr, const char *argument, reply *r)
     (void)argument;
     const inspector_self *self = orr->self;
     const orr_clock_state clock = look_at_clock(self->clock);
-    if (clock.paused || silence_ns(self) < TICKS_OF_GRACE * look_tick_ns(&clock))
+    if (clock.is_paused || silence_ns(self) < TICKS_OF_GRACE * look_tick_ns(&clock))
         reply_print(r, "ok\n");
     else if (!health_is_evident(orr, r))
         reply_fail(r, 503, "frames have stopped");

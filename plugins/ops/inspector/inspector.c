@@ -132,7 +132,6 @@ static orr_status detach(orr_context *orr)
         server_stop(self->server);
     self->server = NULL;
     wire_free(&self->sightings);
-    opening_end(orr, &self->opening);
     return ORR_OK;
 }
 

@@ -50,7 +50,7 @@ static void note_plugin(void *user, const orr_plugin_view *view)
 {
     sampling *s = user;
     s->plugin = view->plugin->name;
-    if (view->running)
+    if (view->is_running)
         s->reflect->metrics(s->reflect, s->plugin, note_metric, s);
 }
 
@@ -78,7 +78,7 @@ static void put_kernel(reply *r, const kernel_figures *k)
         {(double)k->frame.time_ns, false, .name = "time_ns", "Simulated time."},
         {(double)k->clock.interval_ns, false, .name = "interval_ns", "Simulated time in a frame."},
         {k->clock.speed, false, .name = "speed", "How many times as often as that ticks come."},
-        {k->clock.paused, false, .name = "paused", "1 while the clock is paused."},
+        {k->clock.is_paused, false, .name = "paused", "1 while the clock is paused."},
         {(double)k->clock.dropped_ticks, true, .name = "dropped_ticks",
          "Ticks given up in stalls."},
         {(double)k->totals.swaps, true, .name = "swaps", "Plugins that took a new build."},

@@ -135,12 +135,12 @@ static void put_plugin(void *user, const orr_plugin_view *view)
     json_text(out, "pinned", plugin->pinned);
     json_text(out, "build", view->build);
     json_text(out, "path", view->path);
-    json_text(out, "state", view->paused ? "paused" : view->running ? "running" : "waiting");
+    json_text(out, "state", view->is_paused ? "paused" : view->is_running ? "running" : "waiting");
     json_bool(out, "went_back", view->went_back);
     put_interfaces(l, plugin);
     put_settings(l, plugin->name);
     json_open(out, "metrics", '[');
-    if (view->running)
+    if (view->is_running)
         l->reflect->metrics(l->reflect, plugin->name, put_metric, out);
     json_close(out, ']');
     json_open(out, "blocks", '[');

@@ -2,7 +2,7 @@
 #include "recall.h"
 #include "record.h"
 
-#include <orrery/api/journal.h>
+#include <orrery/api/saves.h>
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -75,12 +75,18 @@ static orr_status save(const orr_saves *saves, orr_wish *wish)
                                                                    : ORR_OK;
 }
 
+static bool is_dev(const journal_self *self)
+{
+    bool answer = false;
+    return self->reflect->is_dev(self->reflect, &answer) == ORR_OK && answer;
+}
+
 static orr_status rewind_by(const orr_saves *saves, int64_t span_ns, orr_wish *wish)
 {
     journal_self *self = self_of(&saves->slot);
     orr_context *orr = self->orr;
     ORR_TRY(check_wish(orr, wish));
-    if (!self->reflect->is_dev(self->reflect))
+    if (!is_dev(self))
         return orr->fail(orr, ORR_REFUSED, "only a server that runs with --dev can be rewound");
     if (span_ns <= 0)
         return orr->fail(orr, ORR_INVALID, "a rewind goes back by more than no time");
@@ -109,7 +115,7 @@ static orr_status attach(orr_context *orr)
     journal_self *self = orr->self;
     self->orr = orr;
     self->shelf.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    if (!*self->path && !self->reflect->is_dev(self->reflect))
+    if (!*self->path && !is_dev(self))
         return orr->reject(orr, "path", "a journal needs a file, unless the run has --dev");
     return self->recording->tap_assets(self->recording, shelf_note, &self->shelf);
 }

@@ -30,9 +30,9 @@ static orr_status play_tape(const recall *r)
     const orr_recording *recording = r->self->recording;
     const orr_frame *frame = r->self->orr->frame;
     orr_tape tape = {r->entry.bytes, r->entry.count};
-    while (tape.count && frame->time_ns < r->goal_ns)
+    while (tape.bytes && frame->time_ns < r->goal_ns)
         ORR_TRY(recording->play(recording, &tape, frame->id + 1));
-    if (tape.count || frame->id == r->entry.frame)
+    if (tape.bytes || frame->id == r->entry.frame)
         return ORR_OK;
     return r->self->orr->fail(r->self->orr, ORR_INVALID, "it is damaged: some frames are missing");
 }

@@ -309,7 +309,7 @@ static const char no_memory[] = "there is no memory for the journal";
 
 static const char *extend_tape(scribe *s, int64_t chapter, orr_tape tape)
 {
-    if (s->waiting_bytes + tape.count > MAX_WAITING_BYTES)
+    if (s->waiting_bytes + tape.bytes > MAX_WAITING_BYTES)
         return "more than 256 MiB of the journal wait for the disk";
     if (!s->tape && !(s->tape = job_make(s, chapter, ENTRY_TAPE, NULL)))
         return no_memory;
@@ -317,19 +317,19 @@ static const char *extend_tape(scribe *s, int64_t chapter, orr_tape tape)
     /* The other half of the interval is for the writing. */
     if (!e->count)
         write_by(s, monotonic_ns() + s->flush_ns / 2);
-    if (!e->bytes || e->count + tape.count > s->tape_room) {
-        const size_t room = 2 * (e->count + tape.count) + 256;
+    if (!e->bytes || e->count + tape.bytes > s->tape_room) {
+        const size_t room = 2 * (e->count + tape.bytes) + 256;
         void *grown = realloc(e->bytes, room);
         if (!grown)
             return no_memory;
         e->bytes = grown;
         s->tape_room = room;
     }
-    memcpy((char *)e->bytes + e->count, tape.bytes, tape.count);
-    e->count += tape.count;
+    memcpy((char *)e->bytes + e->count, tape.data, tape.bytes);
+    e->count += tape.bytes;
     e->frame = s->orr->frame->id;
     e->time_ns = s->orr->frame->time_ns;
-    s->waiting_bytes += tape.count;
+    s->waiting_bytes += tape.bytes;
     return NULL;
 }
 
@@ -337,7 +337,7 @@ void scribe_add_tape(scribe *s, int64_t chapter, orr_tape tape)
 {
     pthread_mutex_lock(&s->lock);
     const char *fault =
-        tape.count && chapter > s->news.lost_chapter ? extend_tape(s, chapter, tape) : NULL;
+        tape.bytes && chapter > s->news.lost_chapter ? extend_tape(s, chapter, tape) : NULL;
     if (fault)
         note_failure(s, chapter, fault);
     pthread_mutex_unlock(&s->lock);

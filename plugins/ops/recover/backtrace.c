@@ -65,14 +65,16 @@ static bool is_seen(const trace *t, const void *address)
 /* What lies outside the outermost plugin is the same for every fault. */
 static void choose_frames(trace *t, const orr_fault *fault)
 {
-    uint32_t depth = fault->depth;
-    while (depth > 0 && !fault->stack[depth - 1].plugin)
-        depth--;
-    for (uint32_t i = 0; i < (depth ? depth : fault->depth) && t->count < MAX_FRAMES; i++) {
-        if (is_seen(t, fault->stack[i].address))
+    const orr_stack_frame *outermost = NULL;
+    ORR_EACH_ENTRY (orr_stack_frame, given, fault->stack)
+        outermost = given->plugin ? given : outermost;
+    ORR_EACH_ENTRY (orr_stack_frame, given, fault->stack) {
+        if (is_seen(t, given->address))
             t->frames[t->count - 1].repeats++;
         else
-            t->frames[t->count++] = locate(fault->stack[i]);
+            t->frames[t->count++] = locate(*given);
+        if (given == outermost || t->count == MAX_FRAMES)
+            break;
     }
 }
 

@@ -34,7 +34,7 @@ static orr_status pay_rewards(orr_context *orr, void *payload, uint32_t bytes)
         else
             return status;
     }
-    return self->owed->open ? orr->resize(orr, self->owed, 0) : ORR_OK;
+    return self->owed->is_open ? orr->resize(orr, self->owed, 0) : ORR_OK;
 }
 
 static orr_status forget_entities(orr_context *orr, void *payload, uint32_t bytes)
@@ -67,7 +67,8 @@ static orr_status count_events(orr_context *orr)
     return self->owed->count ? orr->defer(orr, orr->callback(orr, "pay_rewards"), NULL, 0) : ORR_OK;
 }
 
-static orr_status find(const orr_achievement *achievement, const char *name, orr_rule *rule)
+static orr_status find(const orr_achievement *achievement, const char *name,
+                       orr_achievement_rule *rule)
 {
     orr_context *orr = achievement->slot.provider;
     const achievement_self *self = orr->self;
@@ -75,7 +76,7 @@ static orr_status find(const orr_achievement *achievement, const char *name, orr
 }
 
 static orr_status tell_progress(const orr_achievement *achievement, orr_entity entity,
-                                orr_rule rule, orr_progress *progress)
+                                orr_achievement_rule rule, orr_achievement_progress *progress)
 {
     orr_context *orr = achievement->slot.provider;
     const achievement_self *self = orr->self;
@@ -85,7 +86,7 @@ static orr_status tell_progress(const orr_achievement *achievement, orr_entity e
     ORR_TRY(self->world->check(self->world, entity));
     const uint32_t count = tally_count(self->rules[rule].event, entity);
     const uint32_t goal = self->rules[rule].goal;
-    *progress = (orr_progress){count < goal ? count : goal, goal};
+    *progress = (orr_achievement_progress){count < goal ? count : goal, goal};
     return ORR_OK;
 }
 

@@ -58,7 +58,7 @@ void tally_clear(const watched_event *event, orr_entity entity)
     }
 }
 
-static orr_status unlock(orr_context *orr, orr_entity entity, orr_rule rule)
+static orr_status unlock(orr_context *orr, orr_entity entity, orr_achievement_rule rule)
 {
     const achievement_self *self = orr->self;
     const int64_t reward = self->rules[rule].reward;
@@ -86,7 +86,7 @@ static orr_status count_slowly(orr_context *orr, const watched_event *event, orr
      * none, and takes this path each time. */
     uint32_t length = entity_rows_generation(entity) <= UINT8_MAX ? UINT8_MAX : 0;
     for (uint64_t rules = event->rules; rules; rules &= rules - 1) {
-        const orr_rule rule = (orr_rule)__builtin_ctzll(rules);
+        const orr_achievement_rule rule = (orr_achievement_rule)__builtin_ctzll(rules);
         const uint32_t goal = self->rules[rule].goal;
         if (goal == count)
             ORR_TRY(unlock(orr, entity, rule));

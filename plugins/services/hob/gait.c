@@ -14,7 +14,7 @@ void hob_gaits_init(hob_gaits *gaits, orr_fixed cells_per_second)
             gaits->by[pace][direction] = (hob_gait){
                 (int32_t)moments,
                 {(int16_t)(grid_dx(direction) * speed), (int16_t)(grid_dy(direction) * speed)},
-                grid_neighbour((orr_cell){0}, direction),
+                orr_cell_beside((orr_cell){0}, direction),
             };
         }
     }

@@ -30,7 +30,7 @@ static orr_status follow_landmarks(orr_context *orr, const hob_ground *ground,
         return ORR_OK;
 
     const orr_cell goal = ((const orr_cell *)self->goals->rows)[landmark];
-    if (!grid_same_cell(*hob->cell, goal))
+    if (!orr_cell_equals(*hob->cell, goal))
         ORR_TRY(hob_report_no_route(orr, hob, goal));
     else if (has_stepped)
         ORR_TRY(hob_report_arrival(orr, hob));
@@ -53,7 +53,7 @@ static orr_status follow_route(orr_context *orr, const hob_ground *ground, const
                                orr_direction *direction)
 {
     hob_route *route = hob_route_of(orr->self, hob);
-    if (grid_same_cell(*hob->cell, route->goal)) {
+    if (orr_cell_equals(*hob->cell, route->goal)) {
         *hob->errand = ERRAND_NONE;
         ORR_TRY(hob_report_arrival(orr, hob));
     } else if (!grid_can_step(&ground->grid, *hob->cell, next_step(orr, route))) {

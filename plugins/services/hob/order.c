@@ -67,7 +67,7 @@ orr_direction hob_way_out(const orr_grid *grid, orr_cell cell)
     if (grid_medium(grid, cell) != ORR_TERRAIN_BLOCKED)
         return ORR_NOWHERE;
     for (size_t i = 0; i < ORR_NOWHERE; i++)
-        if (grid_medium(grid, grid_neighbour(cell, straight_first[i])) == ORR_TERRAIN_GROUND)
+        if (grid_medium(grid, orr_cell_beside(cell, straight_first[i])) == ORR_TERRAIN_GROUND)
             return straight_first[i];
     return ORR_NOWHERE;
 }

@@ -48,19 +48,19 @@ static orr_status prepare_to_load(orr_context *orr, orr_entity entity)
     return pile_reserve(orr, self->held_stacks);
 }
 
-static void load(const inventory_self *self, orr_entity entity, orr_stack stack)
+static void load(const inventory_self *self, orr_entity entity, orr_item_stack stack)
 {
     pile_add(self->held_stacks, &row_of(self, entity)->pile, stack);
     row_of(self, entity)->load += stack.count;
 }
 
 static orr_status announce(orr_context *orr, orr_channel *channel, orr_entity entity, orr_cell cell,
-                           orr_stack stack)
+                           orr_item_stack stack)
 {
     return orr->emit(orr, channel, &(orr_item_event){entity, cell, stack.kind, stack.count}, 1);
 }
 
-orr_status carrier_pick_up(orr_context *orr, orr_entity entity, orr_cell cell, orr_stack stack)
+orr_status carrier_pick_up(orr_context *orr, orr_entity entity, orr_cell cell, orr_item_stack stack)
 {
     const inventory_self *self = orr->self;
     ORR_TRY(prepare_to_load(orr, entity));
@@ -72,7 +72,8 @@ orr_status carrier_pick_up(orr_context *orr, orr_entity entity, orr_cell cell, o
     return ORR_OK;
 }
 
-orr_status carrier_give(orr_context *orr, orr_entity giver, orr_entity receiver, orr_stack stack)
+orr_status carrier_give(orr_context *orr, orr_entity giver, orr_entity receiver,
+                        orr_item_stack stack)
 {
     const inventory_self *self = orr->self;
     ORR_TRY(prepare_to_load(orr, receiver));
@@ -85,7 +86,7 @@ orr_status carrier_give(orr_context *orr, orr_entity giver, orr_entity receiver,
 }
 
 static orr_status put_on_ground(orr_context *orr, orr_entity entity, orr_cell cell, item_pile *from,
-                                orr_stack stack)
+                                orr_item_stack stack)
 {
     const inventory_self *self = orr->self;
     ORR_TRY(pile_reserve(orr, self->lying_stacks));
@@ -97,7 +98,7 @@ static orr_status put_on_ground(orr_context *orr, orr_entity entity, orr_cell ce
     return ORR_OK;
 }
 
-orr_status carrier_drop(orr_context *orr, orr_entity entity, orr_cell cell, orr_stack stack)
+orr_status carrier_drop(orr_context *orr, orr_entity entity, orr_cell cell, orr_item_stack stack)
 {
     item_carrier *carrier = row_of(orr->self, entity);
     ORR_TRY(put_on_ground(orr, entity, cell, &carrier->pile, stack));

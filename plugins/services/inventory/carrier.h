@@ -23,9 +23,11 @@ uint32_t carrier_room(const inventory_self *self, orr_entity entity);
 
 orr_status carrier_set_capacity(orr_context *orr, orr_entity entity, uint32_t capacity);
 
-orr_status carrier_pick_up(orr_context *orr, orr_entity entity, orr_cell cell, orr_stack stack);
-orr_status carrier_drop(orr_context *orr, orr_entity entity, orr_cell cell, orr_stack stack);
-orr_status carrier_give(orr_context *orr, orr_entity giver, orr_entity receiver, orr_stack stack);
+orr_status carrier_pick_up(orr_context *orr, orr_entity entity, orr_cell cell,
+                           orr_item_stack stack);
+orr_status carrier_drop(orr_context *orr, orr_entity entity, orr_cell cell, orr_item_stack stack);
+orr_status carrier_give(orr_context *orr, orr_entity giver, orr_entity receiver,
+                        orr_item_stack stack);
 
 /* Empties an entity's hands. What was in them must be set down before the callback returns. */
 item_pile carrier_unload(const inventory_self *self, orr_entity entity);

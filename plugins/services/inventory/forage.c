@@ -28,7 +28,7 @@ static orr_status gather(orr_context *orr, orr_hob_event step)
     if (room == 0 || !is_alive(self, step.entity))
         return ORR_OK;
     while (room > 0 && ground_pile(self, step.cell)) {
-        orr_stack stack = pile_first(self->lying_stacks, ground_pile(self, step.cell));
+        orr_item_stack stack = pile_first(self->lying_stacks, ground_pile(self, step.cell));
         stack.count = stack.count < room ? stack.count : room;
         ORR_TRY(carrier_pick_up(orr, step.entity, step.cell, stack));
         room -= stack.count;

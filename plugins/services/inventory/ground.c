@@ -26,7 +26,7 @@ item_pile ground_pile(const inventory_self *self, orr_cell cell)
     return self->kind_count ? cells[ground_index(self->ground, cell)].pile : 0;
 }
 
-void ground_add(const inventory_self *self, orr_cell cell, orr_stack stack)
+void ground_add(const inventory_self *self, orr_cell cell, orr_item_stack stack)
 {
     ground_cell *cells = self->cells->rows;
     ground_bits *occupied = self->occupied->rows;
@@ -36,7 +36,7 @@ void ground_add(const inventory_self *self, orr_cell cell, orr_stack stack)
     self->totals->lying += stack.count;
 }
 
-void ground_take(const inventory_self *self, orr_cell cell, orr_stack stack)
+void ground_take(const inventory_self *self, orr_cell cell, orr_item_stack stack)
 {
     ground_cell *cells = self->cells->rows;
     ground_bits *occupied = self->occupied->rows;

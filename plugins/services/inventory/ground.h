@@ -44,7 +44,7 @@ static inline bool ground_is_occupied(const ground_bits *occupied, uint32_t inde
 item_pile ground_pile(const inventory_self *self, orr_cell cell);
 
 /* As `pile_add` and `pile_take`, in the pool `lying_stacks`. */
-void ground_add(const inventory_self *self, orr_cell cell, orr_stack stack);
-void ground_take(const inventory_self *self, orr_cell cell, orr_stack stack);
+void ground_add(const inventory_self *self, orr_cell cell, orr_item_stack stack);
+void ground_take(const inventory_self *self, orr_cell cell, orr_item_stack stack);
 
 #endif

@@ -22,7 +22,7 @@ static orr_status check_cell(orr_context *orr, orr_cell cell)
 }
 
 /* What every move asks first. */
-static orr_status check_move(orr_context *orr, orr_entity entity, orr_stack stack)
+static orr_status check_move(orr_context *orr, orr_entity entity, orr_item_stack stack)
 {
     const inventory_self *self = orr->self;
     ORR_TRY(orr->may_write(orr, ORR_CLASS_DERIVED));
@@ -36,7 +36,8 @@ static orr_status check_move(orr_context *orr, orr_entity entity, orr_stack stac
     return ORR_OK;
 }
 
-static orr_status check_supply(orr_context *orr, const char *source, uint32_t has, orr_stack stack)
+static orr_status check_supply(orr_context *orr, const char *source, uint32_t has,
+                               orr_item_stack stack)
 {
     if (has >= stack.count)
         return ORR_OK;
@@ -44,14 +45,14 @@ static orr_status check_supply(orr_context *orr, const char *source, uint32_t ha
                      stack.count);
 }
 
-static orr_status check_held(orr_context *orr, orr_entity entity, orr_stack stack)
+static orr_status check_held(orr_context *orr, orr_entity entity, orr_item_stack stack)
 {
     const inventory_self *self = orr->self;
     const item_pile pile = carrier_of(self, entity).pile;
     return check_supply(orr, "entity", pile_count(self->held_stacks, pile, stack.kind), stack);
 }
 
-static orr_status check_room(orr_context *orr, orr_entity entity, orr_stack stack)
+static orr_status check_room(orr_context *orr, orr_entity entity, orr_item_stack stack)
 {
     const uint32_t room = carrier_room(orr->self, entity);
     if (room >= stack.count)
@@ -106,7 +107,7 @@ static orr_status set_capacity(const orr_inventory *inventory, orr_entity entity
 }
 
 static orr_status pick_up(const orr_inventory *inventory, orr_entity entity, orr_cell cell,
-                          orr_stack stack)
+                          orr_item_stack stack)
 {
     orr_context *orr = inventory->slot.provider;
     const inventory_self *self = orr->self;
@@ -119,7 +120,7 @@ static orr_status pick_up(const orr_inventory *inventory, orr_entity entity, orr
 }
 
 static orr_status drop(const orr_inventory *inventory, orr_entity entity, orr_cell cell,
-                       orr_stack stack)
+                       orr_item_stack stack)
 {
     orr_context *orr = inventory->slot.provider;
     ORR_TRY(check_move(orr, entity, stack));
@@ -129,7 +130,7 @@ static orr_status drop(const orr_inventory *inventory, orr_entity entity, orr_ce
 }
 
 static orr_status give(const orr_inventory *inventory, orr_entity giver, orr_entity receiver,
-                       orr_stack stack)
+                       orr_item_stack stack)
 {
     orr_context *orr = inventory->slot.provider;
     ORR_TRY(check_move(orr, giver, stack));

@@ -27,7 +27,7 @@ static void release(pile_stack *stacks, item_pile *link)
     stacks[0].rest = row;
 }
 
-void pile_add(const orr_block *pool, item_pile *pile, orr_stack stack)
+void pile_add(const orr_block *pool, item_pile *pile, orr_item_stack stack)
 {
     pile_stack *stacks = pool->rows;
     item_pile *link = link_to(stacks, pile, stack.kind);
@@ -42,7 +42,7 @@ void pile_add(const orr_block *pool, item_pile *pile, orr_stack stack)
     *link = row;
 }
 
-void pile_take(const orr_block *pool, item_pile *pile, orr_stack stack)
+void pile_take(const orr_block *pool, item_pile *pile, orr_item_stack stack)
 {
     pile_stack *stacks = pool->rows;
     item_pile *link = link_to(stacks, pile, stack.kind);
@@ -58,10 +58,10 @@ uint32_t pile_count(const orr_block *pool, item_pile pile, orr_item_kind kind)
     return row ? stacks[row].count : 0;
 }
 
-orr_stack pile_first(const orr_block *pool, item_pile pile)
+orr_item_stack pile_first(const orr_block *pool, item_pile pile)
 {
     const pile_stack *stacks = pool->rows;
-    return (orr_stack){stacks[pile].kind, stacks[pile].count};
+    return (orr_item_stack){stacks[pile].kind, stacks[pile].count};
 }
 
 orr_status pile_list(orr_context *orr, const orr_block *pool, item_pile pile, orr_items *items)
@@ -70,7 +70,7 @@ orr_status pile_list(orr_context *orr, const orr_block *pool, item_pile pile, or
     uint32_t count = 0;
     for (uint32_t row = pile; row; row = stacks[row].rest)
         count++;
-    orr_stack *copies = count ? orr->scratch(orr, count * sizeof *copies) : NULL;
+    orr_item_stack *copies = count ? orr->scratch(orr, count * sizeof *copies) : NULL;
     if (count && !copies)
         return ORR_NO_MEMORY;
     for (uint32_t i = 0; i < count; i++, pile = stacks[pile].rest)

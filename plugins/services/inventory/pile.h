@@ -19,15 +19,15 @@ typedef struct pile_stack {
 orr_status pile_reserve(orr_context *orr, const orr_block *pool);
 
 /* The stack that is added to goes to the end of the pile. */
-void pile_add(const orr_block *pool, item_pile *pile, orr_stack stack);
+void pile_add(const orr_block *pool, item_pile *pile, orr_item_stack stack);
 
 /* The pile must have that many. */
-void pile_take(const orr_block *pool, item_pile *pile, orr_stack stack);
+void pile_take(const orr_block *pool, item_pile *pile, orr_item_stack stack);
 
 uint32_t pile_count(const orr_block *pool, item_pile pile, orr_item_kind kind);
 
 /* Of a pile that is not empty: the stack that has gone longest without being added to. */
-orr_stack pile_first(const orr_block *pool, item_pile pile);
+orr_item_stack pile_first(const orr_block *pool, item_pile pile);
 
 /* Copies the stacks to scratch memory. */
 orr_status pile_list(orr_context *orr, const orr_block *pool, item_pile pile, orr_items *items);

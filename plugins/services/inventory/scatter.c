@@ -14,7 +14,7 @@ static orr_status scatter_kind(orr_context *orr, land cells, orr_item_kind kind,
         return orr->reject(orr, item->key, "the World would have more than %u items", UINT32_MAX);
     for (int64_t i = 0; i < item->number; i++) {
         ORR_TRY(pile_reserve(orr, self->lying_stacks));
-        ground_add(self, land_draw(orr, cells), (orr_stack){kind, 1});
+        ground_add(self, land_draw(orr, cells), (orr_item_stack){kind, 1});
         totals->scattered++;
     }
     return ORR_OK;
@@ -38,7 +38,7 @@ orr_status scatter_items(orr_context *orr, const orr_grid *grid)
 {
     const inventory_self *self = orr->self;
     const uint32_t *regions = NULL;
-    if (self->nav->slot.available)
+    if (self->nav->slot.is_available)
         ORR_TRY(self->nav->regions(self->nav, &regions));
     land cells;
     orr_status status = land_list(orr, grid, regions, &cells);

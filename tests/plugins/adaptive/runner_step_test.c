@@ -25,7 +25,7 @@ static orr_status project_score(orr_runner *r, orr_compute *compute)
     return ORR_GET(compute, scene.score, &(int64_t){0});
 }
 
-static void note_stage(void *context, orr_stage stage, int64_t spent_ns)
+static void note_stage(void *context, orr_step_stage stage, int64_t spent_ns)
 {
     cr_assert(context == &scene && spent_ns >= 0);
     note("[%u@%" PRId64 "]", stage, time_now().total_ns / MS);
@@ -67,7 +67,7 @@ static orr_status linger(void)
     return ORR_OK;
 }
 
-static void add_up_stage(void *context, orr_stage stage, int64_t spent_ns)
+static void add_up_stage(void *context, orr_step_stage stage, int64_t spent_ns)
 {
     ((int64_t *)context)[stage] += spent_ns;
 }

@@ -61,10 +61,10 @@ static void check_level(orr_context *orr)
     orr_level_info info = {.size = sizeof info};
     INSIST(level->grid(level, &grid) == ORR_OK && level->info(level, &info) == ORR_OK);
     INSIST(strlen(info.uuid) == 36);
-    for (uint32_t i = 0; i < info.spawn_point_count + grid.landmark_count; i++) {
+    for (uint32_t i = 0; i < grid.spawn_point_count + grid.landmark_count; i++) {
         const orr_cell cell = i < grid.landmark_count
                                   ? grid.landmarks[i]
-                                  : info.spawn_points[i - grid.landmark_count].cell;
+                                  : grid.spawn_points[i - grid.landmark_count].cell;
         INSIST(orr_grid_contains(&grid, cell));
         INSIST(grid.terrain[orr_grid_index(&grid, cell)] != ORR_TERRAIN_BLOCKED);
     }

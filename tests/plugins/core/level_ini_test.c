@@ -29,8 +29,8 @@ Test(level_ini, an_ini_gives_terrain_a_uuid_landmarks_and_spawn_points)
     cr_assert_arr_eq(grid_of(r).terrain, "\0\0\0\2\3\0\0\0", 8);
     ASSERT_TEXT(info.name, "");
     ASSERT_TEXT(info.uuid, UUID);
-    cr_assert_eq(info.spawn_point_count, 2);
-    cr_assert_arr_eq(info.spawn_points, points, sizeof points);
+    cr_assert_eq(grid_of(r).spawn_point_count, 2);
+    cr_assert_arr_eq(grid_of(r).spawn_points, points, sizeof points);
     assert_landmark(r, "well", 2, 0);
     ASSERT_FAILS(level_of(r)->info(level_of(r), &(orr_level_info){0}), ORR_INVALID, "size");
     rig_stop(r);
@@ -127,7 +127,7 @@ Test(level_ini, there_are_at_most_256_spawn_points)
     for (int i = 0; i < 256; i++)
         text = scratch_text("%s[spawn.a%d]\nat = 1, 1\n", text, i);
     rig *r = start_on(text);
-    cr_assert_eq(info_of(r).spawn_point_count, 256);
+    cr_assert_eq(grid_of(r).spawn_point_count, 256);
     rig_stop(r);
     write_yard(scratch_text("%s[spawn.z]\nat = 1, 1\n", text));
     rig_refuse(CONFIG, NULL, ORR_INVALID, "yard.ini:515: a level has at most 256 spawn points");

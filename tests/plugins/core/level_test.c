@@ -358,11 +358,42 @@ Test(level, the_shorter_structs_of_an_earlier_release_are_read_and_filled_as_far
     rig *r = start_on_map("", NULL);
     const orr_level *level = level_of(r->orr);
     orr_grid grid = {.size = offsetof(orr_grid, revision), .revision = 9};
-    orr_level_info info = {.size = offsetof(orr_level_info, spawn_points), .spawn_point_count = 9};
+    orr_level_info info = {.size = offsetof(orr_level_info, uuid)};
     ASSERT_OK(level->grid(level, &grid));
     ASSERT_OK(level->info(level, &info));
     cr_assert(grid.width == 4 && grid.revision == 9 && grid.size == offsetof(orr_grid, revision));
-    cr_assert(info.uuid && info.spawn_point_count == 9);
+    cr_assert(info.name && !info.uuid);
     ASSERT_OK(level->build(level, &grid));
     rig_stop(r);
+}
+
+Test(level, a_built_level_has_its_spawn_points_which_are_checked)
+{
+    rig *r = start_on_map("", NULL);
+    const orr_level *level = level_of(r->orr);
+    orr_spawn_point point = {{2, 0}, 65536};
+    orr_grid grid = pond;
+    grid.spawn_point_count = 257;
+    ASSERT_FAILS(level->build(level, &grid), ORR_LIMIT, "at most 256 spawn points");
+    grid.spawn_point_count = 1;
+    ASSERT_FAILS(level->build(level, &grid), ORR_INVALID, "spawn points are null");
+    grid.spawn_points = &point;
+    ASSERT_FAILS(level->build(level, &grid), ORR_INVALID, "spawn point 0: (2, 0) is blocked");
+    point.cell.x = 1;
+    ASSERT_FAILS(level->build(level, &grid), ORR_INVALID, "a team is at most 65535");
+    point.team = 3;
+    ASSERT_OK(level->build(level, &grid));
+    rig_reopen(r, ORR_SCOPE_LEVEL);
+    cr_assert_eq(open_level(r).spawn_point_count, 1);
+    cr_assert_arr_eq(open_level(r).spawn_points, &point, sizeof point);
+    rig_stop(r);
+}
+
+Test(level, points_and_cells_convert_and_stay_outside_past_an_edge)
+{
+    const orr_cell corner = {4095, 0};
+    cr_assert(orr_cell_equals(orr_cell_at(orr_cell_middle(corner)), corner));
+    cr_assert_eq(orr_cell_middle(corner).y, ORR_TO_FIXED(0.5));
+    cr_assert(!orr_grid_contains(&pond, orr_cell_at((orr_point){-1, 0})));
+    cr_assert(!orr_grid_contains(&pond, orr_cell_beside((orr_cell){0, 0}, ORR_NORTH)));
 }

@@ -81,7 +81,7 @@ static inline bool route_follows(const orr_grid *grid, orr_route route, orr_cell
     for (uint32_t i = 0; i < route.count; i++) {
         if (route.steps[i] != field[orr_grid_index(grid, from)])
             return false;
-        from = grid_neighbour(from, route.steps[i]);
+        from = orr_cell_beside(from, route.steps[i]);
     }
     return field[orr_grid_index(grid, from)] == ORR_NOWHERE;
 }
@@ -107,7 +107,7 @@ static inline void model_field(const orr_grid *grid, const orr_pace *paces, orr_
         open[best] = open[--open_count];
         for (orr_direction step = 0; step != ORR_NOWHERE; step++) {
             const orr_cell cell =
-                grid_neighbour(grid_cell_at(grid, settled), (orr_direction)((step + 4) % 8));
+                orr_cell_beside(grid_cell_at(grid, settled), (orr_direction)((step + 4) % 8));
             if (!grid_can_step(grid, cell, step))
                 continue;
             const uint32_t at = orr_grid_index(grid, cell);

@@ -91,7 +91,7 @@ static void check_route(history *h, const land *l, orr_cell goal, orr_route_by b
 {
     const orr_cell from = draw_cell(h);
     const bool is_there =
-        grid_same_cell(from, goal) && grid_medium(&l->grid, goal) != ORR_TERRAIN_BLOCKED;
+        orr_cell_equals(from, goal) && grid_medium(&l->grid, goal) != ORR_TERRAIN_BLOCKED;
     const bool has_route = is_there || expected[orr_grid_index(&l->grid, from)] != ORR_NOWHERE;
     orr_route route = {0};
     const orr_status status = l->nav->route(l->nav, from, goal, by, &route);

@@ -221,10 +221,10 @@ static double walk(const orr_grid *grid, orr_route route, orr_cell cell, orr_cel
     for (uint32_t i = 0; i < route.count; i++) {
         if (!grid_can_step(grid, cell, route.steps[i]))
             return -1;
-        cell = grid_neighbour(cell, route.steps[i]);
+        cell = orr_cell_beside(cell, route.steps[i]);
         length += grid_is_diagonal(route.steps[i]) ? M_SQRT2 : 1;
     }
-    return grid_same_cell(cell, goal) ? length : -1;
+    return orr_cell_equals(cell, goal) ? length : -1;
 }
 
 /* Returns how many routes it checked. */

@@ -31,7 +31,8 @@ static orr_status play(orr_kernel *kernel, orr_entity *entities)
     for (int frame = 0; frame < FRAMES; frame++) {
         for (int i = frame % 30; i < CIRCLES; i += 30)
             ORR_TRY(replace(orr, physics, &entities[i]));
-        ORR_TRY(physics->cast(physics, ORR_RAY(.to = middle, .mask = 2), &(orr_ray_hit){0}));
+        ORR_TRY(physics->cast(physics, ORR_RAY(.to = middle, .mask = 2),
+                              &(orr_ray_hit){.size = sizeof(orr_ray_hit)}));
         ORR_TRY(physics->overlap(physics, middle, 20 * ORR_FIXED_ONE, 2, &(orr_nearby){0}));
         ORR_TRY(orr_kernel_run(kernel, 1, ORR_RUN_FAST));
     }

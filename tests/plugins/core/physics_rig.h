@@ -138,7 +138,7 @@ static inline void write_position(orr_entity entity, orr_point at)
 
 static inline orr_ray_hit cast(const orr_ray *ray)
 {
-    orr_ray_hit hit = {0};
+    orr_ray_hit hit = {.size = sizeof hit};
     ASSERT_OK(the.physics->cast(the.physics, ray, &hit));
     return hit;
 }

@@ -333,8 +333,9 @@ Test(physics, a_bad_call_is_refused_and_changes_nothing)
                  "1024 cells a second");
     ASSERT_FAILS(physics->set_velocity(physics, other, AT(1, 0)), ORR_NOT_FOUND, "not a circle");
     ASSERT_FAILS(physics->get(physics, ball, &(orr_circle){0}), ORR_INVALID, "size");
-    ASSERT_FAILS(physics->cast(physics, ORR_RAY(.to = AT(9000, 0)), &(orr_ray_hit){0}), ORR_LIMIT,
-                 "the ray's end");
+    ASSERT_FAILS(physics->cast(physics, ORR_RAY(.to = AT(9000, 0)),
+                               &(orr_ray_hit){.size = sizeof(orr_ray_hit)}),
+                 ORR_LIMIT, "the ray's end");
     ASSERT_FAILS(physics->overlap(physics, AT(0, 0), -1, 2, &(orr_nearby){0}), ORR_LIMIT, "radius");
     cr_assert_eq(rig_hash(the.rig), before);
     ASSERT_OK(physics->set(physics, other, BALL(.at = AT(1, 1))));
@@ -345,7 +346,7 @@ Test(physics, the_shorter_structs_of_an_earlier_release_are_read_and_filled_as_f
 {
     open_field(4, 4, "");
     orr_circle circle = *BALL(.at = AT(2, 2), .is_trigger = true);
-    orr_ray_hit hit;
+    orr_ray_hit hit = {.size = sizeof hit};
     circle.size = offsetof(orr_circle, is_trigger);
     const orr_entity ball = make(&circle);
     orr_ray ray = *ORR_RAY(.from = AT(1, 2), .to = AT(3, 2), .mask = 2, .ignored = ball);

@@ -355,7 +355,8 @@ static orr_status give_view(orr_context *orr, const orr_construct_info *it)
     orr_entity view = 0;
     ORR_TRY(self->physics->create(
         self->physics,
-        ORR_CIRCLE(.at = it->at, .radius = ORR_FIXED_ONE / 4, .layers = UINT32_MAX - 1), &view));
+        ORR_CIRCLE(.at = it->origin, .radius = ORR_FIXED_ONE / 4, .layers = UINT32_MAX - 1),
+        &view));
     return self->constructs->add_view(self->constructs, it->handle, view);
 }
 

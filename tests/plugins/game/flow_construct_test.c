@@ -212,7 +212,7 @@ static orr_status see(orr_context *orr, const orr_construct_info *it)
 {
     (void)orr;
     seen = *(const gadget *)it->state;
-    seen_at = it->at;
+    seen_at = it->origin;
     return ORR_OK;
 }
 
@@ -309,4 +309,35 @@ Test(flow_construct, there_may_be_a_million)
         made = constructs->create(constructs, "mote", NOWHERE, NULL);
     ASSERT_FAILS(made, ORR_LIMIT, "1000000 constructs already");
     cr_assert_eq(rig_metric(r, "flow", "constructs"), 1000000);
+}
+
+static orr_status check_fuse(orr_context *orr, const void *state)
+{
+    const int32_t value = ((const tally *)state)->value;
+    return value >= 7 ? ORR_OK : orr->fail(orr, ORR_INVALID, "%d is too short", value);
+}
+
+static orr_status attach_fuses(orr_context *orr)
+{
+    const orr_constructs *own = ((const game_self *)orr->self)->constructs;
+    ORR_CONSTRUCT(fuse, .name = "fuse", .state = &tally_type, .lifetime = ORR_SCOPE_LEVEL,
+                  .check = check_fuse);
+    return own->add_type(own, &fuse);
+}
+
+Test(flow_construct, values_that_its_type_rejects_refuse_a_travel_before_anything_ends)
+{
+    static const orr_plugin fuses = {GAME_HEAD("fuses"), .attach = attach_fuses};
+    start_with("state = play\nprefab.dud = fuse, value = 1\n", PLUGINS(&game, &fuses));
+    write_cave("[construct.a]\ntype = fuse\nat = 0, 0\nvalue = 6\n");
+    DO(flow->travel(flow, ORR_TRAVEL("cave")));
+    ASSERT_CALLS("refused:play refused:mode ");
+    ASSERT_CONTAINS(refusal, "cave.ini:4: this \"fuse\" will not do: 6 is too short");
+    ASSERT_FAILS(constructs->create(constructs, "dud", NOWHERE, NULL), ORR_INVALID,
+                 "1 is too short");
+    cr_assert_eq(list_of("fuse").count, 0);
+
+    write_cave("[construct.a]\ntype = fuse\nat = 0, 0\n"); /* so with its initial value */
+    DO(flow->travel(flow, ORR_TRAVEL("cave")));
+    cr_assert_eq(list_of("fuse").count, 1, "%s", r->log);
 }

@@ -50,6 +50,8 @@ Test(flow_input, a_bool_a_float_or_a_text_that_is_unsound_reaches_no_mode)
     } cases[] = {
         {{.parts[1].switches[1] = 2}, "\"switches\": a bool"},
         {{.parts[1].text = {'s', 'i', 'x', 's', 'i', 'x'}}, "\"text\": the text has no end"},
+        {{.parts[1].text = "\033[2J"}, "\"text\": the text is not UTF-8, or has a control"},
+        {{.parts[1].text = "a\xc3"}, "\"text\": the text is not UTF-8"},
         {{.parts[1].single = INFINITY}, "\"single\": the number"},
         {{.real = (double)NAN}, "\"real\": the number"},
     };
@@ -61,7 +63,7 @@ Test(flow_input, a_bool_a_float_or_a_text_that_is_unsound_reaches_no_mode)
                      cases[i].flaw);
         DO(souls->say(souls, ada, "parcel", &cases[i].sent, sizeof(parcel)));
     }
-    cr_assert(!strstr(calls, "parcel") && rig_metric(r, "flow", "bad_messages") == 4);
+    cr_assert(!strstr(calls, "parcel") && rig_metric(r, "flow", "bad_messages") == 6);
     const parcel sound = {1e300, {{{1, 0}, "five.", -1}}};
     ASSERT_OK(souls->set_input(souls, ada, &sound, sizeof sound));
     DO(souls->say(souls, ada, "parcel", &sound, sizeof sound));

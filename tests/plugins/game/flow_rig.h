@@ -255,9 +255,9 @@ static orr_status attach_game(orr_context *orr)
     ORR_EACH_ENTRY (orr_rules, mixin, mixins)
         ORR_TRY(self->flow->add_mixin(self->flow, mixin));
     for (orr_scope scope = 0; scope <= ORR_SCOPE_LEVEL; scope++) {
-        const orr_construct_type type = {sizeof type,    things[scope],    &tally_type, scope,
-                                         thing_create,   thing_destroy,    thing_input, thing_tick,
-                                         thing_teardown, thing_initialized};
+        const orr_construct_type type = {sizeof type,    things[scope],     &tally_type, scope,
+                                         thing_create,   thing_destroy,     thing_input, thing_tick,
+                                         thing_teardown, thing_initialized, NULL};
         ORR_TRY(is(type.name, omitted) ? ORR_OK
                                        : self->constructs->add_type(self->constructs, &type));
     }

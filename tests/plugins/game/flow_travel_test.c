@@ -195,3 +195,60 @@ Test(flow_travel, a_thousand_leave_memory_flat)
     cr_assert_lt(heap_bytes(), heap + 8192);
     cr_assert_leq(mapped_bytes(), mapped + 256 * 1024);
 }
+
+Test(flow_travel, one_that_yields_happens_once_however_often_it_is_asked_for)
+{
+    for (int load_frames = 0; load_frames <= 3; load_frames += 3) {
+        start_with(scratch_text("state = play\nload_frames = %d\n", load_frames), PLUGINS(&game));
+        for (int round = 1; round <= 2; round++) {
+            while (rig_metric(r, "flow", "travels") < round) {
+                ASSERT_OK(flow->travel(flow, ORR_TRAVEL("cave", .yields = true)));
+                ASSERT_OK(flow->transition(flow, ORR_TO("menu", .yields = true)));
+                rig_frames(r, 1);
+            }
+            rig_frames(r, 5);
+            cr_assert(rig_metric(r, "flow", "travels") == round && is(top(), "play"));
+        }
+        stop();
+    }
+}
+
+static orr_request asked;
+static orr_status verdict;
+
+static orr_status judge(orr_context *orr, const orr_request *request)
+{
+    asked = *request;
+    return verdict ? orr->fail(orr, verdict, "not to %s in %s", request->level, request->state)
+                   : ORR_OK;
+}
+
+static orr_status add_chat(orr_context *orr)
+{
+    const orr_flow *own = ((const game_self *)orr->self)->flow;
+    ORR_RULES(chat, .name = "chat", .check_request = judge);
+    return own->add_mixin(own, &chat);
+}
+
+Test(flow_travel, a_mixin_can_refuse_it_and_the_same_refusal_is_logged_once)
+{
+    static const orr_plugin chat = {GAME_HEAD("chat"), .attach = add_chat};
+    start_with("state = play\nmode = lacking\n", PLUGINS(&game, &chat));
+    verdict = ORR_REFUSED;
+    for (int i = 0; i < 3; i++) {
+        DO(flow->travel(flow, ORR_TRAVEL("cave")));
+        ASSERT_CALLS("refused:play ");
+    }
+    ASSERT_CONTAINS(refusal, "plugin \"chat\": not to cave in play");
+    ASSERT_CONTAINS(r->log, refusal);
+    cr_assert(!strstr(strstr(r->log, refusal) + 1, refusal), "%s", r->log);
+    cr_assert(asked.kind == ORR_REQUEST_TRAVEL && asked.opens_level && !asked.ends_mode);
+
+    verdict = ORR_OK;
+    DO(flow->travel(flow, ORR_TRAVEL("cave")));
+    cr_assert(is(status().level, "cave"));
+    verdict = ORR_FAILED;
+    ASSERT_OK(flow->transition(flow, ORR_TO("s2", .mode = "duel")));
+    ASSERT_FAILS(orr_kernel_run(r->kernel, 1, ORR_RUN_FAST), ORR_FAILED, "not to cave in s2");
+    cr_assert(asked.kind == ORR_REQUEST_TRANSITION && asked.ends_mode);
+}

@@ -79,8 +79,8 @@ static inline orr_status show_body(orr_context *orr, const orr_construct_info *i
     const game_self *self = orr->self;
     orr_batch made;
     ORR_TRY(self->world->create(self->world, game.positions, 1, &made));
-    *(orr_fixed *)made.columns[0] = it->at.x;
-    *(orr_fixed *)made.columns[1] = it->at.y;
+    *(orr_fixed *)made.columns[0] = it->origin.x;
+    *(orr_fixed *)made.columns[1] = it->origin.y;
     return self->constructs->add_view(self->constructs, it->handle, made.entities[0]);
 }
 
@@ -331,7 +331,7 @@ static inline orr_lobby_status lobby_status(void)
 static inline int64_t wait_of(orr_soul soul)
 {
     int64_t left_ns = 0;
-    ASSERT_OK(game.respawn->left(game.respawn, soul, &left_ns));
+    ASSERT_OK(game.respawn->time_left(game.respawn, soul, &left_ns));
     return left_ns;
 }
 

@@ -217,3 +217,16 @@ Test(mixin_spawn, no_second_body_is_made_if_the_override_claims_one)
     START("", MIXINS(ORR_WITH_SPAWN(.validate = make_its_own)));
     cr_assert(body_of(spawn_in_team(1, 0)) && metric("flow", "constructs") == 1);
 }
+
+Test(mixin_spawn, an_automatic_one_serves_whoever_joins_or_resumes_and_all_in_a_new_level)
+{
+    START("", MIXINS(ORR_WITH_SPAWN(.is_automatic = true), ORR_WITH_TEAMS()));
+    const orr_soul ada = join(1), bob = join(2);
+    cr_assert(body_of(ada) && body_of(bob) && stands_on(ada, 0, 0));
+    kill_body(bob);
+    drop(ada);
+    cr_assert(!body_of(ada) && body_of(join(1)));
+    cr_assert(!body_of(bob), "a death is for `respawn`");
+    travel(ORR_TRAVEL(NULL, .kind = ORR_RESET_WORLD));
+    cr_assert(body_of(ada) && body_of(bob) && metric("spawn", "spawned") == 5);
+}

@@ -245,7 +245,7 @@ Test(mixin_together, under_a_mode_that_lists_none_they_do_nothing_and_answer_clo
         game.teams->balance(game.teams),
         game.lobby->status(game.lobby, &(orr_lobby_status){0}),
         game.lobby->reopen(game.lobby),
-        game.respawn->left(game.respawn, ada, &(int64_t){0}),
+        game.respawn->time_left(game.respawn, ada, &(int64_t){0}),
         game.spectator->get(game.spectator, ada, &(orr_spectating){0}),
         game.spectator->set(game.spectator, ada, (orr_spectating){0}),
     };

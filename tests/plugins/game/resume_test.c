@@ -127,8 +127,8 @@ static goods goods_of(rig *r, orr_entity entity)
     const orr_inventory *inventory = RIG_LOOKUP(r, orr_inventory, ORR_INVENTORY_ID);
     const orr_achievement *achievement = RIG_LOOKUP(r, orr_achievement, ORR_ACHIEVEMENT_ID);
     goods found = {0};
-    orr_rule rule = 0;
-    orr_progress progress = {0};
+    orr_achievement_rule rule = 0;
+    orr_achievement_progress progress = {0};
     ASSERT_OK(dust->balance(dust, entity, &found.dust));
     ASSERT_OK(inventory->room(inventory, entity, &found.room));
     ASSERT_OK(achievement->find(achievement, "gatherer", &rule));
@@ -156,7 +156,7 @@ static void endow(rig *r, orr_entity entity)
     ASSERT_OK(dust->oblige(dust, entity, ORR_TREASURY, 1, 100 * ORR_SECOND, NULL));
     ASSERT_OK(inventory->set_capacity(inventory, entity, 100));
     orr_cell cell = {0};
-    while (inventory->pick_up(inventory, entity, cell, (orr_stack){0, 1}) != ORR_OK) {
+    while (inventory->pick_up(inventory, entity, cell, (orr_item_stack){0, 1}) != ORR_OK) {
         cell = cell.x < 95 ? (orr_cell){cell.x + 1, cell.y} : (orr_cell){0, cell.y + 1};
         cr_assert(cell.y < 56);
     }

@@ -40,8 +40,8 @@ static void assert_back(player *p, const orr_client_status *before)
     orr_replica_info then = {.size = sizeof then};
     cr_assert(orr_client_get_replica(p->client, body, &then) && then.is_own);
     orr_replica_info now = then;
-    steer(p, then.at[0] % ORR_FIXED_ONE > ORR_FIXED_ONE / 2 ? -9 : 9, 0);
-    UNTIL(orr_client_get_replica(p->client, body, &now) && now.at[0] != then.at[0]);
+    steer(p, then.at.x % ORR_FIXED_ONE > ORR_FIXED_ONE / 2 ? -9 : 9, 0);
+    UNTIL(orr_client_get_replica(p->client, body, &now) && now.at.x != then.at.x);
     steer(p, 0, 0);
 }
 

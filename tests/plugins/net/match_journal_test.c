@@ -73,7 +73,7 @@ static bool has_moved(player *p, orr_replica_info *last)
     if (!has_body(p) || !orr_client_get_replica(p->client, body, last))
         return false;
     steer(p, p->status.frame / 16 % 2 ? 40 : -40, 0);
-    return last->key == then.key && last->at[0] != then.at[0];
+    return last->key == then.key && last->at.x != then.at.x;
 }
 
 static void assert_back(player *p, uint64_t resumes)

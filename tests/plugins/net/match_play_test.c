@@ -25,9 +25,11 @@ static bool all_see_entity(host h, uint64_t key)
         if (!(text = strchr(text, '=')))
             return false;
         const double at = strtod(++text, NULL);
-        for (const player *p = players; p < players + player_count; p++)
-            if (fabs((double)entity_of(p, key).at[axis] / ORR_FIXED_ONE - at) > 1.0 / 64)
+        for (const player *p = players; p < players + player_count; p++) {
+            const orr_point seen = entity_of(p, key).at;
+            if (fabs((double)(axis ? seen.y : seen.x) / ORR_FIXED_ONE - at) > 1.0 / 64)
                 return false;
+        }
     }
     return true;
 }
@@ -173,7 +175,7 @@ Test(match_play, with_delay_alone_input_shows_in_the_next_frame_and_needs_no_cor
                   p->statistics.corrections - corrections);
     }
     const orr_replica_info body = entity_of(p, p->status.body_entity);
-    cr_assert(body.at[0] == predicted(p).x && body.at[1] == predicted(p).y);
+    cr_assert(body.at.x == predicted(p).x && body.at.y == predicted(p).y);
     cr_assert(all_see_entity(h, p->status.body_entity));
     json_decref(host_stop(h));
     relay_stop(&slow);

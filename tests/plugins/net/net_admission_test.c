@@ -14,12 +14,12 @@ Test(net_admission, a_signed_token_gives_the_account_and_the_name_once)
 {
     start("join_secret_file = secret\nroom = town");
     const token good = {42, in_seconds(600), {1}, "town", "Grace"};
-    peer *p = bring(greet(WIRE_JOIN, signed_token(SECRET, good)), ORR_PLAYING);
+    peer *p = bring(greet(WIRE_JOIN, signed_token(SECRET, good)), ORR_CONNECTION_PLAYING);
     cr_assert(p->account == 42 && !strcmp(soul_info(p).name, "Grace"));
     ASSERT_BYE(greet(WIRE_JOIN, signed_token(SECRET, good)), WIRE_USED);
     assert_unharmed(p);
     const token nameless = {43, in_seconds(600), .nonce = {1}};
-    p = bring(greet(WIRE_JOIN, signed_token(SECRET, nameless)), ORR_PLAYING);
+    p = bring(greet(WIRE_JOIN, signed_token(SECRET, nameless)), ORR_CONNECTION_PLAYING);
     cr_assert(p->account == 43 && !strcmp(soul_info(p).name, "Ada"));
 }
 
@@ -27,7 +27,7 @@ Test(net_admission, a_missing_forged_or_expired_token_is_refused_and_harms_not_t
 {
     start("join_secret_file = secret");
     const token good = {42, .expires_s = in_seconds(600)};
-    peer *p = bring(greet(WIRE_JOIN, signed_token(SECRET, good)), ORR_PLAYING);
+    peer *p = bring(greet(WIRE_JOIN, signed_token(SECRET, good)), ORR_CONNECTION_PLAYING);
     const token flawed[] = {{42, in_seconds(600), .room = "town"},
                             {42, .expires_s = in_seconds(2 * TOKEN_MAX_LIFE_S)},
                             {0, .expires_s = in_seconds(600)}};
@@ -60,7 +60,7 @@ Test(net_admission, a_dropped_player_resumes_the_same_soul_and_the_token_is_then
     peer *p = resume(old);
     frames(2);
     ASSERT_HEARD(p, "welcome-back rules ");
-    cr_assert(bring(p, ORR_PLAYING)->soul == old->soul && metric("resumes") == 2);
+    cr_assert(bring(p, ORR_CONNECTION_PLAYING)->soul == old->soul && metric("resumes") == 2);
     ASSERT_CALLS("dropped:1 resumed:1 dropped:1 resumed:1 loadout=1 ");
     ASSERT_BYE(resume(old), WIRE_USED);
     ASSERT_BYE(resume(unlucky), WIRE_USED);
@@ -74,7 +74,7 @@ Test(net_admission, a_dropped_player_resumes_the_same_soul_and_the_token_is_then
 Test(net_admission, a_half_open_connection_gives_way_and_its_late_end_does_nothing)
 {
     start("[flow]\ngrace = 1s");
-    peer *old = bring(greet(WIRE_JOIN, text_of(SECRET)), ORR_PLAYING);
+    peer *old = bring(greet(WIRE_JOIN, text_of(SECRET)), ORR_CONNECTION_PLAYING);
     for (int round = 0; round < 3; round++) {
         here->calls[0] = '\0';
         peer *p = round ? resume(old) : greet(WIRE_JOIN, text_of(SECRET));
@@ -83,7 +83,7 @@ Test(net_admission, a_half_open_connection_gives_way_and_its_late_end_does_nothi
             hang_up(old);
         else
             ASSERT_BYE(old, WIRE_REPLACED);
-        cr_assert(bring(p, ORR_PLAYING)->soul == old->soul && hang_up(old) == ORR_GONE);
+        cr_assert(bring(p, ORR_CONNECTION_PLAYING)->soul == old->soul && hang_up(old) == ORR_GONE);
         seconds(2);
         ASSERT_CALLS("dropped:1 resumed:1 loadout=1 ");
         assert_unharmed(old = p);
@@ -119,7 +119,7 @@ Test(net_admission, one_that_goes_as_it_is_joining_keeps_no_place_unless_it_had_
     cr_assert(soul_info(old).is_dropped);
     peer *p = resume(old);
     ASSERT_BYE(resume(old), WIRE_CLOSED); /* the second at once */
-    assert_unharmed(bring(p, ORR_PLAYING));
+    assert_unharmed(bring(p, ORR_CONNECTION_PLAYING));
 }
 
 Test(net_admission, an_owner_id_can_pass_to_another_within_one_frame)
@@ -133,7 +133,7 @@ Test(net_admission, an_owner_id_can_pass_to_another_within_one_frame)
     cr_assert(orr_owner_id(heir->soul) == orr_owner_id(kicked->soul));
     ASSERT_HEARD(kicked, scratch_text("taunt=5 bye:%d ", WIRE_DISMISSED));
     ASSERT_HEARD(heir, "welcome rules ");
-    assert_unharmed(bring(heir, ORR_PLAYING));
+    assert_unharmed(bring(heir, ORR_CONNECTION_PLAYING));
 }
 
 Test(net_admission, a_local_players_soul_is_never_a_clients)
@@ -152,11 +152,11 @@ Test(net_admission, when_the_net_session_is_swapped_or_the_game_drops_them_clien
     peer *old = player();
     DO(here->flow->travel(here->flow, ORR_TRAVEL("cave", .swaps_net = true)));
     ASSERT_BYE(old, WIRE_CLOSED);
-    peer *p = bring(resume(old), ORR_PLAYING);
+    peer *p = bring(resume(old), ORR_CONNECTION_PLAYING);
     ASSERT_CALLS("dropped:1 resumed:1 loadout=1 ");
     DO(here->souls->drop(here->souls, p->soul));
     ASSERT_BYE(p, WIRE_CLOSED);
-    assert_unharmed(bring(resume(p), ORR_PLAYING));
+    assert_unharmed(bring(resume(p), ORR_CONNECTION_PLAYING));
 }
 
 Test(net_admission, a_transport_that_goes_says_goodbye_and_its_players_can_resume)
@@ -165,11 +165,11 @@ Test(net_admission, a_transport_that_goes_says_goodbye_and_its_players_can_resum
     peer *old = player();
     ASSERT_OK(here->transports->say_goodbye(here->transports, here->port));
     ASSERT_BYE(old, WIRE_STOPPING);
-    peer *p = bring(resume(old), ORR_PLAYING);
+    peer *p = bring(resume(old), ORR_CONNECTION_PLAYING);
     greet(WIRE_JOIN, text_of("")); /* which net has not seen yet */
     DO(RIG_APPLY(rigs[0], SWAP("memory", .plugin = &memory)));
     cr_assert(metric("connections") == 0 && soul_info(p).is_dropped && soul_count() == 1);
-    assert_unharmed(bring(resume(p), ORR_PLAYING));
+    assert_unharmed(bring(resume(p), ORR_CONNECTION_PLAYING));
 }
 
 /* Handoffs, from the town to the dungeon. */
@@ -224,7 +224,7 @@ Test(net_admission, a_handoff_carries_the_record_in_a_sealed_ticket_that_works_o
     const wire_writer *ticket = &p->last[WIRE_HANDOFF];
     cr_assert(!memmem(ticket->bytes, ticket->count, &(int32_t){123456789}, 4));
     pass_on(p, there);
-    bring(there, ORR_PLAYING);
+    bring(there, ORR_CONNECTION_PLAYING);
     cr_assert(there->account == p->account && !strcmp(soul_info(there).name, "Ada"));
     assert_text(venues[1].calls, "loadout=1 arriving=123456789 joined:1 ", __LINE__);
 
@@ -308,13 +308,13 @@ Test(net_admission, an_acceptance_keeps_a_place_so_that_no_ticket_finds_the_targ
     ASSERT_BYE(stranger, WIRE_FULL);
     fetch_ticket(there, p);
     pass_on(p, there);
-    cr_assert(bring(there, ORR_PLAYING)->account == p->account);
+    cr_assert(bring(there, ORR_CONNECTION_PLAYING)->account == p->account);
 }
 
 Test(net_admission, a_handoff_survives_an_heir_to_its_owner_id_and_a_drop_at_the_door)
 {
     start_both(HANDING "room = dungeon");
-    peer *p = bring(greet(WIRE_JOIN, text_of(SECRET)), ORR_PLAYING);
+    peer *p = bring(greet(WIRE_JOIN, text_of(SECRET)), ORR_CONNECTION_PLAYING);
     say_taunt(p, 5);
     peer *there = offer_and_knock(p);
     pass_on(there, p);
@@ -326,6 +326,6 @@ Test(net_admission, a_handoff_survives_an_heir_to_its_owner_id_and_a_drop_at_the
     DO(hang_up(there));
     frames(3);
     say_hello(there = connect_to(&venues[1]), WIRE_JOIN, "", text_of(SECRET));
-    bring(there, ORR_PLAYING);
+    bring(there, ORR_CONNECTION_PLAYING);
     ASSERT_CONTAINS(venues[1].calls, "arriving=5 ");
 }

@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 enum {
     MAX_STEPS = 16,
-    KNOCKING = ORR_PLAYING + 1, /* two more states to begin in */
+    KNOCKING = ORR_CONNECTION_PLAYING + 1, /* two more states to begin in */
     OFFERED,
     BEGINNINGS,
 };
@@ -52,25 +52,26 @@ static void bring(peer *p, unsigned state)
     INSIST(peer_open(p, here) == ORR_OK);
     if (state == KNOCKING)
         say_knock(p, serial);
-    if (state == KNOCKING || state == ORR_PENDING_HANDSHAKE)
+    if (state == KNOCKING || state == ORR_CONNECTION_PENDING_HANDSHAKE)
         return;
-    here->holds_arrivals = state == ORR_LEVEL_LOADED;
+    here->holds_arrivals = state == ORR_CONNECTION_LEVEL_LOADED;
     say_hello(p, WIRE_JOIN, "Ada", chosen == servers ? text_of("") : signed_token(SECRET, t));
     frames(2);
-    if (state >= ORR_LOADING)
+    if (state >= ORR_CONNECTION_LOADING)
         say_synchronized(p);
     frames(1);
-    if (state >= ORR_LEVEL_LOADING)
+    if (state >= ORR_CONNECTION_LEVEL_LOADING)
         say_loading(p, true);
-    if (state >= ORR_LEVEL_LOADED)
+    if (state >= ORR_CONNECTION_LEVEL_LOADED)
         say_level_ready(p, 1);
     frames(2);
-    if (state >= ORR_PLAYING)
+    if (state >= ORR_CONNECTION_PLAYING)
         INSIST(here->net->caught_up(here->net, p->link) == ORR_OK);
     if (state == OFFERED)
         INSIST(here->souls->hand_over(here->souls, p->soul, "orrery") == ORR_OK);
     frames(2);
-    INSIST(p->soul && !p->is_closed && (state < ORR_PLAYING || strstr(p->heard, "ready")));
+    INSIST(p->soul && !p->is_closed &&
+           (state < ORR_CONNECTION_PLAYING || strstr(p->heard, "ready")));
 }
 
 static void write_file(const char *path, const char *text)
@@ -107,7 +108,7 @@ static void start(void)
     venue_look_up(here, orr_kernel_context(chosen->kernel));
     frames(1);
     serial += UINT64_C(1) << 62; /* so that no made-up token has the bystander's account */
-    bring(&chosen->bystander, ORR_PLAYING);
+    bring(&chosen->bystander, ORR_CONNECTION_PLAYING);
 }
 
 /* As another server with the same secret would, but with any content. */

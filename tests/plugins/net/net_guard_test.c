@@ -40,11 +40,11 @@ Test(net_guard, nobody_joins_a_server_that_is_full_shut_or_offline)
 /* What a client says to leave that state. */
 static void say_step(const peer *p, orr_connection_state state)
 {
-    if (state == ORR_PENDING_HANDSHAKE)
+    if (state == ORR_CONNECTION_PENDING_HANDSHAKE)
         say_hello(p, WIRE_JOIN, "", text_of(""));
-    else if (state == ORR_SYNCHRONIZING)
+    else if (state == ORR_CONNECTION_SYNCHRONIZING)
         say_synchronized(p);
-    else if (state == ORR_LOADING)
+    else if (state == ORR_CONNECTION_LOADING)
         say_loading(p, true);
     else
         say_level_ready(p, 1);
@@ -55,9 +55,9 @@ Test(net_guard, a_step_out_of_turn_ends_the_connection_in_every_state)
     venues->replicates = true;
     start("");
     peer *other = player();
-    for (orr_connection_state state = 0; state <= ORR_PLAYING; state++) {
-        here->holds_arrivals = state == ORR_LEVEL_LOADED;
-        for (orr_connection_state step = 0; step <= ORR_LEVEL_LOADING; step++) {
+    for (orr_connection_state state = 0; state <= ORR_CONNECTION_PLAYING; state++) {
+        here->holds_arrivals = state == ORR_CONNECTION_LEVEL_LOADED;
+        for (orr_connection_state step = 0; step <= ORR_CONNECTION_LEVEL_LOADING; step++) {
             if (step == state)
                 continue;
             peer *p = player_in(state);
@@ -72,18 +72,19 @@ Test(net_guard, input_and_messages_before_play_are_refused)
 {
     venues->replicates = true;
     start("");
-    peer *p = player_in(ORR_PENDING_HANDSHAKE);
+    peer *p = player_in(ORR_CONNECTION_PENDING_HANDSHAKE);
     say_taunt(p, 1);
     ASSERT_BYE(p, WIRE_WRONG_STATE);
-    p = player_in(ORR_SYNCHRONIZING);
-    for (orr_connection_state state = ORR_SYNCHRONIZING; state < ORR_PLAYING; state++) {
+    p = player_in(ORR_CONNECTION_SYNCHRONIZING);
+    for (orr_connection_state state = ORR_CONNECTION_SYNCHRONIZING; state < ORR_CONNECTION_PLAYING;
+         state++) {
         say_taunt(bring(p, state), 1);
         ASSERT_REFUSAL(p, WIRE_WRONG_STATE);
         SAY(p, WIRE_INPUT, "2nnnnn4", p->input_stamp, 0, 1, 1, 0, 0, 5);
         ASSERT_REFUSAL(p, WIRE_WRONG_STATE);
     }
     cr_assert(!strstr(here->calls, "taunt"));
-    assert_unharmed(bring(p, ORR_PLAYING));
+    assert_unharmed(bring(p, ORR_CONNECTION_PLAYING));
 }
 
 Test(net_guard, a_malformed_packet_or_a_message_of_the_servers_ends_the_connection)

@@ -14,32 +14,35 @@ Test(net_journey, a_connection_passes_through_the_seven_states_in_order)
     start("");
     peer *p = connect_to(here);
     frames(1);
-    cr_assert(view_of(p).state == ORR_PENDING_HANDSHAKE && !strcmp(view_of(p).transport, "memory"));
+    cr_assert(view_of(p).state == ORR_CONNECTION_PENDING_HANDSHAKE &&
+              !strcmp(view_of(p).transport, "memory"));
     say_hello(p, WIRE_JOIN, "Ada", text_of(""));
     frames(2);
     ASSERT_HEARD(p, "welcome rules ");
-    cr_assert(view_of(p).state == ORR_SYNCHRONIZING && !strcmp(soul_info(p).name, "Ada"));
+    cr_assert(view_of(p).state == ORR_CONNECTION_SYNCHRONIZING &&
+              !strcmp(soul_info(p).name, "Ada"));
     say_synchronized(p);
     frames(1);
     ASSERT_HEARD(p, "travel:duel:yard ");
-    cr_assert(view_of(p).state == ORR_LOADING && view_of(p).lead_frames == 4 &&
+    cr_assert(view_of(p).state == ORR_CONNECTION_LOADING && view_of(p).lead_frames == 4 &&
               view_of(p).round_trip_ns == 30 * ORR_MILLISECOND);
     say_loading(p, false);
     frames(1);
-    cr_assert(view_of(p).state == ORR_LEVEL_LOADING && !p->level.count);
+    cr_assert(view_of(p).state == ORR_CONNECTION_LEVEL_LOADING && !p->level.count);
     say_level_ready(p, 3);
     frames(5);
     ASSERT_CALLS("loadout=3 arriving=7 ");
     DO(here->net->caught_up(here->net, p->link)); /* too early to count */
-    cr_assert(view_of(p).state == ORR_LEVEL_LOADED);
+    cr_assert(view_of(p).state == ORR_CONNECTION_LEVEL_LOADED);
     DO(here->souls->approve(here->souls, p->soul));
     frames(5);
-    cr_assert(view_of(p).state == ORR_LOADED && !*p->heard && !*here->calls);
+    cr_assert(view_of(p).state == ORR_CONNECTION_LOADED && !*p->heard && !*here->calls);
     DO(here->net->caught_up(here->net, p->link));
     ASSERT_HEARD(p, "ready ");
     frames(1);
     ASSERT_CALLS("joined:1 ");
-    cr_assert(view_of(p).state == ORR_PLAYING && metric("playing") == 1 && metric("joins") == 1);
+    cr_assert(view_of(p).state == ORR_CONNECTION_PLAYING && metric("playing") == 1 &&
+              metric("joins") == 1);
 }
 
 static bool is_like(const wire_writer *got, const wire_writer *expected)
@@ -50,7 +53,7 @@ static bool is_like(const wire_writer *got, const wire_writer *expected)
 Test(net_journey, the_welcome_and_a_pong_give_the_clock)
 {
     start("room = town");
-    peer *p = player_in(ORR_SYNCHRONIZING);
+    peer *p = player_in(ORR_CONNECTION_SYNCHRONIZING);
     wire_put_text(PUT(draft(), "n", WIRE_VERSION), "town");
     cr_assert(is_like(&p->last[WIRE_WELCOME],
                       PUT(&drafted, "88nn", p->soul, soul_info(p).account, FRAME_NS, frame_id())));
@@ -65,8 +68,8 @@ Test(net_journey, each_state_has_its_timeout)
     venues->replicates = true;
     start("handshake_timeout = 2s\nload_timeout = 5s\ntimeout = 3s");
     peer *other = player();
-    for (orr_connection_state state = 0; state <= ORR_PLAYING; state++) {
-        here->holds_arrivals = state == ORR_LEVEL_LOADED;
+    for (orr_connection_state state = 0; state <= ORR_CONNECTION_PLAYING; state++) {
+        here->holds_arrivals = state == ORR_CONNECTION_LEVEL_LOADED;
         peer *p = player_in(state);
         p->is_silent = limits_s[state] == 3; /* pings put off none of the rest */
         seconds(limits_s[state] - 1);
@@ -75,7 +78,7 @@ Test(net_journey, each_state_has_its_timeout)
         frames(11);
         ASSERT_BYE(p, WIRE_TIMED_OUT);
         frames(1);
-        cr_assert(soul_count() == 1 + (state == ORR_PLAYING), "%u", state);
+        cr_assert(soul_count() == 1 + (state == ORR_CONNECTION_PLAYING), "%u", state);
     }
     assert_unharmed(other);
 }
@@ -85,13 +88,13 @@ Test(net_journey, one_that_is_held_or_has_no_body_or_no_level_waits_for_ever)
     start("timeout = 2s\nload_timeout = 2s\nhandshake_timeout = 2s");
     peer *spectator = player();
     here->holds_arrivals = true;
-    peer *held = player_in(ORR_LEVEL_LOADED);
+    peer *held = player_in(ORR_CONNECTION_LEVEL_LOADED);
     seconds(30);
-    cr_assert(view_of(held).state == ORR_LEVEL_LOADED && held->pongs == 30);
+    cr_assert(view_of(held).state == ORR_CONNECTION_LEVEL_LOADED && held->pongs == 30);
     assert_unharmed(spectator);
     DO(here->flow->transition(here->flow, ORR_TO("lobby")));
     ASSERT_HEARD(held, "rules travel:: ");
-    bring(held, ORR_PLAYING);
+    bring(held, ORR_CONNECTION_PLAYING);
     seconds(30);
     cr_assert(!held->is_closed && held->level_bytes == 0);
 }
@@ -99,10 +102,10 @@ Test(net_journey, one_that_is_held_or_has_no_body_or_no_level_waits_for_ever)
 Test(net_journey, neither_slow_loading_nor_a_stall_of_the_server_times_a_client_out)
 {
     start("");
-    peer *p = player_in(ORR_LEVEL_LOADING);
+    peer *p = player_in(ORR_CONNECTION_LEVEL_LOADING);
     p->is_silent = true;
     seconds(45);
-    bring(p, ORR_PLAYING);
+    bring(p, ORR_CONNECTION_PLAYING);
     net_rig_time_ns += 3600 * ORR_SECOND;
     frames(5);
     assert_unharmed(p);
@@ -119,13 +122,13 @@ Test(net_journey, travel_after_travel_does_not_keep_a_dead_connection)
         seconds(2);
     }
     ASSERT_CONTAINS(dead->heard, scratch_text("bye:%d", WIRE_TIMED_OUT));
-    assert_unharmed(bring(live, ORR_PLAYING));
+    assert_unharmed(bring(live, ORR_CONNECTION_PLAYING));
 }
 
 Test(net_journey, a_client_that_lacks_the_level_is_sent_it)
 {
     start("");
-    peer *p = player_in(ORR_LOADING);
+    peer *p = player_in(ORR_CONNECTION_LOADING);
     say_loading(p, true);
     frames(1);
     const uint8_t *end = p->level.bytes + p->level.count;
@@ -142,7 +145,7 @@ Test(net_journey, a_large_level_goes_no_faster_than_the_client_takes_it)
     scratch_write_map("cave.map", rows);
     start("");
     travel(ORR_TRAVEL("cave"));
-    peer *p = player_in(ORR_LOADING);
+    peer *p = player_in(ORR_CONNECTION_LOADING);
     p->is_stalled = true;
     say_loading(p, true);
     seconds(15);
@@ -156,16 +159,16 @@ Test(net_journey, a_large_level_goes_no_faster_than_the_client_takes_it)
 Test(net_journey, when_the_level_changes_under_a_loading_client_its_old_answers_are_ignored)
 {
     start("");
-    peer *p = player_in(ORR_LEVEL_LOADING);
-    peer *early = player_in(ORR_SYNCHRONIZING);
+    peer *p = player_in(ORR_CONNECTION_LEVEL_LOADING);
+    peer *early = player_in(ORR_CONNECTION_SYNCHRONIZING);
     say_level_ready(p, 1);
     say_loading(p, true);
     travel(ORR_TRAVEL("cave"));
     frames(3);
     ASSERT_HEARD(p, "travel:duel:cave ");
-    cr_assert(view_of(p).state == ORR_LOADING && !p->level.count && !*here->calls);
+    cr_assert(view_of(p).state == ORR_CONNECTION_LOADING && !p->level.count && !*here->calls);
     say_synchronized(early);
-    bring(p, ORR_PLAYING);
+    bring(p, ORR_CONNECTION_PLAYING);
     ASSERT_CALLS("loadout=1 arriving=7 joined:1 ");
     ASSERT_HEARD(early, "travel:duel:cave ");
 }
@@ -179,7 +182,7 @@ Test(net_journey, every_kind_of_travel_keeps_the_connection_and_the_soul)
         p->heard[0] = '\0';
         travel(ORR_TRAVEL("cave", .kind = kind));
         ASSERT_HEARD(p, "travel:duel:cave ");
-        bring(p, ORR_PLAYING);
+        bring(p, ORR_CONNECTION_PLAYING);
         ASSERT_CALLS(kind == ORR_KEEP_SOULS ? "left:1 loadout=1 arriving=41 joined:1 "
                                             : "loadout=1 ");
         cr_assert((p->body != 0) == (kind == ORR_SWAP_LEVEL));
@@ -196,11 +199,11 @@ Test(net_journey, the_mode_can_turn_a_player_away_after_its_last_words)
 {
     venues->holds_arrivals = true;
     start("");
-    peer *p = player_in(ORR_LEVEL_LOADING);
+    peer *p = player_in(ORR_CONNECTION_LEVEL_LOADING);
     say_level_ready(p, -1);
     frames(1);
     ASSERT_BYE(p, WIRE_DISMISSED);
-    p = player_in(ORR_LEVEL_LOADED);
+    p = player_in(ORR_CONNECTION_LEVEL_LOADED);
     frames(1);
     tell(p->soul, "taunt", 5);
     DO(here->souls->leave(here->souls, p->soul, ORR_FAREWELL_KICKED));
@@ -305,7 +308,7 @@ Test(net_journey, silence_and_travel_let_go_of_an_input_until_it_is_repeated)
             travel(ORR_TRAVEL(NULL));
         frames(round == 1 ? 1 : 22);
         cr_assert_eq(here->input, 7);
-        bring(p, ORR_PLAYING);
+        bring(p, ORR_CONNECTION_PLAYING);
     }
 }
 
@@ -313,7 +316,7 @@ Test(net_journey, unreliable_messages_keep_to_the_send_rate_and_skip_those_who_l
 {
     start("send_rate = 5hz");
     peer *p = player();
-    peer *loading = player_in(ORR_LOADING);
+    peer *loading = player_in(ORR_CONNECTION_LOADING);
     int sends = 0;
     for (int i = 0; i < 20; i++) {
         tell(p->soul, "score", 1);
@@ -422,10 +425,10 @@ Test(net_journey, with_no_mode_nobody_comes_to_play_while_one_is_on_its_way)
     DO(here->flow->transition(here->flow, ORR_TO("lobby")));
     DO(RIG_APPLY(rigs[0], ORR_EDIT(ORR_EDIT_SET, .text = "flow.load_frames=20")));
     DO(here->flow->transition(here->flow, ORR_TO("play", .level = "yard", .mode = "duel")));
-    peer *p = player_in(ORR_LEVEL_LOADED);
+    peer *p = player_in(ORR_CONNECTION_LEVEL_LOADED);
     frames(25);
     ASSERT_HEARD(p, "rules travel:duel:yard ");
-    assert_unharmed(bring(p, ORR_PLAYING));
+    assert_unharmed(bring(p, ORR_CONNECTION_PLAYING));
 }
 
 Test(net_journey, net_refuses_a_swap_and_all_under_it_can_be_swapped)
@@ -439,7 +442,7 @@ Test(net_journey, net_refuses_a_swap_and_all_under_it_can_be_swapped)
         frames(1);
         DO(RIG_APPLY(rigs[0], SWAP(names[i])));
         assert_unharmed(p);
-        const orr_construct body = embody(bring(joining, ORR_PLAYING));
+        const orr_construct body = embody(bring(joining, ORR_CONNECTION_PLAYING));
         cr_assert(joining->body == body);
     }
 }

@@ -1,7 +1,7 @@
 /* Players and their Souls, once a journal has resumed the world or taken it back. */
 #include "net_rig.h"
 
-#include <orrery/api/journal.h>
+#include <orrery/api/saves.h>
 
 #include <sys/stat.h>
 
@@ -23,7 +23,7 @@ static void boot(const char *more)
         p->is_closed = true;
     rig *r = rigs[0] = calloc(1, sizeof *r);
     const orr_kernel_options options = {sizeof options, .bundled_dir = BUILD_DIR "/plugins",
-                                        .user = r, .on_log = keep_line, .dev = true};
+                                        .user = r, .on_log = keep_line, .is_dev = true};
     here = venues;
     net_rig_time_ns += ORR_SECOND;
     assert_done(orr_kernel_create(&options, &r->kernel), __LINE__);
@@ -64,7 +64,7 @@ static peer *come_back(const peer *old, const char *welcome)
     peer *p = resume(old);
     frames(2);
     ASSERT_HEARD(p, scratch_text("%s rules ", welcome));
-    assert_unharmed(bring(p, ORR_PLAYING));
+    assert_unharmed(bring(p, ORR_CONNECTION_PLAYING));
     cr_assert(p->account == old->account && !strcmp(soul_info(p).name, "Ada"));
     return p;
 }
@@ -81,8 +81,8 @@ Test(net_reunion,
 {
     restart("");
     peer *p = player();
-    const peer *loading = player_in(ORR_LEVEL_LOADING);
-    const peer *absent = player_in(ORR_SYNCHRONIZING);
+    const peer *loading = player_in(ORR_CONNECTION_LEVEL_LOADING);
+    const peer *absent = player_in(ORR_CONNECTION_SYNCHRONIZING);
     DO(here->souls->join(here->souls, ORR_LOCAL_PLAYER(5, "Bot")));
     restart("");
     ASSERT_CALLS("dropped:1 ");
@@ -98,15 +98,15 @@ Test(net_reunion,
 Test(net_reunion, tokens_that_are_used_up_or_whose_souls_have_left_stay_so_over_restarts)
 {
     restart("join_secret_file = secret");
-    peer *first = bring(join_as(1), ORR_PLAYING);
-    peer *kicked = bring(join_as(2), ORR_PLAYING);
+    peer *first = bring(join_as(1), ORR_CONNECTION_PLAYING);
+    peer *kicked = bring(join_as(2), ORR_CONNECTION_PLAYING);
     DO(here->souls->leave(here->souls, kicked->soul, ORR_FAREWELL_KICKED));
     peer *p = come_back(first, "welcome-back");
     for (uint64_t account = 3; account < 5; account++) {
         restart("join_secret_file = secret");
         ASSERT_BYE(resume(first), WIRE_USED);
         ASSERT_BYE(resume(kicked), WIRE_EXPIRED);
-        bring(join_as(account), ORR_PLAYING);
+        bring(join_as(account), ORR_CONNECTION_PLAYING);
         for (uint64_t used = 1; used <= account; used++)
             ASSERT_BYE(join_as(used), WIRE_USED);
         p = come_back(first = p, "welcome-back");
@@ -167,7 +167,7 @@ Test(net_reunion, a_rewind_brings_each_client_back_and_nothing_that_is_played_ag
     restart("");
     peer *old = player();
     peer *quitter = player();
-    peer *loading = player_in(ORR_LEVEL_LOADING);
+    peer *loading = player_in(ORR_CONNECTION_LEVEL_LOADING);
     say_taunt(old, 5);
     const uint64_t then = frame_id() + 2;
     frames(3);
@@ -186,7 +186,7 @@ Test(net_reunion, a_rewind_brings_each_client_back_and_nothing_that_is_played_ag
     ASSERT_HEARD(stranger, "");
     cr_assert(soul_info(quitter).is_dropped);
 
-    assert_unharmed(bring(joining, ORR_PLAYING));
+    assert_unharmed(bring(joining, ORR_CONNECTION_PLAYING));
     cr_assert(come_back(old, "welcome-back")->soul == old->soul);
     cr_assert(come_back(loading, "welcome-back")->soul == loading->soul);
     const peer *anew = come_back(late, "welcome");
@@ -197,9 +197,9 @@ Test(net_reunion, a_rewind_brings_each_client_back_and_nothing_that_is_played_ag
 Test(net_reunion, rewinds_in_a_row_to_frame_0_lose_nobody_and_a_stage_may_come_with_another_level)
 {
     restart("join_secret_file = secret");
-    peer *first = bring(join_as(1), ORR_PLAYING);
-    peer *second = bring(join_as(2), ORR_PLAYING);
-    peer *kicked = bring(join_as(3), ORR_PLAYING);
+    peer *first = bring(join_as(1), ORR_CONNECTION_PLAYING);
+    peer *second = bring(join_as(2), ORR_CONNECTION_PLAYING);
+    peer *kicked = bring(join_as(3), ORR_CONNECTION_PLAYING);
     const uint64_t yard = first->checksum;
     rewind_to(frame_id() - 1);
     frames(1);

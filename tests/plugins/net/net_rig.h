@@ -184,21 +184,21 @@ static inline peer *greet(wire_way way, wire_reader credential)
 /* Does a client's part until the connection is in that state, and forgets what was heard. */
 static inline peer *bring(peer *p, orr_connection_state goal)
 {
-    orr_connection_state last = ORR_PENDING_HANDSHAKE;
+    orr_connection_state last = ORR_CONNECTION_PENDING_HANDSHAKE;
     for (int i = 0; i < 12 && view_of(p).state != goal; i++) {
         const orr_connection_state state = view_of(p).state;
-        if (state != last && state == ORR_SYNCHRONIZING)
+        if (state != last && state == ORR_CONNECTION_SYNCHRONIZING)
             say_synchronized(p);
-        else if (state != last && state == ORR_LOADING)
+        else if (state != last && state == ORR_CONNECTION_LOADING)
             say_loading(p, false);
-        else if (state != last && state == ORR_LEVEL_LOADING)
+        else if (state != last && state == ORR_CONNECTION_LEVEL_LOADING)
             say_level_ready(p, 1);
-        else if (state == ORR_LOADED)
+        else if (state == ORR_CONNECTION_LOADED)
             p->at->net->caught_up(p->at->net, p->link);
         last = state;
         frames(1);
     }
-    frames(goal == ORR_PLAYING);
+    frames(goal == ORR_CONNECTION_PLAYING);
     cr_assert(view_of(p).state == goal, "not in state %u: %s\n%s", goal, p->heard, rigs[0]->log);
     p->heard[0] = '\0';
     return p;
@@ -215,7 +215,7 @@ static inline peer *player_in(orr_connection_state state)
 
 static inline peer *player(void)
 {
-    return player_in(ORR_PLAYING);
+    return player_in(ORR_CONNECTION_PLAYING);
 }
 
 static inline orr_construct embody(const peer *p)

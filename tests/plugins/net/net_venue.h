@@ -344,7 +344,7 @@ static void deliver(void *user, const orr_parcel *parcel)
 {
     const venue *v = user;
     peer *p = parcel->peer;
-    wire_reader packet = wire_read(parcel->bytes, parcel->count);
+    wire_reader packet = wire_read(parcel->data, parcel->bytes);
     wire_reader body = {0};
     for (uint32_t type = 0; !body.has_failed && wire_get_message(&packet, &type, &body);)
         hear(p, type, &body);
@@ -352,9 +352,9 @@ static void deliver(void *user, const orr_parcel *parcel)
         abort();
     p->is_closed = parcel->flags & ORR_PARCEL_LAST;
     if (p->is_stalled)
-        p->held_bytes += parcel->count;
+        p->held_bytes += parcel->bytes;
     else if (!p->is_closed)
-        v->transports->release(v->transports, v->port, p->link, parcel->count);
+        v->transports->release(v->transports, v->port, p->link, parcel->bytes);
 }
 
 static inline void venue_deliver(venue *v)

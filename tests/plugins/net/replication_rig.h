@@ -126,7 +126,7 @@ static inline void carry_down(void *user, const orr_parcel *parcel)
     (void)user;
     player *p = parcel->peer;
     const bool is_reliable = parcel->flags & ORR_PARCEL_RELIABLE;
-    wire_reader rest = wire_read(parcel->bytes, parcel->count);
+    wire_reader rest = wire_read(parcel->data, parcel->bytes);
     wire_reader body;
     if (!p)
         return;
@@ -139,14 +139,14 @@ static inline void carry_down(void *user, const orr_parcel *parcel)
             *held++ = 0x80;
         *held = 0;
     }
-    if (!is_reliable && parcel->count > p->largest_unreliable)
-        p->largest_unreliable = parcel->count;
-    if (parcel->count)
-        put_on(&p->down, p->weather, parcel->bytes, parcel->count, is_reliable);
+    if (!is_reliable && parcel->bytes > p->largest_unreliable)
+        p->largest_unreliable = parcel->bytes;
+    if (parcel->bytes)
+        put_on(&p->down, p->weather, parcel->data, parcel->bytes, is_reliable);
     if (!is_reliable && !p->is_stalled)
-        transports->release(transports, port, p->link, parcel->count);
+        transports->release(transports, port, p->link, parcel->bytes);
     else
-        p->held += parcel->count;
+        p->held += parcel->bytes;
 }
 
 static inline orr_line *open_line(void *user, const char *address, const char **why)
@@ -564,7 +564,7 @@ static inline void check_entity(const player *p, orr_entity entity, orr_construc
     if (info.has_place) {
         const orr_point at = place_of(entity);
         const orr_fixed error = is_own ? 0 : ORR_FIXED_ONE / 128;
-        CHECK(abs(info.at[0] - at.x) <= error && abs(info.at[1] - at.y) <= error);
+        CHECK(abs(info.at.x - at.x) <= error && abs(info.at.y - at.y) <= error);
     }
     CHECK(orr_client_has(p->client, it, "stats") == has(entity, "stats"));
     CHECK(orr_client_has(p->client, it, "badge") == has(entity, "badge"));

@@ -182,7 +182,7 @@ Test(replication_traffic, the_near_and_the_weighty_are_sent_more_often)
     int64_t shown[120] = {0};
     int times[KINDS] = {0};
     start("max_bytes = 100\nweight.badge = 40\nweight.boss = 40\nweight.knight = 40\n"
-          "weight.eye = 40");
+          "weight.eye = 40\nweight.bos = 40");
     for (int i = 0; i < 120; i++) {
         const int kind = i % KINDS;
         orr_construct of = 0;
@@ -195,6 +195,8 @@ Test(replication_traffic, the_near_and_the_weighty_are_sent_more_often)
         MUST(constructs->add_view(constructs, of, crowd[i]));
     }
     const player *p = join(CLEAR);
+    ASSERT_CONTAINS(r->log, "\"weight.bos\" in [replication]: no component, tag or type");
+    cr_assert(!strstr(r->log, "weight.boss") && !strstr(r->log, "weight.eye"), "%s", r->log);
     for (int32_t round = 0; round < 200; round++, tick(1)) {
         for (int i = 0; i < 120; i++) {
             const int64_t health = get(p, replica_of(p, crowd[i]), "stats.health").integer;
@@ -352,12 +354,12 @@ Test(replication_traffic, a_predicted_spawn_is_taken_back_by_a_reject_and_put_ri
 {
     start("");
     const player *p = join_predicting((weather){.delay = 5});
-    MUST(orr_client_predict_spawn(p->client, 0, 0));
+    MUST(orr_client_predict_spawn(p->client, (orr_point){0, 0}));
     MUST(souls->refuse_body(souls, status_of(p).soul, 1));
-    TICK_UNTIL(p->events[ORR_CLIENT_BODY_REJECTED]);
+    TICK_UNTIL(p->events[ORR_CLIENT_BODY_REFUSED]);
     cr_assert_null(orr_client_predicted(p->client, NULL));
 
-    MUST(orr_client_predict_spawn(p->client, 0, 0));
+    MUST(orr_client_predict_spawn(p->client, (orr_point){0, 0}));
     for (int i = 0; i < 5; i++)
         steer_for_a_tick(p, 100, 0);
     const orr_entity view = embody(p, MIDDLE);
@@ -385,7 +387,7 @@ Test(replication_traffic, others_are_shown_on_their_way_a_little_in_the_past_eve
         const orr_replica_info it = info_of(p, replica_of(p, e));
         const double frames = status_of(p).shown_frame - (double)first;
         const orr_fixed expected = 35 * ORR_FIXED_ONE + (orr_fixed)(frames > 0 ? frames * step : 0);
-        CHECK(abs(it.shown[0] - expected) <= 1 && it.shown[0] <= it.at[0]);
+        CHECK(abs(it.shown.x - expected) <= 1 && it.shown.x <= it.at.x);
         CHECK(frames > i - 12 && frames < i - 3);
     }
 }

@@ -85,7 +85,7 @@ static bool sets_an_index(const char *line, size_t bytes)
 
 static void run(const void *data, size_t size, bool is_seed)
 {
-    const orr_kernel_options options = {sizeof options, .dev = true, .on_log = fuzz_ignore_line};
+    const orr_kernel_options options = {sizeof options, .is_dev = true, .on_log = fuzz_ignore_line};
     orr_kernel *kernel = NULL;
     INSIST(orr_kernel_create(&options, &kernel) == ORR_OK);
     const bool needs_journal = memmem(data, size, "save", 4) || memmem(data, size, "rewind", 6);

@@ -45,7 +45,7 @@ static inline void inspector_start(const char *config, const orr_plugin *own,
 {
     static const char *const plugins[] = {"inspector", NULL};
     const orr_kernel_options options = {.size = sizeof options,
-                                        .dev = own != NULL,
+                                        .is_dev = own != NULL,
                                         .bundled_dir = BUILD_DIR "/plugins",
                                         .on_log = note_port,
                                         .default_plugins = plugins};

@@ -1,6 +1,6 @@
 /* For ThreadSanitizer: the journal's threads pack, write and trim while the arena travels, and so
  * reads levels on another. The host saves, rewinds and reads the metrics. Then it is resumed. */
-#include <orrery/api/journal.h>
+#include <orrery/api/saves.h>
 #include <orrery/host.h>
 
 #include <ftw.h>
@@ -30,7 +30,7 @@ static orr_kernel *start(void)
         "journal.flush=1ms",      "journal.snapshot_every=100ms", "journal.max_megabytes=1",
         "arena.winning_score=1",  "arena.intermission=100ms"};
     const orr_kernel_options options = {
-        .size = sizeof options, .dev = true, .bundled_dir = BUILD_DIR "/plugins"};
+        .size = sizeof options, .is_dev = true, .bundled_dir = BUILD_DIR "/plugins"};
     orr_kernel *kernel = NULL;
     require(orr_kernel_create(&options, &kernel) == ORR_OK &&
                 orr_kernel_read_config(kernel, SOURCE_DIR "/conf/arena.ini") == ORR_OK,

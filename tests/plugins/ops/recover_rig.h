@@ -42,7 +42,7 @@ static inline void keep_all_but_chatter(void *user, orr_log_level level, const c
 static inline rig *start_world(const char *const *settings, const orr_plugin *const *plugins)
 {
     rig *r = rig_create(plugins);
-    r->kernel->options.dev = true;
+    r->kernel->options.is_dev = true;
     r->kernel->options.on_log = keep_all_but_chatter;
     ASSERT_OK(orr_kernel_read_config(r->kernel, WORLD_CONFIG));
     ASSERT_OK(orr_kernel_add_directory(r->kernel, scratch_path("mods/")));
@@ -84,7 +84,7 @@ static inline void note_standing(void *user, const orr_plugin_view *view)
 {
     standing *found = user;
     if (strcmp(view->plugin->name, found->name) == 0)
-        *found = (standing){found->name, scratch_text("%.8s", view->build), view->paused};
+        *found = (standing){found->name, scratch_text("%.8s", view->build), view->is_paused};
 }
 
 static inline standing standing_of(rig *r, const char *name)

@@ -25,8 +25,8 @@ typedef struct game_self {
 ORR_TYPE(deed_type, deed, ORR_FIELD(deed, weight, ORR_U32), ORR_FIELD(deed, victim, ORR_HANDLE),
          ORR_FIELD(deed, entity, ORR_HANDLE));
 ORR_TYPE(weather_type, weather, ORR_FIELD(weather, entity, ORR_U64));
-ORR_TYPE(storm_type, orr_progress, ORR_FIELD(orr_progress, count, ORR_U32),
-         ORR_FIELD(orr_progress, goal, ORR_U32));
+ORR_TYPE(storm_type, orr_achievement_progress, ORR_FIELD(orr_achievement_progress, count, ORR_U32),
+         ORR_FIELD(orr_achievement_progress, goal, ORR_U32));
 ORR_TYPE(unlock_type, orr_unlock, ORR_FIELD(orr_unlock, entity, ORR_HANDLE),
          ORR_FIELD(orr_unlock, rule, ORR_U32));
 
@@ -60,16 +60,16 @@ static const orr_achievement *achievement_of(rig *r)
     return RIG_LOOKUP(r, orr_achievement, ORR_ACHIEVEMENT_ID);
 }
 
-static orr_rule rule_named(rig *r, const char *name)
+static orr_achievement_rule rule_named(rig *r, const char *name)
 {
-    orr_rule rule = 0;
+    orr_achievement_rule rule = 0;
     ASSERT_OK(achievement_of(r)->find(achievement_of(r), name, &rule));
     return rule;
 }
 
-static orr_progress progress_of(rig *r, orr_entity entity, const char *name)
+static orr_achievement_progress progress_of(rig *r, orr_entity entity, const char *name)
 {
-    orr_progress progress;
+    orr_achievement_progress progress;
     ASSERT_OK(
         achievement_of(r)->progress(achievement_of(r), entity, rule_named(r, name), &progress));
     return progress;
@@ -183,7 +183,7 @@ Test(achievement, progress_and_rewards_outlast_a_level_and_end_with_the_world)
 
     act(r, "game.jump", entity, 2);
     populace_close(r, ORR_SCOPE_WORLD);
-    orr_progress progress;
+    orr_achievement_progress progress;
     cr_assert_eq(achievement->progress(achievement, entity, 0, &progress), ORR_CLOSED);
     rig_frames(r, 1);
     populace_open_all(r);
@@ -199,8 +199,8 @@ Test(achievement, unknown_rules_and_stale_entities_are_refused)
     rig *r = rig_start(RULES "rule.a = 2 game.jumped\n", PLUGINS(&game));
     const orr_achievement *achievement = achievement_of(r);
     const orr_entity entity = populace_make(r);
-    orr_rule rule = 0;
-    orr_progress progress;
+    orr_achievement_rule rule = 0;
+    orr_achievement_progress progress;
     ASSERT_FAILS(achievement->find(achievement, "b", &rule), ORR_NOT_FOUND, "\"rule.b\"");
     cr_assert_eq(achievement->find(achievement, NULL, &rule), ORR_NOT_FOUND);
     ASSERT_FAILS(achievement->progress(achievement, entity, 1, &progress), ORR_INVALID, "rule 1");

@@ -14,7 +14,7 @@ enum {
     KINDS
 };
 
-#define STACK(kind, count) ((orr_stack){(kind), (count)})
+#define STACK(kind, count) ((orr_item_stack){(kind), (count)})
 
 /* `plugins` are more keys of [plugins]. `keys` are those of [inventory], and any further sections.
  */
@@ -68,7 +68,7 @@ static inline uint32_t inventory_comb(rig *r, orr_item_kind kind, orr_entity col
     uint32_t total = 0;
     for (orr_cell cell = {0}; cell.y < grid.height; cell.y++) {
         for (cell.x = 0; cell.x < grid.width; cell.x++) {
-            const orr_stack stack = {kind, inventory_lying(r, cell, kind)};
+            const orr_item_stack stack = {kind, inventory_lying(r, cell, kind)};
             total += stack.count;
             if (collector && stack.count)
                 ASSERT_OK(inventory_of(r)->pick_up(inventory_of(r), collector, cell, stack));

@@ -75,7 +75,7 @@ Test(inventory, a_call_that_fails_changes_nothing)
     const orr_entity other = with_berries(r, populace_make(r), 1);
     const orr_entity dead = populace_make(r);
     populace_replace(r, dead);
-    const orr_stack one = {BERRY, 1};
+    const orr_item_stack one = {BERRY, 1};
     const uint64_t hash = rig_hash(r);
     ASSERT_FAILS(in->pick_up(in, full, HEAP, one), ORR_REFUSED, "room for 0 more");
     ASSERT_FAILS(in->pick_up(in, other, HEAP, STACK(FLINT, 3)), ORR_REFUSED, "the cell has 2");
@@ -260,7 +260,8 @@ static uint32_t model_load(const model *m, size_t who)
     return m->held[who][BERRY] + m->held[who][FLINT] + m->held[who][MOSS];
 }
 
-static void model_move(orr_status status, bool fits, uint32_t *from, uint32_t *to, orr_stack stack)
+static void model_move(orr_status status, bool fits, uint32_t *from, uint32_t *to,
+                       orr_item_stack stack)
 {
     const bool can = fits && from[stack.kind] >= stack.count;
     cr_assert_eq(status, can ? ORR_OK : ORR_REFUSED);
@@ -287,7 +288,7 @@ static void model_step(model *m)
     const size_t other = (who + 1 + rig_random(&m->seed, PLACES - 1)) % PLACES;
     const orr_entity entity = m->entities[who];
     const orr_cell cell = {(uint16_t)other, 0};
-    orr_stack stack = {.kind = (uint32_t)rig_random(&m->seed, KINDS)};
+    orr_item_stack stack = {.kind = (uint32_t)rig_random(&m->seed, KINDS)};
     stack.count = 1 + (uint32_t)rig_random(&m->seed, 3);
     const uint64_t choice = rig_random(&m->seed, 16);
     if (choice < 6) {

@@ -4,13 +4,13 @@
  *    nothing, and each is for one thread at a time.
  *  - Arguments are borrowed for the call. What a client hands out lasts until its next poll.
  *  - A struct that starts with its size only grows, and the caller sets that size.
- *  - A function that fails has changed nothing, and leaves a message for orr_client_error.
- *  - Places are x and y, in fixed point. */
+ *  - A function that fails has changed nothing, and leaves a message for orr_client_error. */
 #ifndef ORRERY_CLIENT_H
 #define ORRERY_CLIENT_H
 
 #include "carrier.h"
 
+#include <orrery/api/space.h>
 #include <orrery/state.h>
 
 #if !defined(ORR_CLIENT_API) && defined(__GNUC__)
@@ -138,7 +138,7 @@ enum {
     ORR_CLIENT_SPAWN = 8,           /* `replica`, `key`, and in `code` its kind */
     ORR_CLIENT_DESPAWN = 9,         /* the same; it can no longer be read */
     ORR_CLIENT_BODY_CONFIRMED = 10, /* `key` is the construct */
-    ORR_CLIENT_BODY_REJECTED = 11,  /* `code` is the mode's reason */
+    ORR_CLIENT_BODY_REFUSED = 11,   /* `code` is the mode's reason */
     ORR_CLIENT_BODY_LOST = 12,
     ORR_CLIENT_MESSAGE = 13,        /* `name`, `payload` and `bytes` */
     ORR_CLIENT_REFUSAL = 14,        /* of a message of the type `key`, for the reason `code` */
@@ -163,8 +163,7 @@ ORR_CLIENT_API bool orr_client_next_event(orr_client *client, orr_client_event *
  * waits for neither of the game's answers. */
 
 typedef struct orr_client_spot {
-    uint16_t x; /* a cell */
-    uint16_t y;
+    orr_cell cell;
     uint32_t team; /* of a spawn point; 0 is any */
 } orr_client_spot;
 
@@ -215,8 +214,8 @@ typedef struct orr_replica_info {
     bool is_own;
     bool is_active; /* or else it is only Alive */
     bool has_place;
-    orr_fixed at[2];    /* the latest that the server has sent */
-    orr_fixed shown[2]; /* where to draw it: interpolated, a little in the past */
+    orr_point at;    /* the latest that the server has sent */
+    orr_point shown; /* where to draw it: interpolated, a little in the past */
 } orr_replica_info;
 
 /* A field's value. Where there is no such field, or no such index, all of it is zero. */
@@ -232,6 +231,9 @@ typedef struct orr_client_value {
 ORR_CLIENT_API uint32_t orr_client_list(const orr_client *client, const char *table_name,
                                         orr_replica *replicas, uint32_t capacity);
 
+/* The first of those, as for a plugin's ORR_STATE, which has one row; or null. */
+ORR_CLIENT_API orr_replica orr_client_first(const orr_client *client, const char *table_name);
+
 /* By the server's handle; or null. A construct that has views is found by the entity of one. */
 ORR_CLIENT_API orr_replica orr_client_find(const orr_client *client, orr_replica_kind kind,
                                            uint64_t key);
@@ -243,7 +245,8 @@ ORR_CLIENT_API bool orr_client_get_replica(const orr_client *client, orr_replica
 ORR_CLIENT_API bool orr_client_has(const orr_client *client, orr_replica replica,
                                    const char *table_name);
 
-/* `path` is as "arena.body.health", or "bag.items.2.kind" in a list. `index` is into an array. */
+/* `path` is a table and a field: "arena.body.health", or "bag.items.2.kind" in a list or an array
+ * of structs. `index` is into an array of numbers. */
 ORR_CLIENT_API orr_client_value orr_client_get(const orr_client *client, orr_replica replica,
                                                const char *path, uint32_t index);
 
@@ -303,7 +306,8 @@ ORR_CLIENT_API bool orr_client_get_layout(const orr_client *client, uint32_t ind
 ORR_CLIENT_API bool orr_client_get_field(const orr_client *client, uint32_t of, uint32_t index,
                                          orr_client_field *out);
 
-/* Prediction. Its state is a small struct of the game's, which begins with the Body's place. */
+/* Prediction. Its state is a small struct of the game's, which begins with the Body's place, as an
+ * orr_point. */
 
 typedef struct orr_client_predictor {
     uint32_t size;
@@ -322,12 +326,12 @@ typedef struct orr_client_predictor {
 ORR_CLIENT_API orr_status orr_client_predict(orr_client *client,
                                              const orr_client_predictor *predictor);
 
-/* Begins a Body before the server has. The confirm puts it right, and a reject takes it back. */
-ORR_CLIENT_API orr_status orr_client_predict_spawn(orr_client *client, orr_fixed x, orr_fixed y);
+/* Begins a Body before the server has. The confirm puts it right, and a refusal takes it back. */
+ORR_CLIENT_API orr_status orr_client_predict_spawn(orr_client *client, orr_point at);
 
 /* The state at the end of the client's frame, or null if there is no Body. `shown`, which may be
  * null, gets where to draw it: on its way there from the frame before. */
-ORR_CLIENT_API const void *orr_client_predicted(const orr_client *client, orr_fixed shown[2]);
+ORR_CLIENT_API const void *orr_client_predicted(const orr_client *client, orr_point *shown);
 
 #ifdef __cplusplus
 }

@@ -37,7 +37,7 @@ static orr_status appear(orr_context *orr, const orr_construct_info *it)
 {
     const game *self = orr->self;
     const orr_circle *shape =
-        ORR_CIRCLE(.at = it->at, .radius = ORR_FIXED_ONE / 3, .mask = ORR_WALLS);
+        ORR_CIRCLE(.at = it->origin, .radius = ORR_FIXED_ONE / 3, .mask = ORR_WALLS);
     orr_entity view = 0;
     ORR_TRY(self->physics->create(self->physics, shape, &view));
     return self->constructs->add_view(self->constructs, it->handle, view);

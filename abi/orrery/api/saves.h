@@ -1,7 +1,7 @@
 /* Saving and rewinding, served by `journal`. What it answers is no part of the simulation, which
  * may ask for a save, but must not branch on how that goes. Frame thread, any phase. */
-#ifndef ORRERY_API_JOURNAL_H
-#define ORRERY_API_JOURNAL_H
+#ifndef ORRERY_API_SAVES_H
+#define ORRERY_API_SAVES_H
 
 #include "../base.h"
 
