@@ -2,6 +2,7 @@
 # make deps       install the packages that building and testing need
 # make run        run conf/demo.ini, and print the address at which to see it and play it
 # make install    install in PREFIX (/usr/local), under any DESTDIR; `make uninstall` undoes it
+# make dist       a source tarball, and `make deb` a Debian package, in build/
 # make test       run the tests; ONLY=tests/kernel picks some by their path
 # make check      format, lint, strict warnings, sanitizers; `make check-deps` installs its tools
 # make bench      measure, beside baselines
@@ -134,5 +135,6 @@ include tools/bench/bench.mk
 include tools/check.mk
 include tools/manual/manual.mk
 include tools/install.mk
+include tools/package/package.mk
 
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

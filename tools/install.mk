@@ -6,18 +6,28 @@ PREFIX ?= /usr/local
 install uninstall: export PREFIX := $(PREFIX)
 install uninstall: export DESTDIR := $(DESTDIR)
 
-CONFIGS := $(sort $(shell find conf -name '*.ini' -o -name '*.map'))
-JS_CLIENT := $(wildcard tools/client/js/*.js) tools/client/js/package.json
+files_in = $(sort $(shell find $1 -name '.?*' -prune -o -type f ! -name '*~' ! -name '*.so' -print))
+CONFIGS = $(filter-out %.md,$(call files_in,conf))
 
-# SOURCE=PLACE for each file. The command is last, so that it never lacks what it needs.
-INSTALLED := $(foreach file,$(HEADERS) $(CLIENT_INCLUDED),$(BUILD)/include/$(file)=include/$(file)) \
-             $(foreach file,$(CLIENT_LIBRARIES),$(BUILD)/$(file)=lib/$(file)) \
-             $(foreach file,$(SONAME) liborrery.so liborrery.a,$(BUILD)/$(file)=lib/$(file)) \
-             $(foreach file,$(PLUGINS:%=plugins/%.so),$(BUILD)/$(file)=lib/orrery/$(file)) \
-             $(foreach file,$(CONFIGS),$(file)=share/orrery/$(file)) \
-             $(foreach file,$(JS_CLIENT),$(file)=share/orrery/js/$(notdir $(file))) \
-             $(foreach file,orrery.pc $(CLIENT_PC),$(BUILD)/$(file)=lib/pkgconfig/$(file)) \
-             $(foreach file,$(HELPERS) orrery,$(BUILD)/$(file)=bin/$(file))
+# The manual keeps the layout of the source, and comes with all that it links to and copies from.
+LINKED = $(shell awk -f tools/manual/links.awk $(PAGES) | awk '$$3 ~ /^[a-z]/ { print $$3 }')
+MANUAL = $(call files_in,$(wildcard $(PAGES) $(LINKED) conf plugins/game/arena tools/tutorial))
+
+# $(call into,FOLDER,FILES) puts them side by side; $(call under,FOLDER,FILES,ROOT) keeps their paths.
+into = $(addsuffix =$1,$2)
+under = $(foreach file,$2,$3$(file)=$(patsubst %/,%,$(dir $1/$(file))))
+
+# The command is last, so that it never lacks what it needs.
+INSTALLED = $(call under,include,$(HEADERS) $(CLIENT_INCLUDED),$(BUILD)/include/) \
+            $(call into,lib,$(addprefix $(BUILD)/,$(CLIENT_LIBRARIES) $(SONAME) liborrery.so liborrery.a)) \
+            $(call into,lib/orrery/plugins,$(PLUGINS:%=$(BUILD)/plugins/%.so)) \
+            $(call into,lib/pkgconfig,$(addprefix $(BUILD)/,orrery.pc $(CLIENT_PC))) \
+            $(call under,share/orrery,$(CONFIGS)) \
+            $(call into,share/orrery/js,$(wildcard tools/client/js/*.js) tools/client/js/package.json) \
+            $(call under,share/doc/orrery,$(MANUAL)) \
+            $(call into,share/man/man1,tools/orrery/orrery.1) \
+            $(call into,share/bash-completion/completions,tools/orrery/completions/orrery) \
+            $(call into,bin,$(addprefix $(BUILD)/,$(HELPERS) orrery))
 
 .PHONY: install uninstall
 

@@ -13,4 +13,7 @@ check-manual: export BUILT := $(abspath $(BUILD))
 check-manual: export INSTALLED_COPY := $(abspath $(BUILD))/manual/installed
 check-manual: all $(JS)/node_modules/.package-lock.json
 	@rm -rf $(BUILD)/manual && $(MAKE) -o all install PREFIX="$$INSTALLED_COPY" DESTDIR= >/dev/null
-	@printf '%s\n' $(PAGES) | xargs -P 4 -I PAGE tests/manual/follow PAGE $(BUILD)/manual/PAGE.reader
+	@sed -n '/^.EX/,/^.EE/{s/^.EX/```sh/; s/^.EE/```/; s/\\(aq/\x27/g; s/\\-/-/g; p}' \
+	    tools/orrery/orrery.1 >$(BUILD)/manual/orrery.1.md
+	@printf '%s\n' $(PAGES) $(BUILD)/manual/orrery.1.md | \
+	    xargs -P 4 -I PAGE tests/manual/follow PAGE $(BUILD)/manual/PAGE.reader
