@@ -2,6 +2,7 @@
 #ifndef COMMON_LAND_H
 #define COMMON_LAND_H
 
+#include "failure.h"
 #include "grid.h"
 
 #include <orrery/context.h>
@@ -40,7 +41,7 @@ static inline orr_status land_list(orr_context *orr, const orr_grid *grid, const
                 found->cells[found->count++] = grid_cell_at(grid, index);
     }
     free(sizes);
-    return found->cells ? ORR_OK : orr->fail(orr, ORR_NO_MEMORY, "out of memory");
+    return found->cells ? ORR_OK : OUT_OF_MEMORY(orr);
 }
 
 /* There must be some. */

@@ -1,22 +1,10 @@
 #include "base.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
 #define HUGE_PAGE ((size_t)2 << 20)
-
-orr_status base_within(orr_context *orr, orr_status status, const char *format, ...)
-{
-    char place[256];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(place, sizeof place, format, arguments);
-    va_end(arguments);
-    return orr->fail(orr, status, "%s: %s", place, orr->error(orr));
-}
 
 orr_status base_check_name(orr_context *orr, const char *name)
 {

@@ -4,6 +4,8 @@
 
 #include "provider.h"
 
+#include "failure.h"
+
 #include <orrery/api/adaptive.h>
 
 #include <stdatomic.h>
@@ -45,19 +47,6 @@ static inline service *service_of(const orr_adaptive *adaptive)
 }
 
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-
-/* orr_context.fail, in a form whose result the compiler knows. */
-#define FAIL(orr, status, ...) ((orr)->fail((orr), (status), __VA_ARGS__), (status))
-#define OUT_OF_MEMORY(orr) FAIL(orr, ORR_NO_MEMORY, "out of memory")
-
-/* Puts a place before the message of a failure: WITHIN(orr, status, "intent \"%s\"", name). */
-ORR_PRINTF(3) orr_status base_within(orr_context *orr, orr_status status, const char *format, ...);
-#define TRY_WITHIN(orr, call, ...)                                                                 \
-    do {                                                                                           \
-        const orr_status tried = (call);                                                           \
-        if (UNLIKELY(tried != ORR_OK))                                                             \
-            return base_within((orr), tried, __VA_ARGS__), tried;                                  \
-    } while (0)
 
 /* Tells threads apart, at the cost of one load. */
 static inline const void *this_thread(void)

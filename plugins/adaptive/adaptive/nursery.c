@@ -150,7 +150,7 @@ orr_status nursery_add(orr_graph *view, const orr_node_info *given, orr_node *ha
     const orr_status status = fill_in(g, n, &info);
     if (status != ORR_OK) {
         bury(g, n);
-        return base_within(view->orr, status, "node \"%.64s\"", or_empty(info.name));
+        return failure_within(view->orr, status, "node \"%.64s\"", or_empty(info.name));
     }
     n->memo.ready |= n->compute ? NODE_STALE : 0;
     g->node_count++;

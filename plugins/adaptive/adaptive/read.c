@@ -73,7 +73,7 @@ static COLD orr_status conclude(graph *g, computing *c, orr_status status)
     c->failure = ORR_OK;
     c->is_failure_named = false;
     return is_named ? status
-                    : base_within(g->view.orr, status, "node %s", node_label_of(c->node).text);
+                    : failure_within(g->view.orr, status, "node %s", node_label_of(c->node).text);
 }
 
 static HOT orr_status compute(graph *g, computing *c, node *n)

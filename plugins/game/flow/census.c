@@ -94,11 +94,12 @@ orr_status census_check_placements(const flow_self *self, const orr_placement *p
 {
     ORR_EACH_ENTRY (orr_placement, placed, placements) {
         prefab p;
-        TRY_WITHIN(self, prefab_find(self, placed->type, &p), "%s", placed->place);
+        TRY_WITHIN(self->orr, prefab_find(self, placed->type, &p), "%s", placed->place);
         ORR_TRY(prefab_check(self, &p, placed->values, placed->place));
         if (registry_is_paused(p.kind->head.member))
-            return FAIL(self, ORR_REFUSED, "%s: the plugin of a \"%s\" is paused after a fault",
-                        placed->place, p.kind->head.name);
+            return FAIL(self->orr, ORR_REFUSED,
+                        "%s: the plugin of a \"%s\" is paused after a fault", placed->place,
+                        p.kind->head.name);
     }
     return ORR_OK;
 }
@@ -107,7 +108,7 @@ orr_status census_place(const flow_self *self, const orr_placement *placements)
 {
     ORR_EACH_ENTRY (orr_placement, placed, placements) {
         const orr_point at = orr_cell_middle(placed->cell);
-        TRY_WITHIN(self, construct_create(self, placed->type, at, placed->values, NULL), "%s",
+        TRY_WITHIN(self->orr, construct_create(self, placed->type, at, placed->values, NULL), "%s",
                    placed->place);
     }
     return ORR_OK;

@@ -24,7 +24,8 @@ orr_status construct_find(const flow_self *self, orr_construct handle, slot **fo
 {
     ORR_TRY(self_may_read(self));
     *found = construct_at(self, handle);
-    return *found ? ORR_OK : FAIL(self, ORR_GONE, "the construct is null, or has been destroyed");
+    return *found ? ORR_OK
+                  : FAIL(self->orr, ORR_GONE, "the construct is null, or has been destroyed");
 }
 
 const kind *construct_kind(const flow_self *self, const slot *s)
@@ -71,7 +72,7 @@ orr_status construct_tell(const flow_self *self, orr_construct handle, const cha
     const slot copy = *s; /* so that its views stay where they are */
     const orr_construct_info it = describe(&copy, k, k->head.member->orr);
     e.it = &it;
-    TRY_WITHIN(self, registry_call(k->head.member, &e), "%s of a \"%s\"", what, k->head.name);
+    TRY_WITHIN(self->orr, registry_call(k->head.member, &e), "%s of a \"%s\"", what, k->head.name);
     return ORR_OK;
 }
 
@@ -121,7 +122,7 @@ static orr_status take_slot(const flow_self *self, const kind *k, orr_point at,
     flow_now *now = self->now;
     uint32_t row = 0;
     if (now->constructs == MAX_CONSTRUCTS)
-        return FAIL(self, ORR_LIMIT, "there are %d constructs already", MAX_CONSTRUCTS);
+        return FAIL(self->orr, ORR_LIMIT, "there are %d constructs already", MAX_CONSTRUCTS);
     if (!now->free_slot) {
         ORR_TRY(self->orr->resize(self->orr, self->slots, self->slots->count + 1));
         now->free_slot = self->slots->count - 1;
@@ -199,10 +200,10 @@ static orr_status check_may_create(const flow_self *self, const kind *k)
     const orr_scope lifetime =
         k->info.lifetime > m->orr->lifetime ? k->info.lifetime : m->orr->lifetime;
     if (!self_is_open(self, lifetime) || (self->now->doomed && lifetime + 1 >= self->now->doomed))
-        return FAIL(self, ORR_CLOSED,
+        return FAIL(self->orr, ORR_CLOSED,
                     "the scope of a \"%s\" is closed, or its constructs are being destroyed",
                     k->head.name);
-    TRY_WITHIN(self, m->orr->check_callback(m->orr, m->door), "no \"%s\" can be created now",
+    TRY_WITHIN(self->orr, m->orr->check_callback(m->orr, m->door), "no \"%s\" can be created now",
                k->head.name);
     return ORR_OK;
 }
@@ -269,9 +270,9 @@ static orr_status add_view(const orr_constructs *constructs, orr_construct handl
     ORR_TRY(construct_find(self, handle, &s));
     ORR_TRY(self->world->check(self->world, entity));
     if (viewer_of(self, entity, &(uint32_t){0}))
-        return FAIL(self, ORR_REFUSED, "the entity is a construct's view already");
+        return FAIL(self->orr, ORR_REFUSED, "the entity is a construct's view already");
     if (s->view_count == MAX_VIEWS)
-        return FAIL(self, ORR_LIMIT, "a construct has at most %d views", MAX_VIEWS);
+        return FAIL(self->orr, ORR_LIMIT, "a construct has at most %d views", MAX_VIEWS);
     ORR_TRY(entity_rows_reach(self->orr, self->viewers, entity));
     ((slot_number *)self->viewers->rows)[orr_entity_index(entity)].number = construct_index(handle);
     s->views[s->view_count++] = entity;
@@ -298,10 +299,10 @@ static orr_status add_type(const orr_constructs *constructs, const orr_construct
     provider_copy_sized(&info, sizeof info, given);
     ORR_TRY(registry_make(&constructs->slot, KINDS, info.name, sizeof(kind), &made));
     if (info.lifetime > ORR_SCOPE_LEVEL)
-        return FAIL(self, ORR_INVALID,
+        return FAIL(self->orr, ORR_INVALID,
                     "the lifetime of \"%s\" is none of the four ORR_SCOPE values", info.name);
     if (info.check && !info.state)
-        return FAIL(self, ORR_INVALID, "\"%s\" has a .check, and no .state", info.name);
+        return FAIL(self->orr, ORR_INVALID, "\"%s\" has a .check, and no .state", info.name);
     kind *k = (kind *)made;
     k->info = info;
     const orr_type *type = info.state ? info.state : &no_state_type;
@@ -346,10 +347,10 @@ static orr_status find_field(const orr_constructs *constructs, orr_construct han
     ORR_TRY(construct_find(self, handle, &s));
     const kind *k = construct_kind(self, s);
     if (!k)
-        return FAIL(self, ORR_GONE, "the construct's type has gone");
+        return FAIL(self->orr, ORR_GONE, "the construct's type has gone");
     ORR_TRY(prefab_find_field(self, k, name, &field));
     if (field->kind != wanted)
-        return FAIL(self, ORR_INVALID, "the field \"%s\" of a \"%s\" is of another kind", name,
+        return FAIL(self->orr, ORR_INVALID, "the field \"%s\" of a \"%s\" is of another kind", name,
                     k->head.name);
     const void *address = (char *)row_of(k, s->row) + field->offset;
     memcpy(value, &address, sizeof address);

@@ -9,7 +9,7 @@ orr_status input_add(rules *mode)
     ORR_TRY(
         registry_make_block(mode->head.member, mode->head.name, "/inputs", type, 0, &mode->inputs));
     if (type->row_bytes > MAX_INPUT_BYTES || payload_has_lists(type))
-        return FAIL(self, ORR_LIMIT, "its .input may have %d bytes, and no string or list",
+        return FAIL(self->orr, ORR_LIMIT, "its .input may have %d bytes, and no string or list",
                     MAX_INPUT_BYTES);
     return ORR_OK;
 }
@@ -30,9 +30,9 @@ static orr_status set(const flow_self *self, soul *s, const void *input, uint32_
     const rules *mode = rules_running(self);
     void *row = NULL;
     if (!mode || !mode->inputs)
-        return FAIL(self, ORR_CLOSED, "no mode that has an .input is running");
+        return FAIL(self->orr, ORR_CLOSED, "no mode that has an .input is running");
     if (bytes != mode->info.input->row_bytes || !input)
-        return FAIL(self, ORR_INVALID, "the input of mode \"%s\" has %u bytes, not %u",
+        return FAIL(self->orr, ORR_INVALID, "the input of mode \"%s\" has %u bytes, not %u",
                     mode->head.name, mode->info.input->row_bytes, input ? bytes : 0);
     ORR_TRY(payload_check(self, mode->info.input, input));
     if (!soul_is_playing(s))
@@ -65,7 +65,7 @@ orr_status input_set(const orr_souls *souls, orr_soul handle, const void *input,
         return set(self, s, input, bytes, 0);
     }
     if (!input || !bytes || bytes > MAX_MESSAGE_BYTES)
-        return FAIL(self, ORR_INVALID, "the input is null or empty, or has more than %d bytes",
+        return FAIL(self->orr, ORR_INVALID, "the input is null or empty, or has more than %d bytes",
                     MAX_MESSAGE_BYTES);
     return input_steer(souls, handle, input, bytes, 0);
 }

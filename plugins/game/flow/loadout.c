@@ -10,7 +10,7 @@ orr_status loadout_add(rules *mode)
     ORR_TRY(registry_make_block(mode->head.member, mode->head.name, "/loadout", type, 0,
                                 &mode->loadout));
     if (type->row_bytes > MAX_MESSAGE_BYTES || payload_has_lists(type))
-        return FAIL(self, ORR_LIMIT, "its .loadout may have %d bytes, and no string or list",
+        return FAIL(self->orr, ORR_LIMIT, "its .loadout may have %d bytes, and no string or list",
                     MAX_MESSAGE_BYTES);
     return ORR_OK;
 }
@@ -26,7 +26,7 @@ static orr_status check(const flow_self *self, const rules *mode, const parcel *
 {
     const uint32_t bytes = mode->loadout ? mode->info.loadout->row_bytes : 0;
     if (p->bytes != bytes)
-        return FAIL(self, ORR_INVALID, "the loadout of mode \"%s\" has %u bytes, not %u",
+        return FAIL(self->orr, ORR_INVALID, "the loadout of mode \"%s\" has %u bytes, not %u",
                     mode->head.name, bytes, p->bytes);
     return payload_check(self, mode->info.loadout, p + 1);
 }
@@ -60,7 +60,7 @@ orr_status loadout_take(const flow_self *self, soul *s, const parcel *p)
         soul_count_bad(self, s->handle, "a loadout");
         return presence_end(self, s, ORR_FAREWELL_KICKED);
     }
-    TRY_WITHIN(self, status, "on_level_ready of \"%s\"", mode->head.name);
+    TRY_WITHIN(self->orr, status, "on_level_ready of \"%s\"", mode->head.name);
     s->ready_stage = p->detail;
     return presence_admit(self, s);
 }

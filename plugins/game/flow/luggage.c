@@ -50,7 +50,7 @@ static orr_status pack(const flow_self *self, const soul *s, trunk *t)
     for (const member *m = owner_after(self, ""); m; m = owner_after(self, m->orr->name)) {
         const orr_status status = pack_record(self, m, s, t);
         if (status == ORR_LIMIT)
-            return FAIL(self, ORR_LIMIT,
+            return FAIL(self->orr, ORR_LIMIT,
                         "with that of \"%s\", the records of owner %u take more than %d bytes; "
                         "keep less in them",
                         m->orr->name, orr_owner_id(s->handle), ORR_MAX_LUGGAGE);

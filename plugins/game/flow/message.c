@@ -78,12 +78,12 @@ orr_status message_add(const orr_slot *interface, const rules *owner, shelf wher
     provider_copy_sized(&info, sizeof info, given);
     ORR_TRY(registry_make(interface, MESSAGES, info.name, sizeof(message), &made));
     if (info.number < lowest || info.number > UINT16_MAX)
-        return FAIL(self, ORR_INVALID,
+        return FAIL(self->orr, ORR_INVALID,
                     "its number is %u; use 128 to 65535, as 0 to 15 are the engine's and 16 to 127 "
                     "the bundled mixins'",
                     info.number);
     if (info.type && info.type->row_bytes > MAX_MESSAGE_BYTES)
-        return FAIL(self, ORR_LIMIT, "it has %u bytes, and may have %d", info.type->row_bytes,
+        return FAIL(self->orr, ORR_LIMIT, "it has %u bytes, and may have %d", info.type->row_bytes,
                     MAX_MESSAGE_BYTES);
 
     message *m = (message *)made;
@@ -105,12 +105,12 @@ static orr_status find(const flow_self *self, const char *name, const void *payl
            (strcmp(e->name, name) != 0 || !rules_are_in_force(self, ((const message *)e)->owner)))
         e = e->next;
     if (!(*found = (const message *)e))
-        return FAIL(self, ORR_NOT_FOUND,
+        return FAIL(self->orr, ORR_NOT_FOUND,
                     "there is no message \"%.80s\" in the running mode, or in its mixins",
                     name ? name : "");
     if (bytes != (*found)->bytes || (bytes && !payload))
-        return FAIL(self, ORR_INVALID, "message \"%s\" has %u bytes, not %u", name, (*found)->bytes,
-                    payload ? bytes : 0);
+        return FAIL(self->orr, ORR_INVALID, "message \"%s\" has %u bytes, not %u", name,
+                    (*found)->bytes, payload ? bytes : 0);
     return ORR_OK;
 }
 
@@ -129,8 +129,8 @@ static orr_status say(const flow_self *self, orr_soul handle, const char *name, 
     envelope e;
     ORR_TRY(find(self, name, payload, bytes, &m));
     if (!m->info.receive)
-        return FAIL(self, ORR_REFUSED, "message \"%s\" has no .receive, so no player can say it",
-                    name);
+        return FAIL(self->orr, ORR_REFUSED,
+                    "message \"%s\" has no .receive, so no player can say it", name);
     seal(&e, handle, payload, bytes);
     return self->orr->defer(self->orr, m->callback, (char *)&e + offsetof(envelope, soul),
                             m->row_bytes);
@@ -142,7 +142,7 @@ orr_status admit_message(orr_context *orr, void *payload, uint32_t bytes)
     const flow_self *self = orr->self;
     const envelope *e = payload;
     if (bytes < offsetof(envelope, payload) || !memchr(e->name, 0, NAME_BYTES))
-        return FAIL(self, ORR_INVALID, "only flow sends this");
+        return FAIL(self->orr, ORR_INVALID, "only flow sends this");
     bytes -= (uint32_t)offsetof(envelope, payload);
     if (soul_at(self, e->soul) && say(self, e->soul, e->name, e->payload, bytes) != ORR_OK)
         soul_count_bad(self, e->soul, "a post");
@@ -162,7 +162,7 @@ orr_status message_say(const orr_souls *souls, orr_soul handle, const char *name
     memset(e.name, 0, sizeof e.name);
     ORR_TRY(registry_take_name(self, "message", name, e.name));
     if (bytes > MAX_MESSAGE_BYTES || (bytes && !payload))
-        return FAIL(self, ORR_INVALID, "the payload is null, or has more than %d bytes",
+        return FAIL(self->orr, ORR_INVALID, "the payload is null, or has more than %d bytes",
                     MAX_MESSAGE_BYTES);
     seal(&e, handle, payload, bytes);
     return orr->post(orr, orr->callback(orr, "admit_message"), &e,

@@ -49,7 +49,7 @@ orr_status parcel_send(const flow_self *self, parcel head, const void *payload)
 static orr_status check(const flow_self *self, const parcel *head, uint32_t bytes)
 {
     if (bytes < sizeof *head || bytes - sizeof *head != carried_bytes(head))
-        return FAIL(self, ORR_INVALID, "only flow sends this");
+        return FAIL(self->orr, ORR_INVALID, "only flow sends this");
     return ORR_OK;
 }
 

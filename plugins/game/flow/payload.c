@@ -38,7 +38,7 @@ orr_status payload_check(const flow_self *self, const orr_type *type, const void
             const unsigned char *value = (const unsigned char *)row + field->offset + at;
             const char *flaw = find_flaw(field, value, &bytes);
             if (flaw)
-                return FAIL(self, ORR_INVALID, "field \"%s\": %s", field->name, flaw);
+                return FAIL(self->orr, ORR_INVALID, "field \"%s\": %s", field->name, flaw);
             if (field->kind == ORR_STRUCT) {
                 bytes = field->type->row_bytes;
                 ORR_TRY(payload_check(self, field->type, value));

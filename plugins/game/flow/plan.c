@@ -14,7 +14,7 @@ static orr_status check_level(const flow_self *self, const char *name)
             return ORR_OK;
         name_list_add(&known, other);
     }
-    return FAIL(self, ORR_NOT_FOUND, "the config has no [level] file.%s; there are: %s", name,
+    return FAIL(self->orr, ORR_NOT_FOUND, "the config has no [level] file.%s; there are: %s", name,
                 name_list_text(&known));
 }
 
@@ -38,13 +38,13 @@ static orr_status check_overlay(const flow_self *self, const request *r, const p
                                 const layer *fresh)
 {
     if (p->kept == 0)
-        return FAIL(self, ORR_REFUSED, "state \"%s\" is an overlay, and needs another under it",
-                    r->state);
+        return FAIL(self->orr, ORR_REFUSED,
+                    "state \"%s\" is an overlay, and needs another under it", r->state);
     const layer *under = &p->layers[p->kept - 1];
     const uint32_t needs = stack_gather(p->layers, p->kept);
     if (r->ends_session || (needs & NEEDS_LEVEL && strcmp(fresh->level, under->level) != 0) ||
         (needs & NEEDS_WORLD && strcmp(fresh->mode, under->mode) != 0))
-        return FAIL(self, ORR_REFUSED,
+        return FAIL(self->orr, ORR_REFUSED,
                     "state \"%s\" is an overlay, so it cannot end the Session, the level or the "
                     "mode under it",
                     r->state);
@@ -70,14 +70,14 @@ static orr_status add_layer(const flow_self *self, const request *r, plan *p)
     if (r->verb == ORR_REQUEST_TRANSITION && p->depth) {
         if (s->needs & IS_OVERLAY && !(p->layers[p->depth - 1].needs & IS_OVERLAY))
             return FAIL(
-                self, ORR_REFUSED,
+                self->orr, ORR_REFUSED,
                 "state \"%s\" is an overlay, and can take the place only of another; push it",
                 r->state);
         p->kept = s->needs & IS_OVERLAY ? p->depth - 1 : stack_base(p->layers, p->depth);
     }
     ORR_TRY(s->needs & IS_OVERLAY ? check_overlay(self, r, p, &fresh) : ORR_OK);
     if (p->kept == MAX_DEPTH)
-        return FAIL(self, ORR_LIMIT, "the stack has %d states already", MAX_DEPTH);
+        return FAIL(self->orr, ORR_LIMIT, "the stack has %d states already", MAX_DEPTH);
     p->layers[p->kept] = fresh;
     p->depth = p->kept + 1;
     return ORR_OK;
@@ -90,7 +90,7 @@ static orr_status restack(const flow_self *self, const request *r, plan *p)
         memcpy(p->layers, self->stack->rows, p->depth * sizeof(layer));
     if (r->verb == ORR_REQUEST_POP) {
         if (p->depth < 2)
-            return FAIL(self, ORR_REFUSED,
+            return FAIL(self->orr, ORR_REFUSED,
                         "there is no state under the one on top; use a transition");
         p->kept = --p->depth;
         return ORR_OK;
@@ -98,7 +98,8 @@ static orr_status restack(const flow_self *self, const request *r, plan *p)
     if (r->verb != ORR_REQUEST_TRAVEL)
         return add_layer(self, r, p);
     if (!(stack_gather(p->layers, p->depth) & NEEDS_LEVEL))
-        return FAIL(self, ORR_REFUSED, "no state that is in force needs a Level; use a transition");
+        return FAIL(self->orr, ORR_REFUSED,
+                    "no state that is in force needs a Level; use a transition");
     for (uint32_t at = stack_base(p->layers, p->depth); at < p->depth; at++)
         set_choices(&p->layers[at], r);
     return ORR_OK;

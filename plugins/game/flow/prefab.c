@@ -42,8 +42,8 @@ orr_status prefab_find_field(const flow_self *self, const kind *k, const char *n
     name_list known = {0};
     ORR_EACH_ENTRY (orr_field, own, fields)
         name_list_add(&known, own->name);
-    return FAIL(self, ORR_NOT_FOUND, "a \"%s\" has no field \"%.80s\"; it has: %s", k->head.name,
-                name ? name : "", name_list_text(&known));
+    return FAIL(self->orr, ORR_NOT_FOUND, "a \"%s\" has no field \"%.80s\"; it has: %s",
+                k->head.name, name ? name : "", name_list_text(&known));
 }
 
 static orr_status read_real(const flow_self *self, orr_kind which, const char *text, void *value)
@@ -52,7 +52,7 @@ static orr_status read_real(const flow_self *self, orr_kind which, const char *t
     const double real = strtod(text, &end);
     const float single = strtof(text, NULL);
     if (end == text || *end || !(which == ORR_F32 ? isfinite(single) : isfinite(real)))
-        return FAIL(self, ORR_INVALID, "\"%.60s\" is no number that fits; write one like 1.5",
+        return FAIL(self->orr, ORR_INVALID, "\"%.60s\" is no number that fits; write one like 1.5",
                     text);
     memcpy(value, which == ORR_F32 ? (const void *)&single : (const void *)&real,
            numbers[which].bytes);
@@ -91,7 +91,8 @@ static orr_status set_numbers(const flow_self *self, const orr_field *field, cha
         const char *word = count == 1 ? text : scan_word(&text, "," SCAN_BLANKS);
         int64_t value = 0;
         if (!word || (count > 1 && i == count - 1 && scan_word(&text, "," SCAN_BLANKS)))
-            return FAIL(self, ORR_INVALID, "it takes %u values, with blanks between them", count);
+            return FAIL(self->orr, ORR_INVALID, "it takes %u values, with blanks between them",
+                        count);
         ORR_TRY(read_number(self, field, word, &value));
         if (place)
             memcpy(place + i * bytes, &value, bytes); /* its low bytes, which come first */
@@ -106,10 +107,10 @@ static orr_status set_value(const flow_self *self, const orr_field *field, const
     const size_t length = strlen(text);
     const size_t room = field->kind == ORR_CHAR ? field->bytes : sizeof copy;
     if (field->kind > ORR_FIXED && field->kind != ORR_CHAR)
-        return FAIL(self, ORR_INVALID,
+        return FAIL(self->orr, ORR_INVALID,
                     "only numbers, switches and arrays of char can be set from text");
     if (length >= room)
-        return FAIL(self, ORR_INVALID, "its text has %zu bytes, and may have %zu", length,
+        return FAIL(self->orr, ORR_INVALID, "its text has %zu bytes, and may have %zu", length,
                     room - 1);
     if (field->kind != ORR_CHAR)
         return set_numbers(self, field, memcpy(copy, text, length + 1), place);
@@ -123,7 +124,8 @@ static orr_status set_field(const flow_self *self, const kind *k, const char *ke
 {
     const orr_field *field = NULL;
     ORR_TRY(prefab_find_field(self, k, key, &field));
-    TRY_WITHIN(self, set_value(self, field, text, row ? row + field->offset : NULL), "\"%s\"", key);
+    TRY_WITHIN(self->orr, set_value(self, field, text, row ? row + field->offset : NULL), "\"%s\"",
+               key);
     return ORR_OK;
 }
 
@@ -140,17 +142,17 @@ static orr_status set_prefab_fields(const flow_self *self, const prefab *p, char
     char copy[MAX_TEXT];
     char *rest = copy;
     if (snprintf(copy, sizeof copy, "%s", p->entry->text) >= (int)sizeof copy)
-        return FAIL(self, ORR_INVALID, "it has more than %d bytes", MAX_TEXT - 1);
+        return FAIL(self->orr, ORR_INVALID, "it has more than %d bytes", MAX_TEXT - 1);
     char *head = cut(&rest, ",");
     const char *type = scan_word(&head, SCAN_BLANKS);
     if (scan_word(&head, SCAN_BLANKS))
-        return FAIL(self, ORR_INVALID, "expected a comma after the type, as in %s, field = value",
-                    type);
+        return FAIL(self->orr, ORR_INVALID,
+                    "expected a comma after the type, as in %s, field = value", type);
     for (char *pair; (pair = cut(&rest, ","));) {
         const char *key = cut(&pair, "=");
         if (!pair && *key)
             return FAIL(
-                self, ORR_INVALID,
+                self->orr, ORR_INVALID,
                 "expected field = value, not \"%.60s\"; an array's values have blanks between them",
                 key);
         ORR_TRY(pair ? set_field(self, p->kind, key, cut(&pair, ""), row) : ORR_OK);
@@ -165,7 +167,7 @@ orr_status prefab_fill(const flow_self *self, const prefab *p, const orr_level_v
     if (p->entry && set_prefab_fields(self, p, row) != ORR_OK)
         return orr->reject(orr, p->entry->key, "%s", orr->error(orr)), ORR_INVALID;
     ORR_EACH_ENTRY (orr_level_value, value, values)
-        TRY_WITHIN(self, set_field(self, p->kind, value->key, value->text, row), "%s",
+        TRY_WITHIN(self->orr, set_field(self, p->kind, value->key, value->text, row), "%s",
                    value->place);
     return ORR_OK;
 }
@@ -179,8 +181,8 @@ orr_status prefab_check(const flow_self *self, const prefab *p, const orr_level_
     void *row = self->orr->scratch(self->orr, k->row_bytes);
     ORR_TRY(row ? self->records->initialize(self->records, k->info.state, row, 1) : ORR_NO_MEMORY);
     ORR_TRY(prefab_fill(self, p, values, row));
-    TRY_WITHIN(self, k->info.check(k->head.member->orr, row), "%s: this \"%s\" will not do", place,
-               k->head.name);
+    TRY_WITHIN(self->orr, k->info.check(k->head.member->orr, row), "%s: this \"%s\" will not do",
+               place, k->head.name);
     return ORR_OK;
 }
 

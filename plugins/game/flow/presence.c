@@ -204,7 +204,7 @@ orr_status take_traveller(orr_context *orr, void *payload, uint32_t bytes)
 {
     const flow_self *self = orr->self;
     if (bytes < sizeof(visit))
-        return FAIL(self, ORR_INVALID, "only flow sends this");
+        return FAIL(self->orr, ORR_INVALID, "only flow sends this");
     bytes -= (uint32_t)sizeof(visit);
     return must_wait(self, payload) ? queue_traveller(self, payload, bytes)
                                     : join(self, payload, bytes);
@@ -217,11 +217,11 @@ orr_status presence_join(const orr_souls *souls, const orr_player *given)
     provider_copy_sized(&player, sizeof player, given);
     const size_t length = player.name ? strnlen(player.name, NAME_BYTES) : 0;
     if (!player.account)
-        return FAIL(self, ORR_INVALID, "a player needs an account id other than 0");
+        return FAIL(self->orr, ORR_INVALID, "a player needs an account id other than 0");
     if (length == NAME_BYTES)
-        return FAIL(self, ORR_LIMIT, "a player's name has at most %d bytes", NAME_BYTES - 1);
+        return FAIL(self->orr, ORR_LIMIT, "a player's name has at most %d bytes", NAME_BYTES - 1);
     if (player.luggage && player.luggage_bytes > ORR_MAX_LUGGAGE)
-        return FAIL(self, ORR_LIMIT, "a player's luggage has at most %d bytes, not %u",
+        return FAIL(self->orr, ORR_LIMIT, "a player's luggage has at most %d bytes, not %u",
                     ORR_MAX_LUGGAGE, player.luggage_bytes);
     visit v = {.account = player.account,
                .is_local = player.is_local,
@@ -239,14 +239,15 @@ orr_status presence_join(const orr_souls *souls, const orr_player *given)
 orr_status presence_drop(const orr_souls *souls, orr_soul handle)
 {
     const flow_self *self = self_of(&souls->slot);
-    return handle ? queue(self, (visit){.soul = handle}) : FAIL(self, ORR_GONE, "the Soul is null");
+    return handle ? queue(self, (visit){.soul = handle})
+                  : FAIL(self->orr, ORR_GONE, "the Soul is null");
 }
 
 orr_status presence_enter(const orr_souls *souls, orr_soul handle, uint64_t stage)
 {
     const flow_self *self = self_of(&souls->slot);
     if (!handle)
-        return FAIL(self, ORR_GONE, "the Soul is null");
+        return FAIL(self->orr, ORR_GONE, "the Soul is null");
     return queue(self, (visit){.soul = handle, .stage = stage, .is_entering = true});
 }
 
@@ -254,10 +255,10 @@ orr_status presence_leave(const orr_souls *souls, orr_soul handle, orr_farewell 
 {
     const flow_self *self = self_of(&souls->slot);
     if (!handle)
-        return FAIL(self, ORR_GONE, "the Soul is null");
+        return FAIL(self->orr, ORR_GONE, "the Soul is null");
     if (farewell != ORR_FAREWELL_QUIT && farewell != ORR_FAREWELL_KICKED &&
         farewell != ORR_FAREWELL_HANDED_OVER)
-        return FAIL(self, ORR_INVALID,
+        return FAIL(self->orr, ORR_INVALID,
                     "a Soul is made to leave with ORR_FAREWELL_QUIT or ORR_FAREWELL_KICKED, or "
                     "with ORR_FAREWELL_HANDED_OVER");
     ORR_TRY(queue(self, (visit){.soul = handle, .farewell = farewell}));

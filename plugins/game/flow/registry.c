@@ -87,7 +87,7 @@ static orr_status lend(const flow_self *self, orr_context *orr, size_t bytes,
                        void (*release)(void *data), void **lent)
 {
     if (!(*lent = calloc(1, bytes)))
-        return FAIL(self, ORR_NO_MEMORY, "out of memory");
+        return OUT_OF_MEMORY(self->orr);
     const orr_status status = orr->after_detach(orr, release, *lent);
     if (status == ORR_OK)
         return ORR_OK;
@@ -101,7 +101,7 @@ orr_status registry_enrol(const orr_slot *interface, member **found)
     orr_context *orr = interface->caller;
     ORR_TRY(self_may_read(self));
     if (orr->after_detach(orr, do_nothing, NULL) == ORR_WRONG_PHASE)
-        return FAIL(self, ORR_WRONG_PHASE,
+        return FAIL(self->orr, ORR_WRONG_PHASE,
                     "a plugin adds to flow in its `attach`, so that each new build does");
     for (*found = self->members; *found; *found = (*found)->next)
         if ((*found)->orr == orr)
@@ -123,7 +123,7 @@ orr_status registry_take_name(const flow_self *self, const char *noun, const cha
     const size_t length = name ? strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_") : 0;
     if (length == 0 || length >= NAME_BYTES || name[length])
         return FAIL(
-            self, ORR_INVALID,
+            self->orr, ORR_INVALID,
             "\"%.80s\" cannot name a %s: use 1 to %d lower-case letters, digits and underscores",
             name ? name : "", noun, NAME_BYTES - 1);
     memcpy(copy, name, length + 1);
@@ -149,13 +149,13 @@ orr_status registry_make(const orr_slot *interface, shelf where, const char *nam
     ORR_TRY(registry_take_name(self, nouns[where], name, (char[NAME_BYTES]){0}));
     const entry *namesake = where == MESSAGES ? NULL : registry_find(self, where, name);
     if (namesake)
-        return FAIL(self, ORR_INVALID,
+        return FAIL(self->orr, ORR_INVALID,
                     "plugin \"%s\" has added a %s \"%s\" already; choose another name",
                     namesake->member->orr->name, nouns[where], name);
     for (const entry *e = self->shelves[where]; e; e = e->next)
         count++;
     if (count == MAX_ENTRIES)
-        return FAIL(self, ORR_LIMIT, "there are more than %d %ss", MAX_ENTRIES, nouns[where]);
+        return FAIL(self->orr, ORR_LIMIT, "there are more than %d %ss", MAX_ENTRIES, nouns[where]);
 
     void *lent = NULL;
     ORR_TRY(lend(self, m->orr, bytes, remove_entry, &lent));
@@ -195,8 +195,9 @@ orr_status registry_refuse(const flow_self *self, shelf where, const char *name)
     name_list known = {0};
     for (const entry *e = self->shelves[where]; e; e = e->next)
         name_list_add(&known, e->name);
-    return FAIL(self, ORR_NOT_FOUND, "no enabled plugin has added the %s \"%.80s\"; there are: %s",
-                nouns[where], name ? name : "", name_list_text(&known));
+    return FAIL(self->orr, ORR_NOT_FOUND,
+                "no enabled plugin has added the %s \"%.80s\"; there are: %s", nouns[where],
+                name ? name : "", name_list_text(&known));
 }
 
 orr_status registry_make_block(const member *m, const char *name, const char *suffix,

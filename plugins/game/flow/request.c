@@ -62,10 +62,10 @@ orr_status request_travel(const orr_flow *flow, const orr_travel *given)
     orr_travel to;
     provider_copy_sized(&to, sizeof to, given);
     if (!to.size || to.kind > ORR_KEEP_SOULS || to.survivors > ORR_SURVIVE_ALL)
-        return FAIL(self, ORR_INVALID,
+        return FAIL(self->orr, ORR_INVALID,
                     "the travel is null, or there is no such .kind or .survivors");
     if (to.server && !to.swaps_net)
-        return FAIL(self, ORR_INVALID, "a travel to another .server needs .swaps_net");
+        return FAIL(self->orr, ORR_INVALID, "a travel to another .server needs .swaps_net");
     request r = {.verb = ORR_REQUEST_TRAVEL,
                  .kind = to.kind,
                  .survivors = to.survivors,
@@ -191,7 +191,7 @@ orr_status take_request(orr_context *orr, void *payload, uint32_t bytes)
     const request *r = payload;
     const uint32_t count = self->requests->count;
     if (bytes != sizeof *r || !is_sound(r))
-        return FAIL(self, ORR_INVALID, "only flow sends this");
+        return FAIL(self->orr, ORR_INVALID, "only flow sends this");
     if (r->is_from_outside)
         return queue(self, *r);
     if (r->yields && (count || r->turn != current_turn(self)))

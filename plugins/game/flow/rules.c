@@ -126,7 +126,7 @@ orr_status rules_check_mode(const flow_self *self, const char *name)
     ORR_EACH_ENTRY (orr_mixin, use, mode->info.mixins)
         if (!registry_find(self, MIXINS, use->name))
             return FAIL(
-                self, ORR_NOT_FOUND,
+                self->orr, ORR_NOT_FOUND,
                 "mode \"%s\" uses the mixin \"%s\", which no enabled plugin has added; give "
                 "the mode's plugin an ORR_NEED of it, or set it on",
                 name, use->name);
@@ -166,7 +166,8 @@ orr_status rules_tell(const flow_self *self, moment what, errand e)
     for (uint32_t i = 0; i < line.count; i++) {
         const rules *r = line.all[what >= ON_BODY_LOST ? line.count - 1 - i : i];
         const char *callback = address(&e, &r->info, what);
-        TRY_WITHIN(self, registry_call(r->head.member, &e), "%s of \"%s\"", callback, r->head.name);
+        TRY_WITHIN(self->orr, registry_call(r->head.member, &e), "%s of \"%s\"", callback,
+                   r->head.name);
     }
     return ORR_OK;
 }
@@ -181,7 +182,8 @@ orr_status rules_options(const orr_flow *flow, const char *mixin, void *options,
         provider_copy_sized(options, bytes, use ? use->options : NULL);
     return r && rules_are_in_force(self, r)
                ? ORR_OK
-               : FAIL(self, ORR_CLOSED, "no mode that has \"%.80s\" among its .mixins is running",
+               : FAIL(self->orr, ORR_CLOSED,
+                      "no mode that has \"%.80s\" among its .mixins is running",
                       mixin ? mixin : "");
 }
 
@@ -191,7 +193,7 @@ orr_status rules_ask(const orr_flow *flow, orr_question *function, void *argumen
     ORR_TRY(self_may_read(self));
     const rules *mode = rules_running(self);
     if (!self->now || !self->now->mode[0])
-        return FAIL(self, ORR_CLOSED, "no mode is running");
+        return FAIL(self->orr, ORR_CLOSED, "no mode is running");
     return mode
                ? registry_call(mode->head.member, &(errand){.question = function, .data = argument})
                : ORR_OK;
@@ -208,7 +210,7 @@ static orr_status check_clash(const flow_self *self, const lineup *line, const r
             if (*r == owner && other == message)
                 return ORR_OK;
             if (other->number == message->number || strcmp(other->name, message->name) == 0)
-                return FAIL(self, ORR_INVALID,
+                return FAIL(self->orr, ORR_INVALID,
                             "message \"%s\" (%u) of \"%s\" clashes with \"%s\" (%u) of \"%s\"; "
                             "each needs a name and a number of its own",
                             message->name, message->number, owner->head.name, other->name,
@@ -224,7 +226,7 @@ static orr_status check_clashes(const flow_self *self)
         const lineup line = rules_line_up(self, (const rules *)mode);
         for (uint32_t i = 0; i < line.count; i++)
             ORR_EACH_ENTRY (orr_message_info, message, line.all[i]->info.messages)
-                TRY_WITHIN(self, check_clash(self, &line, line.all[i], message), "mode \"%s\"",
+                TRY_WITHIN(self->orr, check_clash(self, &line, line.all[i], message), "mode \"%s\"",
                            mode->name);
     }
     return ORR_OK;
@@ -236,9 +238,9 @@ static orr_status check_mixins(const flow_self *self, const rules *mode)
     ORR_EACH_ENTRY (orr_mixin, use, mode->info.mixins) {
         ORR_TRY(registry_take_name(self, "mixin", use->name, (char[NAME_BYTES]){0}));
         if (find_use(mode, use->name) != use)
-            return FAIL(self, ORR_INVALID, "it lists the mixin \"%s\" twice", use->name);
+            return FAIL(self->orr, ORR_INVALID, "it lists the mixin \"%s\" twice", use->name);
         if (++count > MAX_MIXINS)
-            return FAIL(self, ORR_LIMIT, "it has more than %d mixins", MAX_MIXINS);
+            return FAIL(self->orr, ORR_LIMIT, "it has more than %d mixins", MAX_MIXINS);
     }
     return ORR_OK;
 }
@@ -247,14 +249,14 @@ static orr_status fill_in(const orr_flow *flow, shelf where, rules *r)
 {
     const flow_self *self = self_of(&flow->slot);
     if (where == MIXINS && (r->info.mixins || r->info.input))
-        return FAIL(self, ORR_INVALID, "only a mode has .mixins, or an .input");
+        return FAIL(self->orr, ORR_INVALID, "only a mode has .mixins, or an .input");
     if (where == MIXINS && (r->info.loadout || r->info.on_level_ready))
-        return FAIL(self, ORR_INVALID, "only a mode has a .loadout, or an .on_level_ready");
+        return FAIL(self->orr, ORR_INVALID, "only a mode has a .loadout, or an .on_level_ready");
     ORR_TRY(check_mixins(self, r));
     ORR_TRY(r->info.input ? input_add(r) : ORR_OK);
     ORR_TRY(r->info.loadout ? loadout_add(r) : ORR_OK);
     ORR_EACH_ENTRY (orr_message_info, message, r->info.messages)
-        TRY_WITHIN(self, message_add(&flow->slot, r, where, message), "message \"%.80s\"",
+        TRY_WITHIN(self->orr, message_add(&flow->slot, r, where, message), "message \"%.80s\"",
                    message->name ? message->name : "");
     return ORR_OK;
 }
@@ -267,7 +269,7 @@ static orr_status add(const orr_flow *flow, shelf where, const orr_rules *given)
     provider_copy_sized(&info, sizeof info, given);
     ORR_TRY(registry_make(&flow->slot, where, info.name, sizeof(rules), &made));
     ((rules *)made)->info = info;
-    TRY_WITHIN(self, fill_in(flow, where, (rules *)made), "%s \"%s\"",
+    TRY_WITHIN(self->orr, fill_in(flow, where, (rules *)made), "%s \"%s\"",
                where == MODES ? "mode" : "mixin", info.name);
     registry_shelve(where, made);
     return check_clashes(self);

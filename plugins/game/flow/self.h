@@ -2,6 +2,7 @@
 #ifndef FLOW_SELF_H
 #define FLOW_SELF_H
 
+#include "failure.h"
 #include "provider.h"
 
 #include <orrery/api/flow.h>
@@ -112,17 +113,6 @@ static inline flow_self *self_of(const orr_slot *interface)
 {
     return interface->provider->self;
 }
-
-/* orr_context.fail, in a form whose result the compiler knows. */
-#define FAIL(self, status, ...) ((self)->orr->fail((self)->orr, (status), __VA_ARGS__), (status))
-
-/* ORR_TRY, which puts a place before the message. */
-#define TRY_WITHIN(self, call, format, ...)                                                        \
-    do {                                                                                           \
-        const orr_status tried = (call);                                                           \
-        if (tried != ORR_OK)                                                                       \
-            return FAIL(self, tried, format ": %s", __VA_ARGS__, (self)->orr->error((self)->orr)); \
-    } while (0)
 
 static inline orr_status self_may_write(const flow_self *self)
 {

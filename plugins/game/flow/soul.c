@@ -38,7 +38,7 @@ orr_status soul_find_to_read(const flow_self *self, orr_soul handle, soul **foun
 {
     ORR_TRY(self_may_read(self));
     *found = soul_at(self, handle);
-    return *found ? ORR_OK : FAIL(self, ORR_GONE, "the Soul is null, or has left");
+    return *found ? ORR_OK : FAIL(self->orr, ORR_GONE, "the Soul is null, or has left");
 }
 
 orr_status soul_find_to_write(const flow_self *self, orr_soul handle, soul **found)
@@ -100,7 +100,7 @@ static orr_status find(const orr_souls *souls, uint64_t account, orr_soul *handl
     ORR_TRY(self_may_read(self));
     const soul *s = soul_of_account(self, account);
     if (!s)
-        return FAIL(self, ORR_NOT_FOUND, "account %" PRIu64 " has no Soul", account);
+        return FAIL(self->orr, ORR_NOT_FOUND, "account %" PRIu64 " has no Soul", account);
     *handle = s->handle;
     return ORR_OK;
 }
@@ -138,7 +138,7 @@ static orr_status declare_record(const orr_souls *souls, const orr_type *type)
     member *m = NULL;
     ORR_TRY(registry_enrol(&souls->slot, &m));
     if (m->records || !type)
-        return FAIL(self, ORR_INVALID, "a plugin declares one record, which needs a type");
+        return FAIL(self->orr, ORR_INVALID, "a plugin declares one record, which needs a type");
     m->record_type = type;
     m->record_bytes = type->row_bytes;
     ORR_TRY(registry_make_block(m, "souls", "/newest", &newest_type, 1, &m->newest));
@@ -174,7 +174,7 @@ static orr_status find_record(const orr_souls *souls, orr_soul handle, void *rec
     while (m && m->orr != souls->slot.caller)
         m = m->next;
     if (!m || !m->records)
-        return FAIL(self, ORR_INVALID,
+        return FAIL(self->orr, ORR_INVALID,
                     "plugin \"%s\" has no record; call declare_record in its attach",
                     souls->slot.caller->name);
 
@@ -202,7 +202,7 @@ static orr_status change_holds(const orr_souls *souls, orr_soul handle, int chan
     soul *s = NULL;
     ORR_TRY(soul_find_to_write(self, handle, &s));
     if (s->has_joined || (change < 0 && s->holds == 0))
-        return FAIL(self, ORR_REFUSED, "the Soul %s",
+        return FAIL(self->orr, ORR_REFUSED, "the Soul %s",
                     s->has_joined ? "has joined already" : "is not being held");
     s->holds += (uint32_t)change;
     return ORR_OK;
@@ -224,10 +224,11 @@ static orr_status set_grace(const orr_souls *souls, orr_soul handle, int64_t gra
     soul *s = NULL;
     ORR_TRY(soul_find_to_write(self, handle, &s));
     if (!s->is_dropped)
-        return FAIL(self, ORR_REFUSED,
+        return FAIL(self->orr, ORR_REFUSED,
                     "the Soul is not dropped; set its grace period in on_dropped");
     if (grace_ns < 0)
-        return FAIL(self, ORR_INVALID, "a grace period is 0 or more, not %" PRId64 "ns", grace_ns);
+        return FAIL(self->orr, ORR_INVALID, "a grace period is 0 or more, not %" PRId64 "ns",
+                    grace_ns);
     presence_set_grace(self, s, grace_ns);
     return ORR_OK;
 }
@@ -248,10 +249,10 @@ static orr_status claim_body(const orr_souls *souls, orr_soul handle, orr_constr
     ORR_TRY(soul_find_to_write(self, handle, &s));
     ORR_TRY(construct_find(self, body, &place));
     if (!soul_is_playing(s))
-        return FAIL(self, ORR_REFUSED, "the Soul %s",
+        return FAIL(self->orr, ORR_REFUSED, "the Soul %s",
                     s->is_dropped ? "is dropped" : "has not joined the mode");
     if (s->body || place->soul || place->is_dying)
-        return FAIL(self, ORR_REFUSED, "%s",
+        return FAIL(self->orr, ORR_REFUSED, "%s",
                     s->body       ? "the Soul has a Body; release that first"
                     : place->soul ? "the construct is another Soul's Body"
                                   : "the construct is being destroyed");

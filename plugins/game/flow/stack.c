@@ -7,7 +7,7 @@ orr_status stack_add_state(const orr_flow *flow, const orr_flow_state *given)
     provider_copy_sized(&info, sizeof info, given);
     ORR_TRY(registry_make(&flow->slot, STATES, info.name, sizeof(state), &made));
     if (info.pauses_world && !info.is_overlay)
-        return FAIL(self_of(&flow->slot), ORR_INVALID,
+        return FAIL(self_of(&flow->slot)->orr, ORR_INVALID,
                     "state \"%s\" pauses the World, which only an overlay does", info.name);
     state *s = (state *)made;
     s->info = info;
@@ -47,7 +47,8 @@ static const state *state_at(const flow_self *self, uint32_t at)
 
 static orr_status tell(const flow_self *self, const state *s, const char *what, errand e)
 {
-    TRY_WITHIN(self, registry_call(s->head.member, &e), "%s of state \"%s\"", what, s->head.name);
+    TRY_WITHIN(self->orr, registry_call(s->head.member, &e), "%s of state \"%s\"", what,
+               s->head.name);
     return ORR_OK;
 }
 
@@ -109,7 +110,7 @@ orr_status stack_status(const orr_flow *flow, orr_flow_status *status)
     const flow_now *now = self->now;
     ORR_TRY(self_may_read(self));
     if (!now)
-        return FAIL(self, ORR_CLOSED, "flow has not started yet");
+        return FAIL(self->orr, ORR_CLOSED, "flow has not started yet");
     const char **names = self->orr->scratch(self->orr, self->stack->count * sizeof *names);
     if (!names)
         return ORR_NO_MEMORY;

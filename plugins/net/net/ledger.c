@@ -1,5 +1,7 @@
 #include "ledger.h"
 
+#include "failure.h"
+
 #include <fcntl.h>
 #include <limits.h>
 #include <unistd.h>
@@ -112,9 +114,7 @@ orr_status ledger_prepare(net_self *self)
     const char *journal = "";
     self->ledger.key_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     ORR_TRY(self->saves->slot.is_available ? self->saves->path(self->saves, &journal) : ORR_OK);
-    return (self->ledger.journal = strdup(journal))
-               ? ORR_OK
-               : self->orr->fail(self->orr, ORR_NO_MEMORY, "out of memory");
+    return (self->ledger.journal = strdup(journal)) ? ORR_OK : OUT_OF_MEMORY(self->orr);
 }
 
 void ledger_keep_key(net_self *self)

@@ -1,5 +1,6 @@
 /* The plugin's description, and its life. */
 #include "commit.h"
+#include "failure.h"
 #include "handoff.h"
 #include "interfaces.h"
 #include "ledger.h"
@@ -77,7 +78,7 @@ static orr_status attach(orr_context *orr)
     const harbour_limits limits = {(uint32_t)self->max_connections, (uint32_t)self->max_pending,
                                    self->max_bytes_in};
     if (!harbour_open(&self->harbour, limits) || !self->seats || !self->connections)
-        return orr->fail(orr, ORR_NO_MEMORY, "out of memory");
+        return OUT_OF_MEMORY(orr);
     ORR_TRY(ledger_prepare(self));
     return vault_open(orr, &self->vault, self->key_file, self->join_secret_file,
                       self->handoff_secret_file);

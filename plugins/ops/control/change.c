@@ -1,5 +1,6 @@
 /* enable, disable, swap, and `set` of a setting: each is one transaction of the kernel's. */
 #include "command.h"
+#include "failure.h"
 #include "path.h"
 #include "quote.h"
 #include "self.h"
@@ -29,7 +30,7 @@ ORR_PRINTF(3) static orr_status write_text(const draft *d, orr_edit *edit, const
     const int length = vasprintf(&text, format, arguments);
     va_end(arguments);
     edit->text = length < 0 ? NULL : text;
-    return edit->text ? ORR_OK : d->call->orr->fail(d->call->orr, ORR_NO_MEMORY, "out of memory");
+    return edit->text ? ORR_OK : OUT_OF_MEMORY(d->call->orr);
 }
 
 static orr_edit *add_edit(draft *d, orr_edit_kind kind, const char *name)

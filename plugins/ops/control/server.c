@@ -1,6 +1,7 @@
 #include "server.h"
 
 #include "address.h"
+#include "failure.h"
 #include "grammar.h"
 #include "monotonic.h"
 #include "thread.h"
@@ -251,7 +252,7 @@ orr_status server_start(orr_context *orr, int listening_socket, server **started
 {
     server *s = calloc(1, sizeof *s);
     if (!s)
-        return orr->fail(orr, ORR_NO_MEMORY, "out of memory");
+        return OUT_OF_MEMORY(orr);
     s->orr = orr;
     s->socket = listening_socket;
     for (client *c = s->clients; c < s->clients + MAX_CLIENTS; c++) {

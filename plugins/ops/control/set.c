@@ -1,6 +1,7 @@
 /* set */
 #include "command.h"
 #include "errand.h"
+#include "failure.h"
 #include "path.h"
 
 #include <stdlib.h>
@@ -77,9 +78,7 @@ static orr_status write_field(const target *t, const char *text, const command *
     if (!before.place || !fresh.place)
         return ORR_NO_MEMORY;
     memcpy(before.place, live.place, live.bytes);
-    const orr_status status = value_parse(orr, text, fresh);
-    if (status != ORR_OK)
-        return orr->fail(orr, status, "%s: %s", t->path, orr->error(orr));
+    TRY_WITHIN(orr, value_parse(orr, text, fresh), "%s", t->path);
     ORR_TRY(t->leaf.list ? write_in_list(t, fresh)
                          : reflect->write(reflect, live.place, fresh.place, fresh.bytes));
     if (call) {
@@ -130,7 +129,7 @@ orr_status set_value(command *call)
     const size_t bytes = sizeof(letter) + path_bytes + 1 + strlen(text) + 1;
     letter *sent = calloc(1, bytes);
     if (!sent)
-        return orr->fail(orr, ORR_NO_MEMORY, "out of memory");
+        return OUT_OF_MEMORY(orr);
     stpcpy((char *)mempcpy(sent->text, path, path_bytes) + 1, text);
     sender waiting = {.call = call};
     orr_status status = errand_post(orr, "on_write", sent, (uint32_t)bytes, &waiting);
