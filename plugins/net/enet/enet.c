@@ -1,5 +1,4 @@
-/* The plugin's life: when the socket opens and closes. */
-#include "opening.h"
+/* The plugin: its settings and its metrics. */
 #include "server.h"
 
 #include <orrery/plugin.h>
@@ -16,17 +15,13 @@ typedef struct enet_metrics {
 } enet_metrics;
 
 typedef struct enet_self {
+    transport transport;
     const char *host;
     int64_t port;
     int64_t max_peers;
-    const orr_transports *transports;
-    const orr_clock *clock;
     enet_metrics *metrics;
 
-    orr_port *queues;
-    udp_server *server;
     udp_counts counts;
-    opening opening;
 } enet_self;
 
 #define COUNTER(name, text)                                                                        \
@@ -48,50 +43,21 @@ static orr_status open_socket(orr_context *orr)
     const udp_options options = {.host = self->host,
                                  .port = (uint16_t)self->port,
                                  .max_peers = (size_t)self->max_peers,
-                                 .transports = self->transports,
-                                 .queues = self->queues,
+                                 .transports = self->transport.transports,
+                                 .queues = self->transport.queues,
                                  .counts = &self->counts};
-    return server_start(orr, &options, &self->server);
-}
-
-static orr_status on_first_frame(orr_context *orr, void *payload, uint32_t bytes)
-{
-    (void)payload;
-    (void)bytes;
-    enet_self *self = orr->self;
-    return opening_try(orr, &self->opening, self->clock);
-}
-
-static void wake(void *user)
-{
-    const enet_self *self = user;
-    if (self->server)
-        server_wake(self->server);
+    return server_start(orr, &options, &self->transport.server);
 }
 
 static orr_status attach(orr_context *orr)
 {
-    enet_self *self = orr->self;
-    const orr_transport transport = {.size = sizeof transport, .user = self, .wake = wake};
-    ORR_TRY(self->transports->add(self->transports, &transport, &self->queues));
-    return opening_begin(orr, &self->opening, open_socket);
-}
-
-static orr_status detach(orr_context *orr)
-{
-    enet_self *self = orr->self;
-    if (self->server) {
-        self->transports->say_goodbye(self->transports, self->queues);
-        server_stop(self->server);
-        self->server = NULL;
-    }
-    return ORR_OK;
+    return transport_attach(orr, open_socket);
 }
 
 static orr_status measure(orr_context *orr)
 {
     const enet_self *self = orr->self;
-    *self->metrics = (enet_metrics){.port = self->server ? server_port(self->server) : 0,
+    *self->metrics = (enet_metrics){.port = transport_port(&self->transport),
                                     .peers = self->counts.peers,
                                     .datagrams_in = self->counts.datagrams_in,
                                     .datagrams_out = self->counts.datagrams_out,
@@ -119,8 +85,9 @@ ORR_PLUGIN(.name = "enet", .version = "1.0",
            .flags = ORR_PLUGIN_OBSERVER, .self_bytes = sizeof(enet_self), .settings = settings,
            .blocks = ORR_TABLE(orr_block_info, ORR_STATE(enet_self, metrics, &metrics_type,
                                                          .state_class = ORR_CLASS_LOCAL)),
-           .needs = ORR_TABLE(orr_need, ORR_NEED(enet_self, transports, ORR_TRANSPORTS_ID),
-                              ORR_NEED(enet_self, clock, ORR_CLOCK_ID)),
+           .needs = ORR_TABLE(orr_need,
+                              ORR_NEED(enet_self, transport.transports, ORR_TRANSPORTS_ID),
+                              ORR_NEED(enet_self, transport.clock, ORR_CLOCK_ID)),
            .callbacks = ORR_TABLE(orr_callback_info, ORR_CALLBACK(on_first_frame, NULL)),
-           .attach = attach, .detach = detach, .measure = measure,
+           .attach = attach, .detach = transport_detach, .measure = measure,
            .pinned = "it holds the clients' connections");

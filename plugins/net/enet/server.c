@@ -21,7 +21,7 @@ enum {
     LEAST_BUFFER_BYTES = 200 << 10,
 };
 
-struct udp_server {
+struct server {
     ENetEvent event; /* first, as it is all that ENet gives `intercept` to find the server by */
     udp_guests guests;
     uint16_t port;
@@ -32,33 +32,33 @@ struct udp_server {
     int64_t swept_ns;
 };
 
-static void take_events(udp_server *server)
+static void take_events(server *s)
 {
     ENetEvent event;
-    while (enet_host_check_events(server->guests.host, &event) > 0)
-        guests_take_event(&server->guests, &event);
+    while (enet_host_check_events(s->guests.host, &event) > 0)
+        guests_take_event(&s->guests, &event);
 }
 
 /* Before each datagram. A disconnect makes ENet drop the packets that it holds, such as a bye. */
 static int ENET_CALLBACK intercept(ENetHost *host, ENetEvent *event)
 {
     (void)host;
-    udp_server *server = (udp_server *)event;
-    take_events(server);
-    server->has_peers = true;
-    return !guests_screen(&server->guests);
+    server *s = (server *)event;
+    take_events(s);
+    s->has_peers = true;
+    return !guests_screen(&s->guests);
 }
 
 /* True if all that had come has been read. */
-static bool exchange(udp_server *server)
+static bool exchange(server *s)
 {
-    ENetHost *host = server->guests.host;
-    udp_counts *counts = server->guests.counts;
+    ENetHost *host = s->guests.host;
+    udp_counts *counts = s->guests.counts;
     host->totalReceivedPackets = 0;
-    const int result = enet_host_service(host, &server->event, 0);
+    const int result = enet_host_service(host, &s->event, 0);
     if (result > 0)
-        guests_take_event(&server->guests, &server->event);
-    take_events(server);
+        guests_take_event(&s->guests, &s->event);
+    take_events(s);
     counts->datagrams_in += host->totalReceivedPackets;
     counts->datagrams_out += host->totalSentPackets;
     host->totalSentPackets = 0;
@@ -66,47 +66,44 @@ static bool exchange(udp_server *server)
 }
 
 /* Until the bell rings, or the time is up, which it never is if it is negative. */
-static void wait_for(const udp_server *server, bool wants_datagrams, int64_t timeout_ns)
+static void wait_for(const server *s, bool wants_datagrams, int64_t timeout_ns)
 {
-    struct pollfd waits[] = {{.fd = server->bell, .events = POLLIN},
-                             {.fd = server->guests.host->socket, .events = POLLIN}};
+    struct pollfd waits[] = {{.fd = s->bell, .events = POLLIN},
+                             {.fd = s->guests.host->socket, .events = POLLIN}};
     const struct timespec timeout = monotonic_timespec(timeout_ns);
     ppoll(waits, wants_datagrams ? 2 : 1, timeout_ns < 0 ? NULL : &timeout, NULL);
 }
 
-static void take_turn(udp_server *server)
+static void take_turn(server *s)
 {
     const int64_t began_ns = monotonic_ns();
     eventfd_t rings;
-    if (eventfd_read(server->bell, &rings) == 0)
-        guests_collect(&server->guests);
+    if (eventfd_read(s->bell, &rings) == 0)
+        guests_collect(&s->guests);
     bool is_drained = false;
     for (int batch = 0; batch < MAX_BATCHES && !is_drained; batch++)
-        is_drained = exchange(server);
-    if (began_ns - server->swept_ns >= SWEEP_NS) {
-        server->has_peers = guests_sweep(&server->guests, began_ns) > 0;
-        server->swept_ns = began_ns;
+        is_drained = exchange(s);
+    if (began_ns - s->swept_ns >= SWEEP_NS) {
+        s->has_peers = guests_sweep(&s->guests, began_ns) > 0;
+        s->swept_ns = began_ns;
     }
     const int64_t rest_ns = began_ns + TURN_NS - monotonic_ns();
     if (is_drained && rest_ns > 0)
-        wait_for(server, false, rest_ns);
+        wait_for(s, false, rest_ns);
 }
 
 static void *serve(void *data)
 {
-    udp_server *server = data;
-    const udp_guests *guests = &server->guests;
-    while (!server->is_stopping) {
-        wait_for(server, true,
-                 guests->held_packets ? RESEND_NS
-                 : server->has_peers  ? SWEEP_NS
-                                      : -1);
-        take_turn(server);
+    server *s = data;
+    const udp_guests *guests = &s->guests;
+    while (!s->is_stopping) {
+        wait_for(s, true, guests->held_packets ? RESEND_NS : s->has_peers ? SWEEP_NS : -1);
+        take_turn(s);
     }
     const int64_t deadline_ns = monotonic_ns() + FAREWELL_NS;
-    guests_collect(&server->guests);
+    guests_collect(&s->guests);
     do
-        take_turn(server);
+        take_turn(s);
     while (guests->held_packets && monotonic_ns() < deadline_ns);
     return NULL;
 }
@@ -134,7 +131,7 @@ static void enlarge_buffers(orr_context *orr, const ENetHost *host)
                  least / BUFFER_BYTES_A_PEER, wanted);
 }
 
-static orr_status open_host(orr_context *orr, const udp_options *options, udp_server *server)
+static orr_status open_host(orr_context *orr, const udp_options *options, server *s)
 {
     ENetAddress address = {.port = options->port};
     if (enet_address_set_host(&address, options->host) != 0)
@@ -145,7 +142,7 @@ static orr_status open_host(orr_context *orr, const udp_options *options, udp_se
     ENetHost *host = enet_host_create(NULL, options->max_peers, SEAL_CHANNELS, 0, 0);
     if (!host)
         return orr->fail(orr, ORR_FAILED, "cannot open a UDP socket: %s", strerror(errno));
-    server->guests.host = host;
+    s->guests.host = host;
     fcntl(host->socket, F_SETFD, FD_CLOEXEC);
     if (enet_socket_bind(host->socket, &address) != 0 ||
         enet_socket_get_address(host->socket, &address) != 0)
@@ -153,7 +150,7 @@ static orr_status open_host(orr_context *orr, const udp_options *options, udp_se
                          options->host, options->port, strerror(errno),
                          errno == EADDRNOTAVAIL ? "host to an address of this machine"
                                                 : "port to another, or to 0 for any free one");
-    server->port = address.port;
+    s->port = address.port;
     host->maximumPacketSize = ORR_MAX_PACKET_OUT + SEAL_MAX_OVERHEAD;
     host->maximumWaitingData = MAX_WAITING_BYTES;
     host->intercept = intercept;
@@ -170,68 +167,68 @@ static orr_status make_key(udp_guests *guests)
     return ORR_OK;
 }
 
-static orr_status begin(orr_context *orr, const udp_options *options, udp_server *server)
+static orr_status begin(orr_context *orr, const udp_options *options, server *s)
 {
-    if (server->bell < 0)
+    if (s->bell < 0)
         return orr->fail(orr, ORR_FAILED, "cannot make an eventfd: %s", strerror(errno));
     if (sodium_init() < 0)
         return orr->fail(orr, ORR_FAILED, "cannot start libsodium");
-    ORR_TRY(make_key(&server->guests));
-    ORR_TRY(open_host(orr, options, server));
-    if (!guests_open(&server->guests))
+    ORR_TRY(make_key(&s->guests));
+    ORR_TRY(open_host(orr, options, s));
+    if (!guests_open(&s->guests))
         return orr->fail(orr, ORR_NO_MEMORY, "no memory for %zu peers", options->max_peers);
-    const int error = thread_start(&server->thread, "orr-enet", serve, server);
+    const int error = thread_start(&s->thread, "orr-enet", serve, s);
     if (error)
         return orr->fail(orr, ORR_FAILED, "cannot start a thread: %s", strerror(error));
 
     char key[2 * SEAL_KEY_BYTES + 1];
-    sodium_bin2hex(key, sizeof key, server->guests.key.public_key, SEAL_KEY_BYTES);
-    orr->log(orr, ORR_LOG_INFO, "listening at %s:%u/%s", options->host, server->port, key);
+    sodium_bin2hex(key, sizeof key, s->guests.key.public_key, SEAL_KEY_BYTES);
+    orr->log(orr, ORR_LOG_INFO, "listening at %s:%u/%s", options->host, s->port, key);
     return ORR_OK;
 }
 
-static void destroy(udp_server *server)
+static void destroy(server *s)
 {
-    if (server->guests.host) {
-        guests_close(&server->guests);
-        enet_host_destroy(server->guests.host);
+    if (s->guests.host) {
+        guests_close(&s->guests);
+        enet_host_destroy(s->guests.host);
     }
-    if (server->bell >= 0)
-        close(server->bell);
-    sodium_memzero(server, sizeof *server);
-    free(server);
+    if (s->bell >= 0)
+        close(s->bell);
+    sodium_memzero(s, sizeof *s);
+    free(s);
 }
 
-orr_status server_start(orr_context *orr, const udp_options *options, udp_server **started)
+orr_status server_start(orr_context *orr, const udp_options *options, server **started)
 {
-    udp_server *server = calloc(1, sizeof *server);
-    if (!server)
+    server *s = calloc(1, sizeof *s);
+    if (!s)
         return orr->fail(orr, ORR_NO_MEMORY, "no memory for the server");
-    server->guests = (udp_guests){
+    s->guests = (udp_guests){
         .transports = options->transports, .port = options->queues, .counts = options->counts};
-    server->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    const orr_status status = begin(orr, options, server);
+    s->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    const orr_status status = begin(orr, options, s);
     if (status == ORR_OK)
-        *started = server;
+        *started = s;
     else
-        destroy(server);
+        destroy(s);
     return status;
 }
 
-uint16_t server_port(const udp_server *server)
+uint16_t server_port(const server *s)
 {
-    return server->port;
+    return s->port;
 }
 
-void server_wake(udp_server *server)
+void server_wake(server *s)
 {
-    eventfd_write(server->bell, 1);
+    eventfd_write(s->bell, 1);
 }
 
-void server_stop(udp_server *server)
+void server_stop(server *s)
 {
-    server->is_stopping = true;
-    server_wake(server);
-    pthread_join(server->thread, NULL);
-    destroy(server);
+    s->is_stopping = true;
+    server_wake(s);
+    pthread_join(s->thread, NULL);
+    destroy(s);
 }

@@ -3,10 +3,9 @@
 #define ENET_SERVER_H
 
 #include "guest.h"
+#include "transport.h"
 
 #include <orrery/context.h>
-
-typedef struct udp_server udp_server;
 
 typedef struct udp_options {
     const char *host;
@@ -18,13 +17,6 @@ typedef struct udp_options {
 } udp_options;
 
 /* Logs where it listens. */
-orr_status server_start(orr_context *orr, const udp_options *options, udp_server **started);
-
-uint16_t server_port(const udp_server *server);
-
-void server_wake(udp_server *server);
-
-/* Gives what waits a moment to get out, and frees the server. */
-void server_stop(udp_server *server);
+orr_status server_start(orr_context *orr, const udp_options *options, server **started);
 
 #endif

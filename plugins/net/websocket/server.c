@@ -9,7 +9,6 @@
 /* Each turn polls every socket, so with a crowd, messages gather for this long between two. */
 #define TURN_NS ORR_MILLISECOND
 #define FAREWELL_NS (500 * ORR_MILLISECOND)
-#define DOOR_SHUT_US (20 * LWS_US_PER_MS)
 
 enum {
     CROWD = 32,
@@ -18,7 +17,7 @@ enum {
     PATIENCE_S = 60 * 60, /* `net` has better timeouts */
 };
 
-struct ws_server {
+struct server {
     ws_guests guests;
     struct lws_context *context;
     struct lws_vhost *vhost;
@@ -29,35 +28,21 @@ struct ws_server {
     atomic_bool is_stopping;
 };
 
-/* Those who come meanwhile wait in the system's backlog. */
-static void shut_door(struct lws *listener)
+static void warn_of_files(server *s)
 {
-    lws_rx_flow_control(listener, LWS_RXFLOW_REASON_APPLIES_DISABLE | LWS_RXFLOW_REASON_USER_BOOL |
-                                      LWS_RXFLOW_REASON_FLAG_PROCESS_NOW);
-    lws_set_timer_usecs(listener, DOOR_SHUT_US);
-}
-
-static void open_door(struct lws *listener)
-{
-    lws_rx_flow_control(listener, LWS_RXFLOW_REASON_APPLIES_ENABLE | LWS_RXFLOW_REASON_USER_BOOL |
-                                      LWS_RXFLOW_REASON_FLAG_PROCESS_NOW);
-}
-
-static void warn_of_files(ws_server *server)
-{
-    orr_context *orr = server->guests.orr;
-    if (monotonic_ns() < server->next_warning_ns)
+    orr_context *orr = s->guests.orr;
+    if (monotonic_ns() < s->next_warning_ns)
         return;
-    server->next_warning_ns = monotonic_ns() + 60 * ORR_SECOND;
+    s->next_warning_ns = monotonic_ns() + 60 * ORR_SECOND;
     orr->log(orr, ORR_LOG_WARNING,
              "clients must wait, as the process can open no more files; raise `ulimit -n`");
 }
 
-static void accept_guests(ws_server *server, struct lws *listener)
+static void accept_guests(server *s, struct lws *listener)
 {
     for (int i = 0; i < ACCEPTS_A_TURN; i++) {
-        if (server->is_stopping || !guests_make_room(&server->guests)) {
-            shut_door(listener);
+        if (s->is_stopping || !guests_make_room(&s->guests)) {
+            ws_shut_door(listener);
             return;
         }
         tcp_address from = {0};
@@ -67,15 +52,14 @@ static void accept_guests(ws_server *server, struct lws *listener)
         if (descriptor < 0) {
             const int error = errno;
             if (error == EMFILE)
-                warn_of_files(server);
+                warn_of_files(s);
             if (error != EAGAIN && error != ECONNABORTED)
-                shut_door(listener);
+                ws_shut_door(listener);
             return;
         }
         char host[INET6_ADDRSTRLEN] = "";
         getnameinfo(&from.any, bytes, host, sizeof host, NULL, 0, NI_NUMERICHOST);
-        guests_adopt(&server->guests, server->vhost, descriptor,
-                     tcp_name_of(host, tcp_port_of(&from)).text);
+        guests_adopt(&s->guests, s->vhost, descriptor, tcp_name_of(host, tcp_port_of(&from)).text);
     }
 }
 
@@ -89,7 +73,7 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
     if (reason == LWS_CALLBACK_RAW_RX_FILE)
         accept_guests(lws_context_user(lws_get_context(socket)), socket);
     else if (reason == LWS_CALLBACK_TIMER)
-        open_door(socket);
+        ws_listen(socket, true);
     return 0;
 }
 
@@ -101,24 +85,24 @@ static void rest(void)
 
 static void *serve(void *data)
 {
-    ws_server *server = data;
-    while (!server->is_stopping) {
-        lws_service(server->context, 0);
-        if (!server->has_parcels && server->guests.counts->sockets > CROWD)
+    server *s = data;
+    while (!s->is_stopping) {
+        lws_service(s->context, 0);
+        if (!s->has_parcels && s->guests.counts->sockets > CROWD)
             rest();
-        if (atomic_exchange(&server->has_parcels, false))
-            guests_collect(&server->guests);
+        if (atomic_exchange(&s->has_parcels, false))
+            guests_collect(&s->guests);
     }
     const int64_t deadline_ns = monotonic_ns() + FAREWELL_NS;
-    guests_collect(&server->guests);
-    while (server->guests.sending && monotonic_ns() < deadline_ns) {
-        lws_service(server->context, -1);
+    guests_collect(&s->guests);
+    while (s->guests.sending && monotonic_ns() < deadline_ns) {
+        lws_service(s->context, -1);
         rest();
     }
     return NULL;
 }
 
-static orr_status open_context(orr_context *orr, const ws_options *options, ws_server *server)
+static orr_status open_context(orr_context *orr, const ws_options *options, server *s)
 {
     static const lws_retry_bo_t keep_alive = {.secs_since_valid_ping = PING_S,
                                               .secs_since_valid_hangup = PATIENCE_S};
@@ -134,73 +118,73 @@ static orr_status open_context(orr_context *orr, const ws_options *options, ws_s
         .alpn = "http/1.1",
         .retry_and_idle_policy = &keep_alive,
         .max_http_header_data = 16 << 10, /* a browser sends the host's cookies too */
-        .user = server};
-    server->context = ws_open(info, has_tls, &server->vhost);
-    if (!server->context)
+        .user = s};
+    s->context = ws_open(info, has_tls, &s->vhost);
+    if (!s->context)
         return orr->fail(orr, ORR_FAILED, "cannot start libwebsockets%s",
                          has_tls ? " with that certificate and private_key" : "");
     return ORR_OK;
 }
 
-static orr_status begin(orr_context *orr, const ws_options *options, ws_server *server)
+static orr_status begin(orr_context *orr, const ws_options *options, server *s)
 {
     lws_sock_file_fd_type listener = {0};
-    ORR_TRY(open_context(orr, options, server));
-    ORR_TRY(tcp_listen(orr, options->host, &server->port, &listener.filefd));
-    if (!lws_adopt_descriptor_vhost(server->vhost, LWS_ADOPT_RAW_FILE_DESC, listener,
-                                    WS_SUBPROTOCOL, NULL)) {
+    ORR_TRY(open_context(orr, options, s));
+    ORR_TRY(tcp_listen(orr, options->host, &s->port, &listener.filefd));
+    if (!lws_adopt_descriptor_vhost(s->vhost, LWS_ADOPT_RAW_FILE_DESC, listener, WS_SUBPROTOCOL,
+                                    NULL)) {
         close(listener.filefd);
         return orr->fail(orr, ORR_FAILED, "libwebsockets does not take the listening socket");
     }
-    const int error = thread_start(&server->thread, "orr-websocket", serve, server);
+    const int error = thread_start(&s->thread, "orr-websocket", serve, s);
     if (error)
         return orr->fail(orr, ORR_FAILED, "cannot start a thread: %s", strerror(error));
     orr->log(orr, ORR_LOG_INFO, "listening at %s://%s", *options->certificate ? "wss" : "ws",
-             tcp_name_of(options->host, server->port).text);
+             tcp_name_of(options->host, s->port).text);
     return ORR_OK;
 }
 
-static void destroy(ws_server *server)
+static void destroy(server *s)
 {
-    if (server->context)
-        lws_context_destroy(server->context);
-    free(server);
+    if (s->context)
+        lws_context_destroy(s->context);
+    free(s);
 }
 
-orr_status server_start(orr_context *orr, const ws_options *options, ws_server **started)
+orr_status server_start(orr_context *orr, const ws_options *options, server **started)
 {
-    ws_server *server = calloc(1, sizeof *server);
-    if (!server)
+    server *s = calloc(1, sizeof *s);
+    if (!s)
         return orr->fail(orr, ORR_NO_MEMORY, "no memory for the server");
-    server->guests = (ws_guests){.orr = orr,
-                                 .transports = options->transports,
-                                 .port = options->queues,
-                                 .counts = options->counts,
-                                 .origins = options->origins};
-    server->port = options->port;
-    const orr_status status = begin(orr, options, server);
+    s->guests = (ws_guests){.orr = orr,
+                            .transports = options->transports,
+                            .port = options->queues,
+                            .counts = options->counts,
+                            .origins = options->origins};
+    s->port = options->port;
+    const orr_status status = begin(orr, options, s);
     if (status == ORR_OK)
-        *started = server;
+        *started = s;
     else
-        destroy(server);
+        destroy(s);
     return status;
 }
 
-uint16_t server_port(const ws_server *server)
+uint16_t server_port(const server *s)
 {
-    return server->port;
+    return s->port;
 }
 
-void server_wake(ws_server *server)
+void server_wake(server *s)
 {
-    if (!atomic_exchange(&server->has_parcels, true))
-        lws_cancel_service(server->context);
+    if (!atomic_exchange(&s->has_parcels, true))
+        lws_cancel_service(s->context);
 }
 
-void server_stop(ws_server *server)
+void server_stop(server *s)
 {
-    server->is_stopping = true;
-    lws_cancel_service(server->context);
-    pthread_join(server->thread, NULL);
-    destroy(server);
+    s->is_stopping = true;
+    lws_cancel_service(s->context);
+    pthread_join(s->thread, NULL);
+    destroy(s);
 }

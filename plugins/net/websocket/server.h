@@ -3,8 +3,7 @@
 #define WEBSOCKET_SERVER_H
 
 #include "guest.h"
-
-typedef struct ws_server ws_server;
+#include "transport.h"
 
 /* What it points to lasts as long as the server. */
 typedef struct ws_options {
@@ -19,13 +18,6 @@ typedef struct ws_options {
 } ws_options;
 
 /* Logs where it listens. */
-orr_status server_start(orr_context *orr, const ws_options *options, ws_server **started);
-
-uint16_t server_port(const ws_server *server);
-
-void server_wake(ws_server *server);
-
-/* Gives what waits a moment to get out, and frees the server. */
-void server_stop(ws_server *server);
+orr_status server_start(orr_context *orr, const ws_options *options, server **started);
 
 #endif

@@ -1,5 +1,4 @@
-/* The plugin's life: when the socket opens and closes. */
-#include "opening.h"
+/* The plugin: its settings and its metrics. */
 #include "origin.h"
 #include "server.h"
 #include "tls.h"
@@ -15,19 +14,15 @@ typedef struct websocket_metrics {
 } websocket_metrics;
 
 typedef struct websocket_self {
+    transport transport;
     const char *host;
     int64_t port;
     const char *certificate;
     const char *private_key;
     const char *origins;
-    const orr_transports *transports;
-    const orr_clock *clock;
     websocket_metrics *metrics;
 
-    orr_port *queues;
-    ws_server *server;
     ws_counts counts;
-    opening opening;
 } websocket_self;
 
 #define COUNTER(name, text)                                                                        \
@@ -50,25 +45,10 @@ static orr_status open_socket(orr_context *orr)
                                 .certificate = self->certificate,
                                 .private_key = self->private_key,
                                 .origins = self->origins,
-                                .transports = self->transports,
-                                .queues = self->queues,
+                                .transports = self->transport.transports,
+                                .queues = self->transport.queues,
                                 .counts = &self->counts};
-    return server_start(orr, &options, &self->server);
-}
-
-static orr_status on_first_frame(orr_context *orr, void *payload, uint32_t bytes)
-{
-    (void)payload;
-    (void)bytes;
-    websocket_self *self = orr->self;
-    return opening_try(orr, &self->opening, self->clock);
-}
-
-static void wake(void *user)
-{
-    const websocket_self *self = user;
-    if (self->server)
-        server_wake(self->server);
+    return server_start(orr, &options, &self->transport.server);
 }
 
 static orr_status attach(orr_context *orr)
@@ -84,26 +64,13 @@ static orr_status attach(orr_context *orr)
                            (int)length, mistake);
     ORR_TRY(tls_check(orr, self->certificate, self->private_key));
 
-    const orr_transport transport = {.size = sizeof transport, .user = self, .wake = wake};
-    ORR_TRY(self->transports->add(self->transports, &transport, &self->queues));
-    return opening_begin(orr, &self->opening, open_socket);
-}
-
-static orr_status detach(orr_context *orr)
-{
-    websocket_self *self = orr->self;
-    if (self->server) {
-        self->transports->say_goodbye(self->transports, self->queues);
-        server_stop(self->server);
-        self->server = NULL;
-    }
-    return ORR_OK;
+    return transport_attach(orr, open_socket);
 }
 
 static orr_status measure(orr_context *orr)
 {
     const websocket_self *self = orr->self;
-    *self->metrics = (websocket_metrics){.port = self->server ? server_port(self->server) : 0,
+    *self->metrics = (websocket_metrics){.port = transport_port(&self->transport),
                                          .sockets = self->counts.sockets,
                                          .refused = self->counts.refused,
                                          .malformed = self->counts.malformed,
@@ -133,8 +100,9 @@ ORR_PLUGIN(.name = "websocket", .version = "1.0",
            .flags = ORR_PLUGIN_OBSERVER, .self_bytes = sizeof(websocket_self), .settings = settings,
            .blocks = ORR_TABLE(orr_block_info, ORR_STATE(websocket_self, metrics, &metrics_type,
                                                          .state_class = ORR_CLASS_LOCAL)),
-           .needs = ORR_TABLE(orr_need, ORR_NEED(websocket_self, transports, ORR_TRANSPORTS_ID),
-                              ORR_NEED(websocket_self, clock, ORR_CLOCK_ID)),
+           .needs = ORR_TABLE(orr_need,
+                              ORR_NEED(websocket_self, transport.transports, ORR_TRANSPORTS_ID),
+                              ORR_NEED(websocket_self, transport.clock, ORR_CLOCK_ID)),
            .callbacks = ORR_TABLE(orr_callback_info, ORR_CALLBACK(on_first_frame, NULL)),
-           .attach = attach, .detach = detach, .measure = measure,
+           .attach = attach, .detach = transport_detach, .measure = measure,
            .pinned = "it holds the clients' connections");
