@@ -18,7 +18,7 @@ Test(command_usage, bad_usage_exits_with_2_and_names_the_word)
 {
     assert_refusal(ORRERY("game.ini"), 2,
                    "\"game.ini\" is no command: begin with one such as run or new");
-    assert_refusal(ORRERY("run"), 2, "run needs a config file; see orrery --help");
+    assert_refusal(ORRERY("run"), 2, "run needs a config file; see orrery run --help");
     assert_refusal(ORRERY("check"), 2, "check needs a config file");
     assert_refusal(RUN("other.ini"), 2, "\"other.ini\" is one argument too many");
     assert_refusal(RUN("--quick"), 2, "run has no option --quick");

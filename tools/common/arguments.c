@@ -9,12 +9,12 @@
 #define MISUSE(format, ...)                                                                        \
     (command_complain(format "; see orrery %s --help", __VA_ARGS__, command), false)
 
-static const argument *find(const argument *table, const char *word)
+static const argument *find(const argument *table, const char *word, bool is_option)
 {
     const size_t length = strcspn(word, "=");
     for (const argument *a = table; a->name; a++)
-        if (word[0] == '-' ? strlen(a->name) == length && strncmp(a->name, word, length) == 0
-                           : a->name[0] != '-')
+        if (is_option ? strlen(a->name) == length && strncmp(a->name, word, length) == 0
+                      : a->name[0] != '-')
             return a;
     return NULL;
 }
@@ -27,8 +27,11 @@ static bool take_value(const char *command, const argument *a, const char *value
     }
     if (!value)
         return MISUSE("%s needs a value", a->name);
-    if (a->text) {
-        *a->text = value;
+    if (a->text || a->list) {
+        const char **place = a->text ? a->text : a->list;
+        while (a->list && *place)
+            place++;
+        *place = value;
         return true;
     }
     char *end = NULL;
@@ -46,20 +49,25 @@ bool arguments_read(const char *command, const char *help, const argument *table
 {
     uint32_t given = 0;
     *status = EXIT_BAD_INPUT;
-    while (*words) {
+    for (bool takes_options = true; *words;) {
         const char *word = *words++;
-        if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
+        const bool is_option = takes_options && word[0] == '-' && word[1];
+        if (is_option && strcmp(word, "--") == 0) {
+            takes_options = false;
+            continue;
+        }
+        if (is_option && (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)) {
             fputs(help, stdout);
             *status = command_finish_output(0);
             return false;
         }
-        const argument *a = find(table, word);
-        if (word[0] != '-' && (!a || given >> (a - table) & 1))
+        const argument *a = find(table, word, is_option);
+        if (!is_option && (!a || given >> (a - table) & 1))
             return MISUSE("\"%s\" is one argument too many", word);
         if (!a)
             return MISUSE("%s has no option %s", command, word);
         const char *equals = strchr(word, '=');
-        const char *value = word[0] != '-' ? word : equals ? equals + 1 : NULL;
+        const char *value = !is_option ? word : equals ? equals + 1 : NULL;
         if (!value && !a->flag && *words)
             value = *words++;
         if (!take_value(command, a, value))

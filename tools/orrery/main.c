@@ -1,8 +1,7 @@
 /* The orrery command: reads the command line, and hands it to a command. */
+#include "arguments.h"
 #include "command.h"
 
-#include <errno.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,129 +36,46 @@ static const char help[] =
     "Logs go to stderr, and results to stdout. The exit status is 0, 1 for a failure at run\n"
     "time, or 2 for bad usage or input.\n";
 
-enum option_code {
-    OPERAND = 1,
-    FRAMES = 'n',
-    FAST = 'f',
-    JSON = 'j',
-    TRACE = 't',
-    DEV = 'd',
-    VERIFY = 'v',
-    SET = 's',
-    PLUGINS = 'p',
-    KIND = 'k',
-    HELP = 'h',
-};
-
-static const struct option options[] = {
-    {"frames", required_argument, NULL, FRAMES},
-    {"fast", no_argument, NULL, FAST},
-    {"json", no_argument, NULL, JSON},
-    {"trace", required_argument, NULL, TRACE},
-    {"dev", no_argument, NULL, DEV},
-    {"verify", no_argument, NULL, VERIFY},
-    {"set", required_argument, NULL, SET},
-    {"plugins", required_argument, NULL, PLUGINS},
-    {"kind", required_argument, NULL, KIND},
-    {"help", no_argument, NULL, HELP},
-    {0},
-};
-
 typedef struct command {
     const char *name;
     int (*perform)(const command_line *line);
-    const char *needs; /* its operand, in words; null if that is optional */
-    const char *option_codes;
+    const argument *arguments;
 } command;
 
-static const command commands[] = {
-    {"run", command_run, "a config file",
-     (const char[]){FRAMES, FAST, JSON, TRACE, DEV, VERIFY, SET, PLUGINS, 0}},
-    {"check", command_check, "a config file", (const char[]){SET, PLUGINS, 0}},
-    {"plugins", command_plugins, NULL, (const char[]){PLUGINS, 0}},
-    {"new", command_new, "a name for the plugin", (const char[]){KIND, 0}},
-    {"path", command_path, "one of headers, library and plugins", ""},
-    {0},
-};
+#define ARGUMENTS(...) ((const argument[]){__VA_ARGS__, {0}})
 
-#define MISUSE(format, ...)                                                                        \
-    (command_complain(format "; see orrery --help", __VA_ARGS__), EXIT_BAD_INPUT)
-
-static int read_frames(const char *text, uint64_t *frames)
+static int perform(char **words, command_line *line)
 {
-    char *end = NULL;
-    errno = 0;
-    *frames = strtoull(text, &end, 10);
-    if (text[0] < '0' || text[0] > '9' || *end || errno)
-        return MISUSE("--frames takes a whole number, not \"%s\"", text);
-    return 0;
-}
-
-static void append(const char **list, const char *item)
-{
-    while (*list)
-        list++;
-    *list = item;
-}
-
-static int take_option(command_line *line, int code, const char *argument)
-{
-    switch (code) {
-    case OPERAND:
-        if (line->operand)
-            return MISUSE("\"%s\" is one argument too many", argument);
-        line->operand = argument;
-        return 0;
-    case FRAMES:
-        return read_frames(argument, &line->frames);
-    case TRACE:
-        line->trace = argument;
-        return 0;
-    case KIND:
-        line->kind = argument;
-        return 0;
-    case SET:
-    case PLUGINS:
-        append(code == SET ? line->assignments : line->directories, argument);
-        return 0;
-    default:
-        line->fast |= code == FAST;
-        line->json |= code == JSON;
-        line->dev |= code == DEV;
-        line->verify |= code == VERIFY;
-        return 0;
-    }
-}
-
-/* getopt_long takes any unique prefix, which would break scripts when an option is added. */
-static bool is_spelt_out(const char *word, const struct option *option)
-{
-    return strcspn(word + strlen("--"), "=") == strlen(option->name);
-}
-
-static int perform(const command *chosen, int count, char **words, command_line *line)
-{
-    opterr = 0;
-    for (int at = optind, index = 0, code = 0;
-         (code = getopt_long(count, words, "-:h", options, &index)) != -1; at = optind) {
-        if (code == HELP)
-            return fputs(help, stdout) < 0;
-        if (code == ':')
-            return MISUSE("%s needs a value", words[at]);
-        if (code == '?' && optopt && words[at][1] == '-')
-            return MISUSE("%.*s takes no value", (int)strcspn(words[at], "="), words[at]);
-        if (code != OPERAND &&
-            (!strchr(chosen->option_codes, code) || !is_spelt_out(words[at], &options[index])))
-            return MISUSE("%s has no option %s", chosen->name, words[at]);
-        if (take_option(line, code, optarg) != 0)
-            return EXIT_BAD_INPUT;
-    }
-    while (optind < count)
-        if (take_option(line, OPERAND, words[optind++]) != 0)
-            return EXIT_BAD_INPUT;
-    if (chosen->needs && !line->operand)
-        return MISUSE("%s needs %s", chosen->name, chosen->needs);
-    return chosen->perform(line);
+    const argument config = {"a config file", .is_needed = true, .text = &line->operand};
+    const argument set = {"--set", .list = line->assignments};
+    const argument plugins = {"--plugins", .list = line->directories};
+    const command commands[] = {
+        {"run", command_run,
+         ARGUMENTS(config, set, plugins, {"--frames", .number = &line->frames, .most = UINT64_MAX},
+                   {"--fast", .flag = &line->fast}, {"--json", .flag = &line->json},
+                   {"--trace", .text = &line->trace}, {"--dev", .flag = &line->dev},
+                   {"--verify", .flag = &line->verify})},
+        {"check", command_check, ARGUMENTS(config, set, plugins)},
+        {"plugins", command_plugins,
+         ARGUMENTS({"a plugin's name", .text = &line->operand}, plugins)},
+        {"new", command_new,
+         ARGUMENTS({"a name for the plugin", .is_needed = true, .text = &line->operand},
+                   {"--kind", .text = &line->kind})},
+        {"path", command_path,
+         ARGUMENTS(
+             {"one of headers, library and plugins", .is_needed = true, .text = &line->operand})},
+        {0},
+    };
+    const command *chosen = commands;
+    while (chosen->name && strcmp(words[0], chosen->name) != 0)
+        chosen++;
+    int status = EXIT_BAD_INPUT;
+    if (!chosen->name)
+        command_complain(
+            "\"%s\" is no command: begin with one such as run or new; see orrery --help", words[0]);
+    else if (arguments_read(chosen->name, help, chosen->arguments, words + 1, &status))
+        status = chosen->perform(line);
+    return status;
 }
 
 static int dispatch(int count, char **words, command_line *line)
@@ -182,10 +98,7 @@ static int dispatch(int count, char **words, command_line *line)
         return command_helper(words, "the packages libsqlite3-dev and libzstd-dev");
     if (strcmp(words[0], "token") == 0)
         return command_helper(words, "the package libsodium-dev");
-    for (const command *candidate = commands; candidate->name; candidate++)
-        if (strcmp(words[0], candidate->name) == 0)
-            return perform(candidate, count, words, line);
-    return MISUSE("\"%s\" is no command: begin with one such as run or new", words[0]);
+    return perform(words, line);
 }
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 /* orrery run */
 #include "command.h"
+#include "monotonic.h"
 #include "report.h"
 #include "status_line.h"
 #include "trace.h"
@@ -8,7 +9,6 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <time.h>
 
 #define STATUS_GAP_NS (200 * ORR_MILLISECOND)
 
@@ -27,23 +27,16 @@ typedef struct run {
 static const orr_clock *_Atomic running_clock;
 static _Atomic int64_t first_signal_ns;
 
-static int64_t now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * ORR_SECOND + now.tv_nsec;
-}
-
 /* The first signal ends the run after its frame. If that is stuck, a later one ends the process;
  * not one that follows at once, because supervisors often signal a process and then its group. */
 static void on_signal(int number)
 {
     const orr_clock *clock = running_clock;
     if (!first_signal_ns)
-        first_signal_ns = now_ns();
+        first_signal_ns = monotonic_ns();
     if (clock)
         clock->stop(clock);
-    if (now_ns() - first_signal_ns > ORR_SECOND) {
+    if (monotonic_ns() - first_signal_ns > ORR_SECOND) {
         signal(number, SIG_DFL);
         raise(number);
     }
@@ -80,9 +73,9 @@ static void on_tick(void *user, int64_t tick_ns)
 {
     run *r = user;
     histogram_add(&r->facts.ticks_ns, (uint64_t)tick_ns);
-    if (!r->status_stream || now_ns() < r->status_due_ns)
+    if (!r->status_stream || monotonic_ns() < r->status_due_ns)
         return;
-    r->status_due_ns = now_ns() + STATUS_GAP_NS;
+    r->status_due_ns = monotonic_ns() + STATUS_GAP_NS;
     rewind(r->status_stream);
     report_status(r->status_stream, &r->facts);
     fputc('\0', r->status_stream);
@@ -116,7 +109,7 @@ static orr_status start(run *r, const command_line *line, orr_kernel **kernel)
 
 static int run_frames(run *r, const command_line *line, orr_kernel *kernel)
 {
-    if (line->trace && !trace_open(&r->trace, line->trace, now_ns()))
+    if (line->trace && !trace_open(&r->trace, line->trace, monotonic_ns()))
         return EXIT_BAD_INPUT;
     if (r->status.is_live)
         r->status_stream = fmemopen(r->status_text, sizeof r->status_text - 1, "w");
