@@ -51,6 +51,13 @@ void *orr_arena_new(orr_arena *arena, size_t bytes)
     return memory ? memset(memory, 0, bytes) : NULL;
 }
 
+char *orr_arena_copy_text(orr_arena *arena, const char *text)
+{
+    const size_t bytes = strlen(text) + 1;
+    char *copy = orr_arena_take(arena, bytes, 1);
+    return copy ? memcpy(copy, text, bytes) : NULL;
+}
+
 char *orr_arena_print(orr_arena *arena, const char *format, ...)
 {
     va_list arguments;

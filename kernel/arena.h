@@ -16,6 +16,7 @@ void *orr_arena_take(orr_arena *arena, size_t bytes, size_t alignment);
 /* Cleared, and aligned for any standard type. */
 void *orr_arena_new(orr_arena *arena, size_t bytes);
 
+char *orr_arena_copy_text(orr_arena *arena, const char *text);
 char *orr_arena_print(orr_arena *arena, const char *format, ...) ORR_PRINTF(2);
 
 /* Keeps one chunk with room for all that was handed out, so a steady load allocates nothing. */

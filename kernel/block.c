@@ -235,7 +235,7 @@ static orr_status find_block(orr_instance *owner, const orr_block_info *info,
     if (store->count == ORR_MAX_BLOCKS)
         return ORR_FAIL(ORR_LIMIT, "there are more than %d blocks", ORR_MAX_BLOCKS);
     orr_stored_block *block = orr_arena_new(&kernel->arena, sizeof *block);
-    const char *name = orr_arena_print(&kernel->arena, "%s", info->name);
+    const char *name = orr_arena_copy_text(&kernel->arena, info->name);
     if (!block || !name)
         return ORR_NO_MEMORY;
     *block =

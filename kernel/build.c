@@ -11,7 +11,7 @@
 static orr_status fill(orr_build *build, const char *name, const char *path,
                        const orr_plugin *descriptor)
 {
-    if (!(build->path = orr_arena_print(&build->arena, "%s", path)))
+    if (!(build->path = orr_arena_copy_text(&build->arena, path)))
         return ORR_NO_MEMORY;
     if (!descriptor) {
         ORR_TRY(orr_image_open(&build->image, path, &descriptor));

@@ -57,7 +57,7 @@ static orr_status declare(orr_instance *owner, orr_named_callback fresh)
     if (!*place && table->count == ORR_MAX_CALLBACKS)
         return ORR_FAIL(ORR_LIMIT, "there are more than %d callbacks", ORR_MAX_CALLBACKS);
     const char *name =
-        *place ? (*place)->info.name : orr_arena_print(&kernel->arena, "%s", info->name);
+        *place ? (*place)->info.name : orr_arena_copy_text(&kernel->arena, info->name);
     orr_named_callback *callback =
         *place ? *place : orr_arena_new(&kernel->arena, sizeof *callback);
     if (!callback || !name)

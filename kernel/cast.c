@@ -35,9 +35,7 @@ static void show_member(const orr_member *member, orr_cast_visitor *visit, void 
 static orr_status show_section(const orr_config *config, const orr_plugin *plugin, orr_arena *arena,
                                orr_assignment_visitor *visit, void *user)
 {
-    ORR_EACH (const orr_config_entry, entry, config->entries) {
-        if (!entry->key[0] || strcmp(entry->section, plugin->name) != 0)
-            continue;
+    ORR_EACH_KEY (entry, config, plugin->name) {
         const orr_setting *setting = orr_setting_find(plugin->settings, entry->key);
         const char *value = setting && setting->kind == ORR_SETTING_PATH
                                 ? orr_config_path(arena, entry, entry->value)

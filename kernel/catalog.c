@@ -76,7 +76,7 @@ static orr_status list_directory(orr_catalog *catalog, const char *path, bool is
     while (*link)
         link = &(*link)->next;
     orr_directory *added = orr_arena_new(catalog->arena, sizeof *added);
-    if (!added || !(added->path = orr_arena_print(catalog->arena, "%s", path)))
+    if (!added || !(added->path = orr_arena_copy_text(catalog->arena, path)))
         return ORR_NO_MEMORY;
     added->is_bundled = is_bundled;
     *link = added;
@@ -112,8 +112,8 @@ orr_status orr_catalog_add_build(orr_catalog *catalog, orr_cast_member build)
     ORR_TRY(orr_name_check("a plugin", build.name));
     if (!build.path || !*build.path)
         return ORR_FAIL(ORR_INVALID, "plugin \"%s\" has no file", build.name);
-    const orr_candidate candidate = {.name = orr_arena_print(catalog->arena, "%s", build.name),
-                                     .path = orr_arena_print(catalog->arena, "%s", build.path),
+    const orr_candidate candidate = {.name = orr_arena_copy_text(catalog->arena, build.name),
+                                     .path = orr_arena_copy_text(catalog->arena, build.path),
                                      .is_faulty = build.is_faulty};
     return candidate.name && candidate.path ? add(catalog, candidate) : ORR_NO_MEMORY;
 }
@@ -148,8 +148,8 @@ orr_status orr_catalog_copy(orr_catalog *to, const orr_catalog *from)
         ORR_TRY(list_directory(to, directory->path, directory->is_bundled));
     ORR_EACH (const orr_candidate, candidate, from->first) {
         orr_candidate copy = *candidate;
-        copy.name = orr_arena_print(to->arena, "%s", candidate->name);
-        copy.path = orr_arena_print(to->arena, "%s", candidate->path);
+        copy.name = orr_arena_copy_text(to->arena, candidate->name);
+        copy.path = orr_arena_copy_text(to->arena, candidate->path);
         ORR_TRY(copy.name && copy.path ? add(to, copy) : ORR_NO_MEMORY);
     }
     return ORR_OK;

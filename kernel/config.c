@@ -122,7 +122,7 @@ static orr_status take_line(parser *p, const char *section, const char *key)
                      (orr_config_entry){
                          .section = fold(config, section, strlen(section)),
                          .key = fold(config, key, strlen(key)),
-                         .value = orr_arena_print(config->arena, "%s", value),
+                         .value = orr_arena_copy_text(config->arena, value),
                          .place = orr_arena_print(config->arena, "%s:%u", p->path, p->line_number),
                          .directory = p->directory,
                          .line = p->line_number,
@@ -170,7 +170,7 @@ orr_status orr_config_parse(orr_config *config, const char *path, char *text)
     const char *slash = strrchr(path, '/');
     parser p = {.config = config, .path = path};
     p.directory = orr_arena_print(config->arena, "%.*s", slash ? (int)(slash - path) + 1 : 0, path);
-    config->path = orr_arena_print(config->arena, "%s", path);
+    config->path = orr_arena_copy_text(config->arena, path);
     if (!p.directory || !config->path)
         return ORR_NO_MEMORY;
     p.unread = text;
@@ -214,7 +214,7 @@ orr_status orr_config_set(orr_config *config, const char *assignment, const char
     if (orr_text_blanks(assignment) >= dot || key_at >= equals || !assignment[equals])
         return ORR_FAIL(ORR_INVALID, "%s %.80s: expected SECTION.KEY=VALUE, as in hob.count=10",
                         origin, assignment);
-    char *value = orr_arena_print(config->arena, "%s", assignment + equals + 1);
+    char *value = orr_arena_copy_text(config->arena, assignment + equals + 1);
     const orr_config_entry fresh = {
         .section = fold(config, assignment, dot),
         .key = fold(config, assignment + dot + 1, equals - dot - 1),
@@ -237,7 +237,7 @@ static orr_status copy_entry(orr_config *config, const orr_config_entry *entry,
     const char **texts[] = {&copy->section, &copy->key,       &copy->value,
                             &copy->place,   &copy->directory, &copy->overruled};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
-        if (*texts[i] && !(*texts[i] = orr_arena_print(config->arena, "%s", *texts[i])))
+        if (*texts[i] && !(*texts[i] = orr_arena_copy_text(config->arena, *texts[i])))
             return ORR_NO_MEMORY;
     copy->next = *link;
     *link = copy;
@@ -261,14 +261,19 @@ void orr_config_remove(orr_config *config, const char *section, const char *key)
     }
 }
 
+const orr_config_entry *orr_config_next_key(const orr_config_entry *from, const char *section)
+{
+    while (from && !(from->key[0] && strcmp(from->section, section) == 0))
+        from = from->next;
+    return from;
+}
+
 orr_status orr_config_take_section(orr_config *to, const char *section, const orr_config *from)
 {
-    ORR_EACH (const orr_config_entry, entry, to->entries)
-        if (entry->key[0] && strcmp(entry->section, section) == 0)
-            orr_config_remove(to, section, entry->key);
-    ORR_EACH (const orr_config_entry, entry, from->entries)
-        if (entry->key[0] && strcmp(entry->section, section) == 0)
-            ORR_TRY(orr_config_add(to, entry));
+    ORR_EACH_KEY (entry, to, section)
+        orr_config_remove(to, section, entry->key);
+    ORR_EACH_KEY (entry, from, section)
+        ORR_TRY(orr_config_add(to, entry));
     return ORR_OK;
 }
 
@@ -279,7 +284,7 @@ orr_status orr_config_copy(orr_config *to, const orr_config *from)
         ORR_TRY(copy_entry(to, entry, end));
         end = &(*end)->next;
     }
-    to->path = from->path ? orr_arena_print(to->arena, "%s", from->path) : NULL;
+    to->path = from->path ? orr_arena_copy_text(to->arena, from->path) : NULL;
     return from->path && !to->path ? ORR_NO_MEMORY : ORR_OK;
 }
 

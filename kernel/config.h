@@ -26,6 +26,13 @@ typedef struct orr_config {
 
 #define ORR_SWITCHES "plugins" /* the section */
 
+/* The first entry from `from` on that is a key of that section; or null. */
+const orr_config_entry *orr_config_next_key(const orr_config_entry *from, const char *section);
+
+#define ORR_EACH_KEY(entry, config, section)                                                       \
+    for (const orr_config_entry *entry = (config)->entries;                                        \
+         ((entry) = orr_config_next_key(entry, section)); (entry) = (entry)->next)
+
 orr_status orr_config_read(orr_config *config, const char *path);
 
 /* The same for a text that has been read from there, which it may change. */

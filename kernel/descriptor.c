@@ -109,9 +109,9 @@ orr_status orr_descriptor_copy(orr_arena *arena, const orr_plugin *given, orr_pl
         copy->every = 1;
     if (copy->scope < copy->lifetime)
         copy->scope = copy->lifetime;
-    copy->name = orr_arena_print(arena, "%s", copy->name);
-    copy->version = orr_arena_print(arena, "%s", copy->version ? copy->version : "");
-    copy->help = orr_arena_print(arena, "%s", copy->help ? copy->help : "");
+    copy->name = orr_arena_copy_text(arena, copy->name);
+    copy->version = orr_arena_copy_text(arena, copy->version ? copy->version : "");
+    copy->help = orr_arena_copy_text(arena, copy->help ? copy->help : "");
     return copy->name && copy->version && copy->help ? ORR_OK : ORR_NO_MEMORY;
 }
 

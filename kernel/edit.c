@@ -53,12 +53,10 @@ static orr_status compare_key(orr_change *change, const orr_plugin *plugin, cons
 static orr_status compare_section(orr_change *change, const orr_plugin *plugin, bool *differs)
 {
     const orr_config *base = &change->base->config;
-    ORR_EACH (const orr_config_entry, old, base->entries)
-        if (old->key[0] && strcmp(old->section, plugin->name) == 0)
-            ORR_TRY(compare_key(change, plugin, old->key, differs));
-    ORR_EACH (const orr_config_entry, entry, change->roster->config.entries)
-        if (entry->key[0] && strcmp(entry->section, plugin->name) == 0 &&
-            !orr_config_find(base, entry->section, entry->key))
+    ORR_EACH_KEY (old, base, plugin->name)
+        ORR_TRY(compare_key(change, plugin, old->key, differs));
+    ORR_EACH_KEY (entry, &change->roster->config, plugin->name)
+        if (!orr_config_find(base, entry->section, entry->key))
             ORR_TRY(compare_key(change, plugin, entry->key, differs));
     return ORR_OK;
 }

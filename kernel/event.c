@@ -80,7 +80,7 @@ static orr_status channel_for(orr_kernel *kernel, const char *name, orr_channel 
     if ((*found = find_channel(kernel, name)))
         return ORR_OK;
     orr_channel *channel = orr_arena_new(&kernel->arena, sizeof *channel);
-    if (!channel || !(channel->name = orr_arena_print(&kernel->arena, "%s", name)))
+    if (!channel || !(channel->name = orr_arena_copy_text(&kernel->arena, name)))
         return ORR_NO_MEMORY;
     channel->next = kernel->events.channels;
     *found = kernel->events.channels = channel;

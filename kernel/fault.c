@@ -16,10 +16,10 @@ bool orr_fault_recovers(const orr_kernel *kernel)
 
 orr_instance *orr_fault_plugin_at(const orr_kernel *kernel, const void *address)
 {
-    for (uint32_t i = 0; i < kernel->instance_count; i++) {
-        const orr_member *member = kernel->instances[i]->member;
+    ORR_EACH_LOADED (instance, kernel) {
+        const orr_member *member = instance->member;
         if (member && orr_image_holds(&member->builds[0].build->image, address))
-            return kernel->instances[i];
+            return instance;
     }
     return NULL;
 }

@@ -89,8 +89,8 @@ orr_status orr_frame_take_commit(orr_kernel *kernel, const orr_named_callback *c
 void orr_frame_plan(orr_kernel *kernel)
 {
     kernel->frames.has_sparse = false;
-    for (uint32_t i = 0; i < kernel->instance_count; i++)
-        kernel->frames.has_sparse |= kernel->instances[i]->plugin.every > 1;
+    ORR_EACH_LOADED (instance, kernel)
+        kernel->frames.has_sparse |= instance->plugin.every > 1;
     for (orr_phase phase = ORR_PHASE_BEGINNING; phase < ORR_PHASE_COUNT; phase++) {
         orr_phase_plan *plan = &kernel->frames.phases[phase];
         plan->turn_count = 0;
@@ -172,8 +172,7 @@ static inline orr_status run_phase(orr_kernel *kernel, orr_phase phase)
 /* A plugin that skips frames is owed their time, until the end of the frame in which it runs. */
 static void update_owed_time(orr_kernel *kernel, bool frame_ends)
 {
-    for (uint32_t i = 0; i < kernel->instance_count; i++) {
-        orr_instance *instance = kernel->instances[i];
+    ORR_EACH_LOADED (instance, kernel) {
         if (instance->plugin.every == 1 || !is_in_running_scope(instance))
             continue;
         if (!frame_ends)

@@ -81,7 +81,7 @@ static orr_status find_hook(orr_kernel *kernel, const char *key, orr_keyed_hook 
     ORR_TRY(check_new_key(kernel, key));
     if (kernel->hooks.count == ORR_MAX_HOOKS)
         return ORR_FAIL(ORR_LIMIT, "there are more than %d hooks", ORR_MAX_HOOKS);
-    const char *copy = orr_arena_print(&kernel->arena, "%s", key);
+    const char *copy = orr_arena_copy_text(&kernel->arena, key);
     *found = orr_arena_new(&kernel->arena, sizeof **found);
     if (!copy || !*found)
         return ORR_NO_MEMORY;

@@ -214,9 +214,9 @@ orr_status orr_instance_tell_restored(orr_instance *instance)
 
 orr_instance *orr_instance_find(const orr_kernel *kernel, const char *name)
 {
-    for (uint32_t i = 0; i < kernel->instance_count; i++)
-        if (strcmp(kernel->instances[i]->name, name) == 0)
-            return kernel->instances[i];
+    ORR_EACH_LOADED (instance, kernel)
+        if (strcmp(instance->name, name) == 0)
+            return instance;
     return NULL;
 }
 

@@ -118,7 +118,7 @@ static orr_status find_or_make(orr_instance *owner, const char *name, const orr_
     if (count == ORR_MAX_KEPT_TYPES)
         return ORR_FAIL(ORR_LIMIT, "more than %d types are kept", ORR_MAX_KEPT_TYPES);
     orr_kept_type *made = orr_arena_new(&kernel->arena, sizeof *made);
-    if (!made || !(made->type.name = orr_arena_print(&kernel->arena, "%s", name)))
+    if (!made || !(made->type.name = orr_arena_copy_text(&kernel->arena, name)))
         return ORR_NO_MEMORY;
     made->claim.owner = owner;
     set_layout(made, layout);
@@ -166,7 +166,7 @@ static orr_status bind(orr_instance *consumer, orr_kept_type *kept, orr_field wa
         }
     }
     if (!shared) {
-        wanted.name = orr_arena_print(arena, "%s", wanted.name);
+        wanted.name = orr_arena_copy_text(arena, wanted.name);
         if (!wanted.name || !(shared = orr_arena_new(arena, sizeof *shared)))
             return ORR_NO_MEMORY;
         *shared = wanted;

@@ -113,7 +113,7 @@ static orr_status add_plugin_dirs(orr_roster *roster)
     const orr_config_entry *entry = orr_config_find(&roster->config, "kernel", "plugin_dirs");
     if (!entry)
         return ORR_OK;
-    char *rest = orr_arena_print(&roster->arena, "%s", entry->value);
+    char *rest = orr_arena_copy_text(&roster->arena, entry->value);
     if (!rest)
         return ORR_NO_MEMORY;
     while (rest) {
@@ -169,8 +169,7 @@ static orr_status start(orr_kernel *kernel, const void *save, size_t bytes)
 
     orr_scope innermost = ORR_SCOPE_LEVEL;
     bool has_work = false;
-    for (uint32_t i = 0; i < kernel->instance_count; i++) {
-        const orr_instance *instance = kernel->instances[i];
+    ORR_EACH_LOADED (instance, kernel) {
         has_work |= !orr_instance_is_observer(instance);
         if (instance->plugin.flags & ORR_PLUGIN_OPENS_SCOPES)
             innermost = ORR_SCOPE_PERSISTENT;
@@ -229,8 +228,8 @@ static void stop(orr_kernel *kernel)
     kernel->stage = ORR_KERNEL_BROKEN;
     kernel->frame.phase = ORR_PHASE_IDLE;
     orr_scope_close(kernel, ORR_SCOPE_PERSISTENT);
-    for (uint32_t i = kernel->instance_count; i-- > 0;)
-        orr_instance_detach(kernel->instances[i]);
+    ORR_EACH_LOADED_BACKWARDS (instance, kernel)
+        orr_instance_detach(instance);
     orr_guard_leave(before);
     orr_error_restore(&saved);
 }

@@ -79,6 +79,17 @@ struct orr_kernel {
 /* Walks a linked list. */
 #define ORR_EACH(type, item, first) for (type *item = (first); item; (item) = (item)->next)
 
+/* Walks the loaded plugins, in the order in which they start; and in that in which they stop. */
+#define ORR_EACH_LOADED(instance, kernel)                                                          \
+    for (orr_instance *const *instance##_at = (kernel)->instances, *instance = NULL;               \
+         instance##_at < (kernel)->instances + (kernel)->instance_count &&                         \
+         ((instance) = *instance##_at);                                                            \
+         instance##_at++)
+#define ORR_EACH_LOADED_BACKWARDS(instance, kernel)                                                \
+    for (orr_instance *const *instance##_at = (kernel)->instances + (kernel)->instance_count,      \
+                             *instance = NULL;                                                     \
+         instance##_at > (kernel)->instances && ((instance) = *--instance##_at);)
+
 static inline orr_kernel *orr_kernel_of(orr_context *orr)
 {
     return orr_instance_of(orr)->kernel;

@@ -203,8 +203,7 @@ static orr_status bring_up(orr_kernel *kernel)
 /* Their scopes may be closed in the save, and are in any case others. */
 static void take_down_observers(orr_kernel *kernel)
 {
-    for (uint32_t i = kernel->instance_count; i-- > 0;) {
-        orr_instance *instance = kernel->instances[i];
+    ORR_EACH_LOADED_BACKWARDS (instance, kernel) {
         if (!orr_instance_is_observer(instance))
             continue;
         orr_instance_leave_world(instance);

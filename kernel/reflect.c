@@ -34,8 +34,8 @@ static orr_status visit_plugins(const orr_reflect *reflect, orr_plugin_visitor *
 {
     orr_kernel *kernel = NULL;
     ORR_TRY(reach(reflect, &kernel));
-    for (uint32_t i = 0; i < kernel->instance_count; i++)
-        orr_reflect_show(kernel->instances[i], visit, user);
+    ORR_EACH_LOADED (instance, kernel)
+        orr_reflect_show(instance, visit, user);
     return ORR_OK;
 }
 

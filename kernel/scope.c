@@ -15,8 +15,7 @@ static void settle(orr_kernel *kernel)
 static orr_status bring_up(orr_kernel *kernel, orr_scope scope)
 {
     ORR_TRY(orr_block_open_scope(kernel, scope));
-    for (uint32_t i = 0; i < kernel->instance_count; i++) {
-        orr_instance *instance = kernel->instances[i];
+    ORR_EACH_LOADED (instance, kernel) {
         if (instance->plugin.lifetime == scope)
             ORR_TRY(orr_instance_start(instance));
         if (instance->plugin.scope == scope)
@@ -32,8 +31,7 @@ static void take_down(orr_kernel *kernel, orr_scope scope)
     for (uint32_t i = kernel->instance_count; scope == ORR_SCOPE_WORLD && i-- > 0;)
         orr_instance_leave_world(kernel->instances[i]);
     orr_absence_close_scope(kernel, scope);
-    for (uint32_t i = kernel->instance_count; i-- > 0;) {
-        orr_instance *instance = kernel->instances[i];
+    ORR_EACH_LOADED_BACKWARDS (instance, kernel) {
         if (instance->plugin.scope == scope)
             orr_instance_leave(instance);
         if (instance->plugin.lifetime == scope)
@@ -129,8 +127,7 @@ static orr_status close_scope(const orr_scopes *scopes, orr_scope scope)
     orr_kernel *kernel = orr_kernel_of(scopes->slot.provider);
     ORR_TRY(check_change(kernel, scope));
     /* A plugin whose code is on the stack would return to find its state gone. */
-    for (uint32_t i = 0; i < kernel->instance_count; i++) {
-        const orr_instance *instance = kernel->instances[i];
+    ORR_EACH_LOADED (instance, kernel) {
         const bool is_calling = instance->open_calls || &instance->context == scopes->slot.caller;
         if (is_calling && instance->plugin.lifetime >= scope)
             return ORR_FAIL(ORR_INVALID,

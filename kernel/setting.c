@@ -99,9 +99,9 @@ static orr_status read_entry(const section *s, const orr_setting *setting,
 {
     *value = (orr_entry){
         .size = sizeof *value,
-        .key = orr_arena_print(s->arena, "%s", entry->key),
+        .key = orr_arena_copy_text(s->arena, entry->key),
         .text = setting->kind == ORR_SETTING_PATH ? orr_config_path(s->arena, entry, entry->value)
-                                                  : orr_arena_print(s->arena, "%s", entry->value),
+                                                  : orr_arena_copy_text(s->arena, entry->value),
     };
     if (!value->key || !value->text)
         return ORR_NO_MEMORY;
@@ -121,25 +121,19 @@ static int compare_entries(const void *a, const void *b)
     return strcmp(((const orr_entry *)a)->name, ((const orr_entry *)b)->name);
 }
 
-static bool sets(const orr_config_entry *entry, const orr_plugin *plugin,
-                 const orr_setting *setting)
-{
-    return strcmp(entry->section, plugin->name) == 0 && has_key(setting, entry->key);
-}
-
 /* Sorted, so that the order of lines in a file changes no result. */
 static orr_status apply_family(const section *s, const orr_setting *setting)
 {
     size_t count = 0;
-    ORR_EACH (const orr_config_entry, entry, s->config->entries)
-        count += sets(entry, s->plugin, setting);
+    ORR_EACH_KEY (entry, s->config, s->plugin->name)
+        count += has_key(setting, entry->key);
     orr_entry *table = orr_arena_new(s->arena, (count + 1) * sizeof *table);
     if (!table)
         return ORR_NO_MEMORY;
 
     orr_entry *next = table;
-    ORR_EACH (const orr_config_entry, entry, s->config->entries)
-        if (sets(entry, s->plugin, setting))
+    ORR_EACH_KEY (entry, s->config, s->plugin->name)
+        if (has_key(setting, entry->key))
             ORR_TRY(read_entry(s, setting, entry, next++));
     qsort(table, count, sizeof *table, compare_entries);
     *(const orr_entry **)(void *)((char *)s->self + setting->self_offset) = table;
@@ -203,9 +197,8 @@ orr_status orr_setting_apply(const orr_config *config, orr_arena *arena, orr_plu
     const section s = {config, arena, plugin, self};
     ORR_EACH_ENTRY (orr_setting, setting, plugin->settings)
         ORR_TRY(setting->is_family ? apply_family(&s, setting) : apply_default(&s, setting));
-    ORR_EACH (const orr_config_entry, entry, config->entries)
-        if (entry->key[0] && strcmp(entry->section, plugin->name) == 0)
-            ORR_TRY(apply_entry(&s, entry));
+    ORR_EACH_KEY (entry, config, plugin->name)
+        ORR_TRY(apply_entry(&s, entry));
     return ORR_OK;
 }
 
@@ -213,8 +206,8 @@ static void show_key(const orr_config *config, const orr_plugin *plugin, const o
                      const char *initial, orr_setting_visitor *visit, void *user)
 {
     orr_setting_view view = {sizeof view, setting->name, initial ? initial : "", NULL, setting};
-    ORR_EACH (const orr_config_entry, entry, config->entries) {
-        if (sets(entry, plugin, setting)) {
+    ORR_EACH_KEY (entry, config, plugin->name) {
+        if (has_key(setting, entry->key)) {
             view = (orr_setting_view){sizeof view, entry->key, entry->value, entry->place, setting};
             visit(user, &view);
         }

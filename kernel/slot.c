@@ -71,9 +71,9 @@ static orr_instance *find_provider(orr_kernel *kernel, const char *id)
 {
     if (orr_descriptor_provided(&kernel->host.plugin, id))
         return &kernel->host;
-    for (uint32_t i = 0; i < kernel->instance_count; i++)
-        if (orr_descriptor_provided(&kernel->instances[i]->plugin, id))
-            return kernel->instances[i];
+    ORR_EACH_LOADED (instance, kernel)
+        if (orr_descriptor_provided(&instance->plugin, id))
+            return instance;
     return NULL;
 }
 
@@ -130,7 +130,7 @@ const void *orr_slot_lookup(orr_context *orr, const char *id, size_t bytes)
             return &link->slot;
 
     orr_slot_link *link = orr_arena_new(&kernel->arena, offsetof(orr_slot_link, slot) + bytes);
-    if (!link || !(link->id = orr_arena_print(&kernel->arena, "%s", id)))
+    if (!link || !(link->id = orr_arena_copy_text(&kernel->arena, id)))
         return NULL;
     link->slot = (orr_slot){.size = (uint32_t)bytes, .caller = orr};
     fill(link, find_provider(kernel, id));

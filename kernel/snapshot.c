@@ -93,8 +93,8 @@ static orr_status tell_restored(void *instance)
 /* The state is back, whatever a plugin makes of that. */
 void orr_snapshot_tell_restored(orr_kernel *kernel)
 {
-    for (uint32_t i = 0; i < kernel->instance_count; i++)
-        if (orr_fault_try_alone(kernel, tell_restored, kernel->instances[i]) != ORR_OK)
+    ORR_EACH_LOADED (instance, kernel)
+        if (orr_fault_try_alone(kernel, tell_restored, instance) != ORR_OK)
             orr_log_failure(kernel);
 }
 

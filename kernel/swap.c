@@ -126,12 +126,12 @@ static orr_status seat(orr_kernel *kernel, orr_roster *roster)
 /* All declare before any attaches, so that each finds the events and callbacks of the rest. */
 static orr_status install(orr_kernel *kernel)
 {
-    for (uint32_t i = 0; i < kernel->instance_count; i++)
-        if (kernel->instances[i]->member->renews)
-            ORR_TRY(try_step(declare, kernel->instances[i]));
-    for (uint32_t i = 0; i < kernel->instance_count; i++)
-        if (kernel->instances[i]->member->renews)
-            ORR_TRY(try_sealed(attach, kernel->instances[i]));
+    ORR_EACH_LOADED (instance, kernel)
+        if (instance->member->renews)
+            ORR_TRY(try_step(declare, instance));
+    ORR_EACH_LOADED (instance, kernel)
+        if (instance->member->renews)
+            ORR_TRY(try_sealed(attach, instance));
     return ORR_OK;
 }
 
@@ -162,8 +162,7 @@ static bool is_to_pause(const orr_instance *instance)
 
 static void set_paused(const orr_kernel *kernel, bool from_roster)
 {
-    for (uint32_t i = 0; i < kernel->instance_count; i++) {
-        orr_instance *instance = kernel->instances[i];
+    ORR_EACH_LOADED (instance, kernel) {
         const bool paused = from_roster && is_to_pause(instance);
         if (instance->paused != paused) {
             instance->paused = paused;
@@ -175,8 +174,8 @@ static void set_paused(const orr_kernel *kernel, bool from_roster)
 /* Clears away what nobody has claimed again. */
 static void settle(orr_kernel *kernel, bool is_undone)
 {
-    for (uint32_t i = 0; i < kernel->instance_count; i++)
-        kernel->instances[i]->absence.is_kept = false;
+    ORR_EACH_LOADED (instance, kernel)
+        instance->absence.is_kept = false;
     set_paused(kernel, true);
     orr_kept_conclude(kernel, is_undone);
     orr_block_settle(kernel);
@@ -207,8 +206,7 @@ static orr_status look_ahead(const orr_change *change, bool *starts_or_stops)
 {
     const orr_kernel *kernel = change->kernel;
     *starts_or_stops = kernel->instance_count != change->roster->members.count;
-    for (uint32_t i = 0; i < kernel->instance_count; i++) {
-        const orr_instance *instance = kernel->instances[i];
+    ORR_EACH_LOADED (instance, kernel) {
         const orr_member *member = orr_roster_find(change->roster, instance->name);
         *starts_or_stops |= !member || (instance->paused && !member->is_paused) ||
                             member->plugin.lifetime != instance->plugin.lifetime;
@@ -226,9 +224,9 @@ static orr_status go_forward(orr_change *change, bool starts_or_stops)
     for (uint32_t i = kernel->instance_count; starts_or_stops && !change->is_dry_run && i-- > 0;)
         if (!orr_roster_find(change->roster, kernel->instances[i]->name))
             ORR_TRY(try_step(wind_down, kernel->instances[i]));
-    for (uint32_t i = kernel->instance_count; i-- > 0;)
-        if (is_replaced(kernel->instances[i], change))
-            dismiss(kernel->instances[i]);
+    ORR_EACH_LOADED_BACKWARDS (instance, kernel)
+        if (is_replaced(instance, change))
+            dismiss(instance);
     orr_post_stamp(kernel);
 
     ORR_TRY(seat(kernel, change->roster));
@@ -240,10 +238,10 @@ static orr_status go_forward(orr_change *change, bool starts_or_stops)
     set_paused(kernel, true);
     if (!starts_or_stops || change->is_dry_run)
         return ORR_OK;
-    for (uint32_t i = 0; i < kernel->instance_count; i++)
-        orr_absence_return(kernel->instances[i]);
-    for (uint32_t i = 0; i < kernel->instance_count; i++)
-        ORR_TRY(try_step(orr_instance_catch_up, kernel->instances[i]));
+    ORR_EACH_LOADED (instance, kernel)
+        orr_absence_return(instance);
+    ORR_EACH_LOADED (instance, kernel)
+        ORR_TRY(try_step(orr_instance_catch_up, instance));
     return verify(change);
 }
 
@@ -251,8 +249,7 @@ static orr_status go_forward(orr_change *change, bool starts_or_stops)
 static void start_again(orr_change *change)
 {
     orr_kernel *kernel = change->kernel;
-    for (uint32_t i = 0; i < kernel->instance_count; i++) {
-        orr_instance *instance = kernel->instances[i];
+    ORR_EACH_LOADED (instance, kernel) {
         if (orr_roster_find(change->roster, instance->name) || instance->life.running)
             continue;
         if (orr_block_restart(instance) != ORR_OK ||
@@ -279,14 +276,14 @@ static void go_back(orr_change *change, uint64_t since)
         orr_buffer_swap(&kernel->posts.deferred, &change->deferred);
     seat(kernel, change->base); /* its instances all exist, so this cannot fail */
     set_paused(kernel, false);
-    for (uint32_t i = kernel->instance_count; i-- > 0;)
-        if (!kernel->instances[i]->attached && kernel->instances[i]->partings)
-            dismiss(kernel->instances[i]); /* it would not attach after an earlier change */
-    for (uint32_t i = 0; i < kernel->instance_count; i++)
-        if (!kernel->instances[i]->attached && try_step(declare, kernel->instances[i]) != ORR_OK)
+    ORR_EACH_LOADED_BACKWARDS (instance, kernel)
+        if (!instance->attached && instance->partings)
+            dismiss(instance); /* it would not attach after an earlier change */
+    ORR_EACH_LOADED (instance, kernel)
+        if (!instance->attached && try_step(declare, instance) != ORR_OK)
             orr_log_failure(kernel);
-    for (uint32_t i = 0; i < kernel->instance_count; i++)
-        if (!kernel->instances[i]->attached && try_sealed(attach, kernel->instances[i]) != ORR_OK)
+    ORR_EACH_LOADED (instance, kernel)
+        if (!instance->attached && try_sealed(attach, instance) != ORR_OK)
             orr_log_write(&kernel->host.context, ORR_LOG_ERROR,
                           "%s; it is paused until a new build arrives", orr_last_error());
     orr_event_verify(kernel);

@@ -102,9 +102,9 @@ static orr_status adopt_field(orr_arena *arena, orr_field *field, uint32_t rules
     } else {
         field->type = NULL;
     }
-    field->name = orr_arena_print(arena, "%s", field->name);
-    field->help = orr_arena_print(arena, "%s", field->help ? field->help : "");
-    field->was = orr_arena_print(arena, "%s", field->was ? field->was : "");
+    field->name = orr_arena_copy_text(arena, field->name);
+    field->help = orr_arena_copy_text(arena, field->help ? field->help : "");
+    field->was = orr_arena_copy_text(arena, field->was ? field->was : "");
     if (!field->name || !field->help || !field->was)
         return ORR_NO_MEMORY;
 
@@ -202,7 +202,7 @@ static orr_status copy_type(orr_arena *arena, const orr_type *type, uint32_t rul
     orr_table_copy_entry(&made->type, sizeof made->type, type);
     made->alignment = 1;
     ORR_TRY(orr_name_check_key("a type", made->type.name));
-    made->type.name = orr_arena_print(arena, "%s", made->type.name);
+    made->type.name = orr_arena_copy_text(arena, made->type.name);
     if (!made->type.name)
         return ORR_NO_MEMORY;
     if (made->type.row_bytes == 0 || made->type.row_bytes > ORR_MAX_ROW_BYTES)
@@ -320,7 +320,7 @@ orr_status orr_type_extend(orr_kernel *kernel, const orr_type *declared, orr_fie
     memcpy(fields, declared->fields, own * sizeof *fields);
     arrays[0] = extended.arrays[0];
     for (size_t i = 0; i < count; i++) {
-        if (!(retired[i].name = orr_arena_print(&kernel->arena, "%s", retired[i].name)))
+        if (!(retired[i].name = orr_arena_copy_text(&kernel->arena, retired[i].name)))
             return ORR_NO_MEMORY;
         fields[own + i] = arrays[1 + i] = retired[i];
     }
