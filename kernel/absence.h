@@ -14,6 +14,12 @@ static inline bool orr_is_absent(const orr_instance *instance)
 /* Its life, less the steps that were in scopes which have closed since. */
 orr_life orr_absence_life(const orr_instance *instance);
 
+/* Of any plugin, absent or not. */
+static inline orr_life orr_life_of(const orr_instance *instance)
+{
+    return orr_is_absent(instance) ? orr_absence_life(instance) : instance->life;
+}
+
 /* Stops those that live with the scope, so that providers drop what they hold for them. */
 void orr_absence_close_scope(orr_kernel *kernel, orr_scope scope);
 

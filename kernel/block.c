@@ -178,7 +178,7 @@ static orr_scope scope_in_force(const orr_instance *owner, const orr_block_info 
 /* Checks a block's description, and replaces its type with the kernel's copy. */
 static orr_status adopt_info(const orr_instance *owner, orr_block_info *info, orr_kept_type **kept)
 {
-    const bool is_hashed = info->state_class <= ORR_CLASS_DERIVED;
+    const bool is_hashed = orr_class_is_hashed(info->state_class);
     if (info->state_class > ORR_CLASS_LOCAL || info->scope > ORR_SCOPE_LEVEL ||
         info->layout > ORR_LAYOUT_SINGLE)
         return ORR_FAIL(ORR_INVALID, "there is no such class, scope or layout");
@@ -355,7 +355,7 @@ orr_status orr_block_may_write(orr_context *orr, orr_class state_class)
     const orr_kernel *kernel = orr_kernel_of(orr);
     ORR_TRY(orr_kernel_check_thread(kernel, "change state"));
     const orr_phase phase = kernel->frame.phase;
-    if (state_class > ORR_CLASS_DERIVED)
+    if (!orr_class_is_hashed(state_class))
         return ORR_OK;
     ORR_TRY(orr_kernel_check_not_observing(kernel));
     const bool is_derived_turn = state_class == ORR_CLASS_DERIVED &&

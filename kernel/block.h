@@ -41,7 +41,7 @@ typedef struct orr_block_store {
 
 static inline bool orr_block_is_hashed(const orr_stored_block *block)
 {
-    return block->rows.info.state_class <= ORR_CLASS_DERIVED && !block->is_retired;
+    return orr_class_is_hashed(block->rows.info.state_class) && !block->is_retired;
 }
 
 /* Makes the block, or takes it over from the plugin's last build. */

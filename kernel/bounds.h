@@ -42,6 +42,11 @@ enum {
 #define ORR_MIN_INTERVAL_NS INT64_C(10000)
 #define ORR_MAX_INTERVAL_NS (3600 * ORR_SECOND)
 
+static inline bool orr_is_interval(int64_t time_ns)
+{
+    return time_ns >= ORR_MIN_INTERVAL_NS && time_ns <= ORR_MAX_INTERVAL_NS;
+}
+
 #define ORR_PHASE_COUNT 6
 #define ORR_SCOPE_COUNT 4
 

@@ -30,6 +30,15 @@ orr_status orr_buffer_append(orr_buffer *buffer, const void *from, size_t bytes)
     return room ? ORR_OK : ORR_NO_MEMORY;
 }
 
+orr_status orr_buffer_pad(orr_buffer *buffer, size_t total_bytes)
+{
+    const size_t lacking = total_bytes - buffer->used;
+    void *room = orr_buffer_extend(buffer, lacking);
+    if (room)
+        memset(room, 0, lacking);
+    return room ? ORR_OK : ORR_NO_MEMORY;
+}
+
 void orr_buffer_swap(orr_buffer *a, orr_buffer *b)
 {
     const orr_buffer held = *a;

@@ -15,6 +15,9 @@ void *orr_buffer_extend(orr_buffer *buffer, size_t bytes);
 
 orr_status orr_buffer_append(orr_buffer *buffer, const void *from, size_t bytes);
 
+/* Adds zeroes until it has that many. */
+orr_status orr_buffer_pad(orr_buffer *buffer, size_t total_bytes);
+
 void orr_buffer_swap(orr_buffer *a, orr_buffer *b);
 void orr_buffer_free(orr_buffer *buffer);
 

@@ -2,6 +2,7 @@
 
 #include "kernel.h"
 #include "schedule.h"
+#include "table.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -169,7 +170,7 @@ static orr_status fail_run(const orr_clock *clock, const char *why)
 static orr_status set_interval(const orr_clock *clock, int64_t interval_ns)
 {
     ORR_TRY(orr_frame_check_change(orr_kernel_of(clock->slot.provider), "set the interval"));
-    if (interval_ns < ORR_MIN_INTERVAL_NS || interval_ns > ORR_MAX_INTERVAL_NS)
+    if (!orr_is_interval(interval_ns))
         return ORR_FAIL(ORR_INVALID, "an interval is from 10us to 1h, not %" PRId64 "ns",
                         interval_ns);
     ticker_of(clock)->interval_ns = interval_ns;
@@ -189,15 +190,12 @@ static orr_status get_state(const orr_clock *clock, orr_clock_state *state)
 {
     ORR_TRY(orr_kernel_check_thread(orr_kernel_of(clock->slot.provider), "read the clock"));
     const orr_ticker *ticker = ticker_of(clock);
-    if (state->size < sizeof state->size)
-        return ORR_FAIL(ORR_INVALID, "set the size of the orr_clock_state before the call");
-    const orr_clock_state now = {.size = state->size,
+    const orr_clock_state now = {.size = sizeof now,
                                  .is_paused = atomic_load(&ticker->paused),
                                  .interval_ns = ticker->interval_ns,
                                  .dropped_ticks = ticker->dropped_ticks,
                                  .speed = ticker->speed};
-    memcpy(state, &now, now.size < sizeof now ? now.size : sizeof now);
-    return ORR_OK;
+    return orr_table_answer(state, &now, sizeof now, "orr_clock_state");
 }
 
 static orr_status nudge(const orr_clock *clock)

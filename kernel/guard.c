@@ -121,7 +121,7 @@ void *orr_guard_map(const orr_guard *guard, orr_class state_class, size_t *bytes
     *bytes = orr_round_up(*bytes, is_large ? HUGE_PAGE : (size_t)sysconf(_SC_PAGESIZE));
     void *memory = is_large ? map_huge_pages(*bytes) : map_pages(*bytes);
     const bool needs_key =
-        guard && guard->mode == ORR_GUARD_KEYS && state_class <= ORR_CLASS_DERIVED;
+        guard && guard->mode == ORR_GUARD_KEYS && orr_class_is_hashed(state_class);
     if (memory && needs_key &&
         pkey_mprotect(memory, *bytes, PROT_READ | PROT_WRITE, keys[state_class]) != 0) {
         munmap(memory, *bytes);

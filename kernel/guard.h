@@ -12,6 +12,11 @@ typedef enum orr_guard_mode {
     ORR_GUARD_KEYS,  /* protection keys: a register of each thread, set in nanoseconds */
 } orr_guard_mode;
 
+static inline bool orr_class_is_hashed(orr_class state_class)
+{
+    return state_class <= ORR_CLASS_DERIVED;
+}
+
 /* A bit for each class that is read-only. */
 typedef enum orr_rights {
     ORR_RIGHTS_ALL = 0,

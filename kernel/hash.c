@@ -126,7 +126,7 @@ uint64_t orr_hash_loose_ends(const orr_kernel *kernel, const orr_onlooker *onloo
 {
     uint64_t sum = orr_hash_show(onlooker, kernel->host.name, "time", "", hash_time(kernel));
     ORR_EACH (const orr_instance, instance, kernel->every_instance) {
-        const orr_life life = orr_is_absent(instance) ? orr_absence_life(instance) : instance->life;
+        const orr_life life = orr_life_of(instance);
         const uint64_t drawn = orr_hash_word(instance->context.id, life.random_draws);
         if (!orr_instance_is_observer(instance) && (life.random_draws || life.owed_ns))
             sum += orr_hash_show(onlooker, instance->name, "random stream", "",

@@ -153,7 +153,7 @@ orr_status orr_instance_start(orr_instance *instance)
 
 void orr_instance_stop(orr_instance *instance)
 {
-    if (!(orr_is_absent(instance) ? orr_absence_life(instance) : instance->life).running)
+    if (!orr_life_of(instance).running)
         return;
     notify(instance, instance->plugin.stop, "stop");
     retire(instance);

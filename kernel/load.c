@@ -30,11 +30,6 @@ static orr_status read_scopes(orr_source *source, orr_scope_stack *scopes)
     return ORR_OK;
 }
 
-static bool is_interval(int64_t time_ns)
-{
-    return time_ns >= ORR_MIN_INTERVAL_NS && time_ns <= ORR_MAX_INTERVAL_NS;
-}
-
 static orr_status read_time(orr_source *source, orr_kernel *kernel)
 {
     struct {
@@ -49,7 +44,7 @@ static orr_status read_time(orr_source *source, orr_kernel *kernel)
     ORR_TRY(read_scopes(source, &kernel->scopes));
     for (orr_scope scope = 0; scope < ORR_SCOPE_COUNT; scope++)
         saved.frame = kernel->scopes.time_ns[scope] > saved.time_ns ? -1 : saved.frame;
-    if (saved.frame < 0 || !is_interval(saved.interval_ns))
+    if (saved.frame < 0 || !orr_is_interval(saved.interval_ns))
         return ORR_FAIL(ORR_INVALID, "its frame, its time or its interval is out of range");
     if (saved.seed != kernel->settings.seed)
         orr_log_write(&kernel->host.context, ORR_LOG_WARNING,

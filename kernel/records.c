@@ -25,10 +25,7 @@ static orr_status encode(const orr_records *records, const orr_type *type, const
     const orr_rows all = orr_rows_over(type, rows, count);
     orr_sink_put_number(&sink, VERSION, sizeof(uint8_t));
     orr_encoding_write(&sink, &orr_kernel_of(orr)->lists, &all);
-    if ((*bytes = sink.used) > room)
-        return ORR_FAIL(ORR_LIMIT, "the rows take %zu bytes, and there is room for %zu", sink.used,
-                        room);
-    return ORR_OK;
+    return orr_sink_finish(&sink, bytes);
 }
 
 static orr_status read_rows(orr_source source, orr_arena *arena, const orr_decoding *to,

@@ -4,6 +4,7 @@
 #include "kernel.h"
 #include "number.h"
 #include "setting.h"
+#include "table.h"
 #include "tape.h"
 
 #include <string.h>
@@ -185,11 +186,8 @@ static orr_status get_totals(const orr_reflect *reflect, orr_totals *totals)
 {
     orr_kernel *kernel = NULL;
     ORR_TRY(reach(reflect, &kernel));
-    const orr_totals now = {totals->size, kernel->swaps, kernel->faults.count};
-    if (totals->size == 0)
-        return ORR_FAIL(ORR_INVALID, "set the size of the orr_totals before the call");
-    memcpy(totals, &now, now.size < sizeof now ? now.size : sizeof now);
-    return ORR_OK;
+    const orr_totals now = {sizeof now, kernel->swaps, kernel->faults.count};
+    return orr_table_answer(totals, &now, sizeof now, "orr_totals");
 }
 
 static orr_status write_state(const orr_reflect *reflect, void *place, const void *value,

@@ -52,7 +52,7 @@ static void write_plugins(orr_sink *sink, const orr_kernel *kernel)
         const bool is_present = instance->member && !orr_instance_is_observer(instance);
         if (!is_present && !orr_is_absent(instance))
             continue;
-        const orr_life life = is_present ? instance->life : orr_absence_life(instance);
+        const orr_life life = orr_life_of(instance);
         orr_sink_put_text(sink, instance->name);
         orr_sink_put_number(sink,
                             (life.running ? ORR_SAVED_RUNNING : 0) |
@@ -72,11 +72,7 @@ static void write_plugins(orr_sink *sink, const orr_kernel *kernel)
 
 static orr_status copy_blocks(const orr_kernel *kernel, orr_save *save)
 {
-    const size_t lacking = kernel->blocks.count * sizeof(saved_block) - save->blocks.used;
-    void *added = orr_buffer_extend(&save->blocks, lacking);
-    if (!added)
-        return ORR_NO_MEMORY;
-    memset(added, 0, lacking);
+    ORR_TRY(orr_buffer_pad(&save->blocks, kernel->blocks.count * sizeof(saved_block)));
     saved_block *saved = (void *)save->blocks.bytes;
     ORR_EACH (const orr_stored_block, block, kernel->blocks.first) {
         *saved = (saved_block){saved->rows,
@@ -136,10 +132,7 @@ orr_status orr_save_encode(const orr_save *save, void *to, size_t room, size_t *
             write_block(&sink, save, block);
     orr_sink_put_text(&sink, "");
     orr_sink_put(&sink, save->after_blocks.bytes, save->after_blocks.used);
-    if ((*bytes = sink.used) > room)
-        return ORR_FAIL(ORR_LIMIT, "the save takes %zu bytes, and there is room for %zu", sink.used,
-                        room);
-    return ORR_OK;
+    return orr_sink_finish(&sink, bytes);
 }
 
 uint64_t orr_save_hash(const orr_save *save)

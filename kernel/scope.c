@@ -21,15 +21,17 @@ static orr_status bring_up(orr_kernel *kernel, orr_scope scope)
         if (instance->plugin.scope == scope)
             ORR_TRY(orr_instance_enter(instance));
     }
-    for (uint32_t i = 0; scope == ORR_SCOPE_WORLD && i < kernel->instance_count; i++)
-        ORR_TRY(orr_instance_join_world(kernel->instances[i]));
+    if (scope == ORR_SCOPE_WORLD)
+        ORR_EACH_LOADED (instance, kernel)
+            ORR_TRY(orr_instance_join_world(instance));
     return ORR_OK;
 }
 
 static void take_down(orr_kernel *kernel, orr_scope scope)
 {
-    for (uint32_t i = kernel->instance_count; scope == ORR_SCOPE_WORLD && i-- > 0;)
-        orr_instance_leave_world(kernel->instances[i]);
+    if (scope == ORR_SCOPE_WORLD)
+        ORR_EACH_LOADED_BACKWARDS (instance, kernel)
+            orr_instance_leave_world(instance);
     orr_absence_close_scope(kernel, scope);
     ORR_EACH_LOADED_BACKWARDS (instance, kernel) {
         if (instance->plugin.scope == scope)

@@ -3,7 +3,6 @@
 #include "kernel.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct orr_snapshot {
     orr_snapshot *next;
@@ -30,11 +29,7 @@ static orr_rows *rows_at(const orr_snapshot *snapshot, size_t index)
 
 static orr_status save_blocks(const orr_kernel *kernel, orr_snapshot *snapshot)
 {
-    const size_t lacking = (kernel->blocks.count - block_count(snapshot)) * sizeof(orr_rows);
-    void *added = orr_buffer_extend(&snapshot->blocks, lacking);
-    if (!added)
-        return ORR_NO_MEMORY;
-    memset(added, 0, lacking);
+    ORR_TRY(orr_buffer_pad(&snapshot->blocks, kernel->blocks.count * sizeof(orr_rows)));
     orr_rows *saved = rows_at(snapshot, 0);
     ORR_EACH (const orr_stored_block, block, kernel->blocks.first) {
         if (orr_block_is_hashed(block))

@@ -55,6 +55,15 @@ static inline void orr_sink_put_text(orr_sink *sink, const char *text)
     orr_sink_put(sink, text, strlen(text) + 1);
 }
 
+/* For a sink with fixed room: gives the size that was needed, and fails if that was more. */
+static inline orr_status orr_sink_finish(const orr_sink *sink, size_t *bytes)
+{
+    if ((*bytes = sink->used) <= sink->room)
+        return ORR_OK;
+    return ORR_FAIL(ORR_LIMIT, "the encoding takes %zu bytes, and there is room for %zu",
+                    sink->used, sink->room);
+}
+
 typedef struct orr_source {
     const char *next;
     size_t left;

@@ -23,6 +23,16 @@ void orr_table_copy_entry(void *to, size_t bytes, const void *from)
     *(uint32_t *)to = (uint32_t)bytes;
 }
 
+orr_status orr_table_answer(void *to, const void *from, size_t bytes, const char *what)
+{
+    const uint32_t size = size_of(to);
+    if (size < sizeof size)
+        return ORR_FAIL(ORR_INVALID, "set the size of the %s before the call", what);
+    memcpy(to, from, size < bytes ? size : bytes);
+    *(uint32_t *)to = size;
+    return ORR_OK;
+}
+
 void *orr_table_copy(orr_arena *arena, const void *table, size_t entry_bytes, const char *what)
 {
     const uint32_t stride = size_of(table);

@@ -8,6 +8,10 @@
  * a shorter one is filled with zeroes. */
 void orr_table_copy_entry(void *to, size_t bytes, const void *from);
 
+/* The other way: fills in as much of a caller's struct as the size at its start says that it has.
+ * `what` is for the message, if that size is not set. */
+orr_status orr_table_answer(void *to, const void *from, size_t bytes, const char *what);
+
 /* Copies each entry so, into a table that is never null. Returns null, with a message, for a table
  * that is malformed. `what` is for that message. */
 void *orr_table_copy(orr_arena *arena, const void *table, size_t entry_bytes, const char *what);

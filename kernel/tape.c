@@ -159,7 +159,7 @@ static orr_status play_timed(orr_kernel *kernel, orr_source *source, uint32_t ki
     int64_t interval_ns = 0;
     ORR_TRY(kind == TIMED_FRAME ? orr_source_copy(source, &delta_ns, sizeof delta_ns) : ORR_OK);
     ORR_TRY(orr_source_copy(source, &interval_ns, sizeof interval_ns));
-    if (interval_ns < ORR_MIN_INTERVAL_NS || interval_ns > ORR_MAX_INTERVAL_NS)
+    if (!orr_is_interval(interval_ns))
         return ORR_FAIL(ORR_INVALID, "the tape has an interval that is out of range");
     ORR_TRY(kind == TIMED_FRAME ? orr_frame_run(kernel, &delta_ns) : run_letters(kernel));
     kernel->clock.interval_ns = interval_ns;
