@@ -3,6 +3,7 @@
 #include "error.h"
 
 #include <orrery/host.h>
+#include <orrery/spelling.h>
 
 #include <stdio.h>
 #include <string.h>
@@ -52,44 +53,11 @@ uint64_t orr_name_hash(uint64_t hash, const char *text)
     return hash;
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-/* The fewest insertions, deletions, changes and swaps of neighbours that turn `a` into `b`. */
-static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
-{
-    size_t rows[3][ORR_MAX_KEY + 1] = {{0}};
-    for (size_t i = 0; i <= a_length; i++) {
-        size_t *row = rows[i % 3];
-        const size_t *above = rows[(i + 2) % 3];
-        const size_t *two_above = rows[(i + 1) % 3];
-        row[0] = i;
-        for (size_t j = 1; j <= b_length; j++) {
-            row[j] = row[j - 1] + 1;
-            if (i == 0)
-                continue;
-            row[j] = smaller(row[j], smaller(above[j] + 1, above[j - 1] + (a[i - 1] != b[j - 1])));
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                row[j] = smaller(row[j], two_above[j - 2] + 1);
-        }
-    }
-    return rows[a_length % 3][b_length];
-}
-
 void orr_name_suggest(orr_suggestion *suggestion, const char *candidate)
 {
-    const size_t typed_length = strlen(suggestion->typed);
-    const size_t length = strlen(candidate);
-    if (typed_length > ORR_MAX_KEY || length > ORR_MAX_KEY)
-        return;
-    const size_t distance = edit_distance(suggestion->typed, typed_length, candidate, length);
-    const bool is_near = distance <= smaller(1 + length / 4, 3);
-    if (is_near && (!suggestion->hint[0] || distance < suggestion->distance)) {
-        suggestion->distance = distance;
+    if (orr_spelling_is_nearer(suggestion->typed, strlen(suggestion->typed), candidate,
+                               &suggestion->best))
         snprintf(suggestion->hint, sizeof suggestion->hint, "; did you mean \"%s\"?", candidate);
-    }
 }
 
 const char *orr_phase_name(orr_phase phase)

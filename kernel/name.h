@@ -19,7 +19,7 @@ uint64_t orr_name_hash(uint64_t hash, const char *text);
 /* Set `typed`, offer each candidate, and append `hint` to the message. */
 typedef struct orr_suggestion {
     const char *typed;
-    size_t distance;
+    size_t best;
     char hint[ORR_MAX_KEY + 32]; /* `; did you mean "count"?`, or empty */
 } orr_suggestion;
 

@@ -11,10 +11,10 @@ enum {
 /* Starts as {.typed = text}. The text may go on, past the name, with the rest of a path. */
 typedef struct hint {
     const char *typed;
-    size_t distance;
+    size_t best;
     char text[MAX_NAME_BYTES + 32]; /* "; did you mean ...?", or "" */
 } hint;
 
-void hint_consider(hint *best, const char *name);
+void hint_consider(hint *nearest, const char *name);
 
 #endif
