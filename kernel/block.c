@@ -108,7 +108,8 @@ static orr_status migrate(orr_stored_block *block, const orr_block_info *info)
     else if (!is_undoable)
         orr_rows_free(&fresh);
     if (status != ORR_OK && kernel->change) {
-        kernel->change->status = status;
+        kernel->change->status = orr_change_blame(kernel->change, status,
+                                                  (kept ? kept->claim : block->claim).owner->name);
         kernel->change->error = orr_error_save();
     }
     return status;

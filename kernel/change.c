@@ -40,6 +40,16 @@ void orr_change_warn(orr_change *change, const char *format, ...)
     va_end(arguments);
 }
 
+orr_status orr_change_blame(orr_change *change, orr_status status, const char *plugin)
+{
+    ORR_EACH_ENTRY (orr_edit, edit, change && status != ORR_OK ? change->edits : NULL) {
+        const bool is_of_config = edit->kind == ORR_EDIT_READ_CONFIG || edit->kind == ORR_EDIT_SET;
+        if (!change->blamed && (is_of_config ? !plugin : plugin && strcmp(edit->name, plugin) == 0))
+            change->blamed = edit;
+    }
+    return status;
+}
+
 #define EACH_NOTE(note, notes)                                                                     \
     for (const char *note = (notes).bytes; note && note < (notes).bytes + (notes).used;            \
          note += strlen(note) + 1)
@@ -83,7 +93,7 @@ static void commit(orr_change *change)
     const orr_status status = change->is_overtaken
                                   ? ORR_FAIL(ORR_FAILED, "another change came first")
                                   : orr_swap_commit(change);
-    change->status = status;
+    change->status = status == ORR_CLOSED ? ORR_FAILED : status; /* which is for the caller's end */
     if (status != ORR_OK)
         change->error = orr_error_save();
     /* Where faults are expected, it is worth the stall to read of a change before its fault. */
@@ -189,6 +199,9 @@ static orr_status attempt(orr_instance *caller, const orr_edit *edits, uint32_t 
     const orr_status status = change->status;
     const orr_saved_error error = change->error;
     *is_overtaken = change->is_overtaken;
+    ORR_EACH_ENTRY (orr_edit, edit, change->edits)
+        if (edit->is_blamed)
+            *edit->is_blamed = status != ORR_OK && edit == change->blamed;
     if (status == ORR_OK && report)
         copy_report(change, report, report_bytes);
     orr_change_finish(change);

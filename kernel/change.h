@@ -18,6 +18,8 @@ typedef struct orr_change {
     orr_kernel *kernel;
     orr_roster *base; /* what it was drawn up from */
     orr_roster *roster;
+    const orr_edit *edits;  /* this release's table, in the roster's arena; null at the start */
+    const orr_edit *blamed; /* for its refusal; or null */
     bool is_dry_run;
     bool goes_back; /* some plugin does */
     uint32_t swaps;
@@ -42,6 +44,10 @@ typedef struct orr_change_queue {
 /* Each adds a line to the report. `change` may be null. */
 void orr_change_note(orr_change *change, const char *format, ...) ORR_PRINTF(2);
 void orr_change_warn(orr_change *change, const char *format, ...) ORR_PRINTF(2);
+
+/* Returns `status`. A failure is laid on the edit that names the plugin, or for null on one of the
+ * config; but not if there is none, or one is blamed already. */
+orr_status orr_change_blame(orr_change *change, orr_status status, const char *plugin);
 
 /* Takes the rows' memory, and leaves them empty. */
 void orr_change_discard(orr_change *change, orr_rows *rows);

@@ -10,9 +10,9 @@
 #include <stdio.h>
 #include <string.h>
 
-const orr_edit *orr_edit_find(const orr_edit *edits, orr_edit_kind kind, const char *name)
+const orr_edit *orr_edit_find(const orr_change *change, orr_edit_kind kind, const char *name)
 {
-    ORR_EACH_ENTRY (orr_edit, edit, edits)
+    ORR_EACH_ENTRY (orr_edit, edit, change->edits)
         if (edit->kind == kind && strcmp(edit->name, name) == 0)
             return edit;
     return NULL;
@@ -106,12 +106,12 @@ static void describe(orr_change *change, const orr_member *member, const orr_mem
         orr_change_note(change, "%s runs again", name);
 }
 
-void orr_edit_compare(orr_change *change, const orr_edit *edits, orr_member *member)
+void orr_edit_compare(orr_change *change, orr_member *member)
 {
     const orr_plugin *plugin = &member->plugin;
     const orr_member *old = orr_roster_find(change->base, plugin->name);
     member->renews |= !old || member->builds[0].build != old->builds[0].build;
-    member->is_faulty |= orr_edit_find(edits, ORR_EDIT_PAUSE, plugin->name) != NULL;
+    member->is_faulty |= orr_edit_find(change, ORR_EDIT_PAUSE, plugin->name) != NULL;
     member->is_paused = member->is_faulty;
     ORR_EACH_ENTRY (orr_need, need, plugin->needs) {
         const orr_member *provider = orr_roster_provider(change->roster, need->id);
@@ -185,6 +185,19 @@ static orr_status make(orr_change *change, const orr_edit *edit)
                                          : check_target(change, edit);
 }
 
+/* A value is judged first, and only then whether it can take effect. */
+static orr_status compare_kernel_section(orr_change *change)
+{
+    orr_roster *roster = change->roster;
+    bool differs = false;
+    ORR_TRY(orr_section_read(&roster->config, &roster->settings));
+    ORR_TRY(compare_section(change, &orr_kernel_descriptor, &differs));
+    ORR_TRY(orr_section_read(&roster->config, &roster->settings));
+    if (!differs && roster->settings.interval != change->base->settings.interval)
+        orr_change_note(change, "[kernel] interval now overrules rate");
+    return ORR_OK;
+}
+
 orr_status orr_edit_draft(orr_change *change, const orr_edit *given)
 {
     ORR_TRY(orr_roster_create(change->base, &change->roster));
@@ -192,17 +205,15 @@ orr_status orr_edit_draft(orr_change *change, const orr_edit *given)
     const orr_edit *edits = orr_table_copy(&roster->arena, given, sizeof *edits, "edits");
     if (!edits)
         return ORR_INVALID;
-    ORR_EACH_ENTRY (orr_edit, edit, edits)
+    change->edits = edits;
+    ORR_EACH_ENTRY (orr_edit, edit, edits) {
+        change->blamed = edit;
         ORR_TRY(make(change, edit));
+    }
+    change->blamed = NULL;
 
-    /* A value is judged first, and only then whether it can take effect. */
-    bool differs = false;
-    ORR_TRY(orr_section_read(&roster->config, &roster->settings));
-    ORR_TRY(compare_section(change, &orr_kernel_descriptor, &differs));
-    ORR_TRY(orr_section_read(&roster->config, &roster->settings));
-    if (!differs && roster->settings.interval != change->base->settings.interval)
-        orr_change_note(change, "[kernel] interval now overrules rate");
-    ORR_TRY(orr_loader_choose(change, edits));
+    ORR_TRY(orr_change_blame(change, compare_kernel_section(change), NULL));
+    ORR_TRY(orr_loader_choose(change));
     for (uint32_t i = change->base->members.count; i-- > 0;) {
         const char *name = change->base->members.items[i]->plugin.name;
         if (!orr_roster_find(roster, name))

@@ -7,14 +7,14 @@
 /* Draws up the change's roster, from its base. */
 orr_status orr_edit_draft(orr_change *change, const orr_edit *given);
 
-/* The rest are for the loader. `edits` is this release's table, and may be null. */
+/* The rest are for the loader. */
 
-const orr_edit *orr_edit_find(const orr_edit *edits, orr_edit_kind kind, const char *name);
+const orr_edit *orr_edit_find(const orr_change *change, orr_edit_kind kind, const char *name);
 
 /* Notices a member's new settings, and puts back those that need a restart. */
 orr_status orr_edit_compare_settings(orr_change *change, orr_member *member);
 
 /* Works out what becomes of a member, after those that it needs. */
-void orr_edit_compare(orr_change *change, const orr_edit *edits, orr_member *member);
+void orr_edit_compare(orr_change *change, orr_member *member);
 
 #endif

@@ -277,10 +277,13 @@ orr_status orr_event_subscribe(orr_context *orr, const char *event, const orr_ty
 
 orr_status orr_event_verify(const orr_kernel *kernel)
 {
-    ORR_EACH (orr_reader, reader, kernel->events.readers)
+    ORR_EACH (orr_reader, reader, kernel->events.readers) {
+        const orr_instance *emitter = reader->channel->claim.owner;
         if (orr_claim_holds(reader->claim))
-            ORR_TRY(ORR_WITHIN(bind(reader), "plugin \"%s\" reads \"%s\"",
-                               reader->claim.owner->name, reader->channel->name));
+            ORR_TRY(ORR_WITHIN(
+                orr_change_blame(kernel->change, bind(reader), emitter ? emitter->name : ""),
+                "plugin \"%s\" reads \"%s\"", reader->claim.owner->name, reader->channel->name));
+    }
     return ORR_OK;
 }
 

@@ -7,10 +7,10 @@
 
 /* The age of what `old` goes back to, or 0. The latest settings go first, and alone. Builds that
  * came together may well fit only each other, so they go back together. */
-static size_t steps_back(const orr_change *change, const orr_edit *edits, const orr_member *old)
+static size_t steps_back(const orr_change *change, const orr_member *old)
 {
     const size_t earlier_build = old->builds[1].build == old->builds[0].build ? 2 : 1;
-    ORR_EACH_ENTRY (orr_edit, edit, edits) {
+    ORR_EACH_ENTRY (orr_edit, edit, change->edits) {
         const orr_member *named =
             edit->kind == ORR_EDIT_REVERT ? orr_roster_find(change->base, edit->name) : NULL;
         if (named == old)
@@ -44,12 +44,11 @@ static orr_status open_build(orr_change *change, const orr_edit *swap, const cha
     return ORR_OK;
 }
 
-orr_status orr_history_choose(orr_change *change, const orr_edit *edits, const char *name,
-                              orr_member *member)
+orr_status orr_history_choose(orr_change *change, const char *name, orr_member *member)
 {
     const orr_member *old = orr_roster_find(change->base, name);
-    const orr_edit *swap = orr_edit_find(edits, ORR_EDIT_SWAP, name);
-    const bool is_rebuilt = orr_edit_find(edits, ORR_EDIT_RESCAN, name) &&
+    const orr_edit *swap = orr_edit_find(change, ORR_EDIT_SWAP, name);
+    const bool is_rebuilt = orr_edit_find(change, ORR_EDIT_RESCAN, name) &&
                             orr_catalog_find(&change->roster->catalog, name);
     const char *pinned = old ? old->plugin.pinned : NULL;
     if (pinned && swap)
@@ -62,7 +61,7 @@ orr_status orr_history_choose(orr_change *change, const orr_edit *edits, const c
     if (!old || swap || (is_rebuilt && !pinned))
         return open_build(change, swap, name, member);
 
-    member->steps_back = steps_back(change, edits, old);
+    member->steps_back = steps_back(change, old);
     const orr_arrival *chosen = &old->builds[member->steps_back];
     member->builds[0] =
         (orr_arrival){.build = orr_build_hold(chosen->build), .roster = chosen->roster};

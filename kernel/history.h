@@ -5,9 +5,8 @@
 #include "change.h"
 
 /* Gives the member for `name` its live build: the one that it has, a new one, or an earlier one,
- * whose settings come back with it. `edits` is this release's table, and may be null. */
-orr_status orr_history_choose(orr_change *change, const orr_edit *edits, const char *name,
-                              orr_member *member);
+ * whose settings come back with it. */
+orr_status orr_history_choose(orr_change *change, const char *name, orr_member *member);
 
 /* Gives it its past, once it is known whether its settings are new. */
 orr_status orr_history_carry(const orr_change *change, orr_member *member, bool has_new_settings);

@@ -52,10 +52,11 @@ orr_status orr_kept_verify(const orr_kernel *kernel)
     ORR_EACH (const orr_kept_type, kept, kernel->kept_types)
         ORR_EACH (const orr_binding, binding, kept->layout_before ? kept->bindings : NULL)
             if (orr_claim_holds(binding->claim))
-                ORR_TRY(ORR_WITHIN(follow(binding->field, kept->layout),
-                                   "plugin \"%s\" uses \"%s.%s\"; rebuild the two together",
-                                   binding->claim.owner->name, kept->type.name,
-                                   binding->field->name));
+                ORR_TRY(ORR_WITHIN(
+                    orr_change_blame(kernel->change, follow(binding->field, kept->layout),
+                                     kept->claim.owner->name),
+                    "plugin \"%s\" uses \"%s.%s\"; rebuild the two together",
+                    binding->claim.owner->name, kept->type.name, binding->field->name));
     return ORR_OK;
 }
 

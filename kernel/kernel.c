@@ -152,7 +152,7 @@ static orr_status load(orr_kernel *kernel)
     change->roster->number = 1;
     orr_status status = orr_roster_create(NULL, &change->base);
     if (status == ORR_OK)
-        status = orr_loader_choose(change, NULL);
+        status = orr_loader_choose(change);
     if (status == ORR_OK)
         status = orr_swap_first(change);
     change->status = status;

@@ -14,10 +14,16 @@
 
 typedef struct loader {
     orr_change *change;
-    const orr_edit *edits;
     const orr_roster *base;
     orr_roster *roster;
 } loader;
+
+/* Lays a failure on one of two plugins, where null is the config; on the first, if it can. */
+static orr_status blame_either(const loader *l, orr_status status, const char *first,
+                               const char *second)
+{
+    return orr_change_blame(l->change, orr_change_blame(l->change, status, first), second);
+}
 
 static orr_status add_member(const loader *l, const char *name)
 {
@@ -27,7 +33,7 @@ static orr_status add_member(const loader *l, const char *name)
     orr_member *member = orr_arena_new(&l->roster->arena, sizeof *member);
     if (!member)
         return ORR_NO_MEMORY;
-    ORR_TRY(orr_history_choose(l->change, l->edits, name, member));
+    ORR_TRY(orr_change_blame(l->change, orr_history_choose(l->change, name, member), name));
     member->plugin = member->builds[0].build->plugin;
     members->items[members->count++] = member;
 
@@ -35,8 +41,11 @@ static orr_status add_member(const loader *l, const char *name)
         const orr_member *first = orr_roster_provider(l->roster, provided->id);
         const bool is_kernels = orr_descriptor_provided(&orr_kernel_descriptor, provided->id);
         if (first != member || is_kernels)
-            return ORR_FAIL(ORR_INVALID, "plugins \"%s\" and \"%s\" both provide %s; set one off",
-                            is_kernels ? "kernel" : first->plugin.name, name, provided->id);
+            return blame_either(
+                l,
+                ORR_FAIL(ORR_INVALID, "plugins \"%s\" and \"%s\" both provide %s; set one off",
+                         is_kernels ? "kernel" : first->plugin.name, name, provided->id),
+                name, first->plugin.name);
     }
     return ORR_OK;
 }
@@ -92,7 +101,7 @@ static orr_status load_enabled(const loader *l)
             orr_config_find(&l->roster->config, ORR_SWITCHES, candidate->name);
         bool is_on = is_on_by_default(l, candidate);
         if (entry)
-            ORR_TRY(read_switch(entry, &is_on));
+            ORR_TRY(orr_change_blame(l->change, read_switch(entry, &is_on), NULL));
         if (is_on)
             ORR_TRY(add_member(l, candidate->name));
     }
@@ -136,7 +145,7 @@ static orr_status meet_need(const loader *l, const orr_plugin *plugin, const cha
         ORR_TRY(load_provider(l, id));
     const orr_plugin *provider = &orr_roster_provider(l->roster, id)->plugin;
     if (!orr_catalog_find(&l->roster->catalog, provider->name) &&
-        orr_edit_find(l->edits, ORR_EDIT_RESCAN, provider->name))
+        orr_edit_find(l->change, ORR_EDIT_RESCAN, provider->name))
         orr_change_warn(l->change, "the file of \"%s\" is gone, but it runs on: \"%s\" needs it",
                         provider->name, plugin->name);
     if (provider->lifetime > plugin->lifetime)
@@ -157,8 +166,11 @@ static orr_status load_needed(const loader *l)
     ORR_EACH_MEMBER (member, &l->roster->members)
         ORR_EACH_ENTRY (orr_need, need, member->plugin.needs)
             if (!(need->flags & ORR_OPTIONAL))
-                ORR_TRY(ORR_WITHIN(meet_need(l, &member->plugin, need->id),
-                                   "plugin \"%s\" needs %s", member->plugin.name, need->id));
+                ORR_TRY(blame_either(l,
+                                     ORR_WITHIN(meet_need(l, &member->plugin, need->id),
+                                                "plugin \"%s\" needs %s", member->plugin.name,
+                                                need->id),
+                                     member->plugin.name, NULL));
     return ORR_OK;
 }
 
@@ -224,21 +236,21 @@ static orr_status try_settings(const loader *l, orr_member *member)
     return status;
 }
 
-orr_status orr_loader_choose(orr_change *change, const orr_edit *edits)
+orr_status orr_loader_choose(orr_change *change)
 {
-    const loader l = {change, edits, change->base, change->roster};
-    ORR_TRY(check_names(&l));
+    const loader l = {change, change->base, change->roster};
+    ORR_TRY(orr_change_blame(change, check_names(&l), NULL));
     ORR_TRY(load_enabled(&l));
     ORR_TRY(load_needed(&l));
     ORR_TRY(keep_providers(&l));
     mention_unused_sections(&l);
     ORR_EACH_MEMBER (member, &l.roster->members) {
         /* A value is judged first, and only then whether it can take effect. */
-        ORR_TRY(try_settings(&l, member));
+        ORR_TRY(blame_either(&l, try_settings(&l, member), NULL, member->plugin.name));
         ORR_TRY(orr_edit_compare_settings(change, member));
     }
     ORR_TRY(orr_order_members(l.roster));
     ORR_EACH_MEMBER (member, &l.roster->members)
-        orr_edit_compare(change, edits, member);
+        orr_edit_compare(change, member);
     return ORR_OK;
 }

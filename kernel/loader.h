@@ -6,7 +6,7 @@
 
 /* Gives the change's roster its members: the plugins that are on and those that they need, in
  * order, with their settings checked. It opens the builds that are new, and calls none of their
- * callbacks. `edits` is this release's table. Any thread. */
-orr_status orr_loader_choose(orr_change *change, const orr_edit *edits);
+ * callbacks. Any thread. */
+orr_status orr_loader_choose(orr_change *change);
 
 #endif

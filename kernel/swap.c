@@ -49,7 +49,8 @@ static orr_status migrate_work(void *data)
 
 static orr_status try_step(orr_step *step, orr_instance *instance)
 {
-    return orr_fault_try_alone(instance->kernel, step, instance);
+    const orr_status status = orr_fault_try_alone(instance->kernel, step, instance);
+    return orr_change_blame(instance->kernel->change, status, instance->name);
 }
 
 /* Random draws cannot be refused, so they are taken back. */

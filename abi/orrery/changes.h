@@ -38,6 +38,7 @@ typedef struct orr_edit {
     const char *name;
     const char *text;
     const orr_plugin *plugin; /* it must outlive the kernel */
+    bool *is_blamed; /* may be null; `apply` says there whether a refusal lies with this edit */
 } orr_edit;
 
 /* ORR_EDIT(ORR_EDIT_SWAP, .name = "door") */
@@ -68,14 +69,14 @@ struct orr_changes {
     /* Makes a table of edits, and returns once they have been committed or refused. The calling
      * thread copies, checks and opens the files, and afterwards closes the old ones; the frame
      * thread only commits, in its next Idle. So call it from a thread of your own. The call gives
-     * up, with ORR_CLOSED, as the caller's `detach` begins, so that thread can be joined there. A
-     * host's thread waits for a frame, so do not join it between two.
+     * up as the caller's `detach` begins, so that thread can be joined there; only then does it
+     * answer ORR_CLOSED. A host's thread waits for a frame, so do not join it between two.
      *
      * On the frame thread it is for the host and for orr_recover.recover, and commits at once.
      *
      * `report`, which may be null, gets a line for each thing that was done, or "..." where no more
      * fit. Unless it is a dry run, the kernel logs those lines. A refusal is the caller's to tell
-     * of. */
+     * of. It blames at most one edit: that of the plugin or the config where the trouble showed. */
     orr_status (*apply)(const orr_changes *changes, const orr_edit *edits, uint32_t flags,
                         char *report, size_t report_bytes);
 

@@ -1,11 +1,11 @@
 /* Files may fit only each other, and any of them may be broken. So all are offered together, and
- * each refusal sets one aside, until the rest are taken. A refusal's words only guide that search:
- * whatever was set aside is also offered alone, so no file can hold up one that needs nothing. */
+ * each refusal sets one aside, until the rest are taken. The kernel's blame only guides that
+ * search: whatever was set aside is also offered alone, so no file can hold up one that needs
+ * nothing. */
 #include "offer.h"
 
 #include "survey.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +15,7 @@ typedef struct entry {
     file_path expected; /* the drop-in that the kernel is to find */
     bool is_settled;    /* taken, faulted, or changed again */
     bool is_chosen;     /* for the next attempt */
+    bool is_blamed;     /* by the kernel, for the last refusal */
     bool was_alone;     /* refused by itself, and nothing has been taken since */
     char cause[sizeof((subject *)0)->told_cause];
 } entry;
@@ -50,12 +51,6 @@ static void drop_changed(const bargain *deal)
     }
 }
 
-/* A new build's `attach` can fail with ORR_CLOSED too, but a change of nothing cannot. */
-static bool is_detaching(const orr_changes *changes)
-{
-    return changes->apply(changes, (const orr_edit[]){{0}}, ORR_DRY_RUN, NULL, 0) == ORR_CLOSED;
-}
-
 static void take_chosen(bargain *deal)
 {
     deal->commits++;
@@ -74,8 +69,8 @@ static orr_edit edit_for(const ledger *book, entry *one)
 {
     const subject *item = one->item;
     if (!item->name[0])
-        return (orr_edit)ORR_EDIT(ORR_EDIT_READ_CONFIG);
-    orr_edit edit = ORR_EDIT(ORR_EDIT_RESCAN, .name = item->name);
+        return (orr_edit)ORR_EDIT(ORR_EDIT_READ_CONFIG, .is_blamed = &one->is_blamed);
+    orr_edit edit = ORR_EDIT(ORR_EDIT_RESCAN, .name = item->name, .is_blamed = &one->is_blamed);
     for (uint32_t at = 0; at < book->source_count; at++) {
         if (book->sources[at].kind == ORR_SOURCE_DROP_IN && item->versions[at].seen.exists) {
             one->expected = subject_path(item, &book->sources[at]);
@@ -104,46 +99,18 @@ static bool is_refused(bargain *deal)
         return false;
     }
     snprintf(deal->refusal, sizeof deal->refusal, "%s", self->orr->error(self->orr));
-    deal->is_stopping = deal->status == ORR_CLOSED && is_detaching(self->changes);
+    deal->is_stopping = deal->status == ORR_CLOSED;
     return !deal->is_stopping;
 }
 
 /* Blame. */
 
-static bool is_in_name(char letter)
+static entry *find_blamed(const bargain *deal)
 {
-    return isalnum((unsigned char)letter) || letter == '_' || letter == '/';
-}
-
-/* Where `word` first stands by itself in `text`; or SIZE_MAX. */
-static size_t find_word(const char *text, const char *word)
-{
-    for (const char *at = text; word[0] && (at = strstr(at, word)); at++)
-        if ((at == text || !is_in_name(at[-1])) && !is_in_name(at[strlen(word)]))
-            return (size_t)(at - text);
-    return SIZE_MAX;
-}
-
-/* The kernel's messages start with the place of the trouble, so the first to be named is blamed. */
-static entry *find_named(const bargain *deal)
-{
-    const ledger *book = &deal->self->ledger;
-    entry *first = NULL;
-    size_t first_at = SIZE_MAX;
-    for (entry *one = deal->first; one < deal->end; one++) {
-        for (uint32_t at = 0; one->is_chosen && at < book->source_count; at++) {
-            if (!subject_lives_in(one->item, &book->sources[at]))
-                continue;
-            const file_path path = subject_path(one->item, &book->sources[at]);
-            const size_t path_at = find_word(deal->refusal, path.text);
-            const size_t name_at = find_word(deal->refusal, one->item->name);
-            if (path_at < first_at || name_at < first_at) {
-                first = one;
-                first_at = path_at < name_at ? path_at : name_at;
-            }
-        }
-    }
-    return first;
+    for (entry *one = deal->first; one < deal->end; one++)
+        if (one->is_chosen && one->is_blamed)
+            return one;
+    return NULL;
 }
 
 static void set_aside(const bargain *deal, entry *culprit)
@@ -159,7 +126,7 @@ static void set_aside(const bargain *deal, entry *culprit)
 
 /* The search. */
 
-/* For a refusal that names none of the chosen: offers them without each one in turn. */
+/* For a refusal that blames none of the chosen: offers them without each one in turn. */
 static void leave_each_out(bargain *deal)
 {
     for (entry *one = deal->first; one < deal->end; one++) {
@@ -177,7 +144,7 @@ static void offer_together(bargain *deal)
     for (entry *one = deal->first; one < deal->end; one++)
         one->is_chosen = !one->is_settled;
     while (is_refused(deal)) {
-        entry *culprit = find_named(deal);
+        entry *culprit = find_blamed(deal);
         if (!culprit) {
             leave_each_out(deal);
             break;
