@@ -46,6 +46,8 @@ static bool is_to_be_open(const orr_kernel *kernel, const orr_block_info *info)
     return lasts_with_plugin(info) || orr_scope_is_open(&kernel->scopes, info->scope);
 }
 
+/* Giving a block other rows. */
+
 static void note_before(orr_stored_block *block)
 {
     if (!kernel_of(block)->change || block->before.is_noted)
@@ -168,6 +170,8 @@ static orr_status reshape(orr_stored_block *block, orr_block_info info)
     orr_guard_set(kernel, rights);
     return status;
 }
+
+/* Claiming a block. */
 
 /* A block never outlives its plugin's instance, unless it is local and Persistent. */
 static orr_scope scope_in_force(const orr_instance *owner, const orr_block_info *info)
@@ -351,6 +355,8 @@ orr_status orr_block_follow(const orr_kernel *kernel, const orr_kept_type *kept)
     return ORR_OK;
 }
 
+/* Using it. */
+
 orr_status orr_block_may_write(orr_context *orr, orr_class state_class)
 {
     const orr_kernel *kernel = orr_kernel_of(orr);
@@ -405,6 +411,8 @@ orr_status orr_block_restart(const orr_instance *owner)
             ORR_TRY(start_afresh(block, &block->rows.info));
     return ORR_OK;
 }
+
+/* Snapshots and saves. */
 
 orr_status orr_block_restore(orr_stored_block *block, const orr_rows *saved, bool is_new)
 {
@@ -500,6 +508,8 @@ orr_status orr_block_load(orr_instance *owner, const orr_saved_block *saved)
     return orr_encoding_take(&saved->rows, kept ? kept->claim.owner : owner,
                              kept ? kept->type.name : rows->info.name, rows);
 }
+
+/* The ends of changes and of scopes. */
 
 void orr_block_undo(const orr_kernel *kernel)
 {

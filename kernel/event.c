@@ -121,6 +121,8 @@ static void mark_busy(orr_kernel *kernel, orr_channel *channel)
     kernel->events.busy = channel;
 }
 
+/* Declaring and emitting. */
+
 /* Rows keep their numbers, so no cursor moves. Those that every reader has had are left zero. */
 static orr_status migrate(orr_channel *channel, const char *name, const orr_type *type)
 {
@@ -196,6 +198,8 @@ orr_status orr_event_emit(orr_context *orr, orr_channel *channel, const void *ro
     mark_busy(kernel, channel);
     return ORR_OK;
 }
+
+/* Reading. */
 
 static orr_status refuse_event(const orr_kernel *kernel, const char *event)
 {
@@ -323,6 +327,8 @@ void orr_event_resume(orr_instance *instance)
             reader->cursor = reader->channel->now.count;
 }
 
+/* Draining. */
+
 static void free_pools(pool *first)
 {
     while (first) {
@@ -391,6 +397,8 @@ void orr_event_close_scope(orr_kernel *kernel, orr_scope scope)
             reader->cursor = reader->channel->now.count;
 }
 
+/* Changes. */
+
 orr_status orr_event_check_leaving(const orr_instance *owner, const orr_roster *next)
 {
     ORR_EACH (const orr_reader, reader, owner->kernel->events.readers) {
@@ -430,6 +438,8 @@ void orr_event_settle(const orr_kernel *kernel)
             reader->cursor = reader->channel->now.count;
     }
 }
+
+/* Snapshots. */
 
 /* In a snapshot, each is followed by its rows, and then by a cursor for each of its readers. */
 typedef struct saved_stream {
@@ -480,6 +490,8 @@ orr_status orr_event_load(orr_kernel *kernel, const orr_buffer *saved)
     }
     return ORR_OK;
 }
+
+/* Saves, and the hash. */
 
 static size_t unread_by(const orr_reader *reader)
 {

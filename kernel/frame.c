@@ -37,6 +37,8 @@ static void end_span(const orr_kernel *kernel, const char *category, const char 
     orr_tap_tell_span(kernel, &span);
 }
 
+/* Turns. */
+
 static bool is_in_running_scope(const orr_instance *instance)
 {
     return instance->life.entered && !instance->paused &&
@@ -104,6 +106,8 @@ void orr_frame_plan(orr_kernel *kernel)
     }
 }
 
+/* Phases. */
+
 /* Rights change only when somebody is about to be called, so an empty phase costs nothing. */
 static inline orr_status fire(orr_kernel *kernel, orr_kernel_hook which)
 {
@@ -168,6 +172,8 @@ static inline orr_status run_phase(orr_kernel *kernel, orr_phase phase)
         end_span(kernel, "phase", orr_phase_name(phase), start_ns);
     return ORR_OK;
 }
+
+/* The two halves of a frame. */
 
 /* A plugin that skips frames is owed their time, until the end of the frame in which it runs. */
 static void update_owed_time(orr_kernel *kernel, bool frame_ends)
@@ -284,6 +290,8 @@ static inline orr_status try_from_idle(orr_kernel *kernel, orr_step *step, void 
     return status == ORR_OK ? ORR_OK : fail_frame(kernel, status);
 }
 
+/* What may be done when. */
+
 orr_status orr_frame_check(const orr_kernel *kernel, orr_phase phase, const char *what)
 {
     if (kernel->stage == ORR_KERNEL_NEW)
@@ -338,6 +346,8 @@ const char *orr_frame_moment(const orr_kernel *kernel)
         return kernel->frames.sealed;
     return kernel->frames.measuring ? "measure" : orr_phase_name(kernel->frame.phase);
 }
+
+/* The ways in. */
 
 static inline orr_kernel *enter(orr_kernel *kernel)
 {
@@ -429,6 +439,8 @@ orr_status orr_frame_idle(orr_kernel *kernel)
     orr_list_collect(kernel);
     return conclude_step(kernel, leave(kernel, before, status));
 }
+
+/* For plugins. */
 
 uint32_t orr_frame_take_budget(orr_context *orr, uint32_t wanted)
 {

@@ -97,6 +97,8 @@ orr_status orr_hook_find(orr_context *orr, const char *key, const orr_hook **vie
     return ORR_OK;
 }
 
+/* Listening. */
+
 /* One from an earlier build's `attach` is linked until the change ends, for the next to look at. */
 static bool is_listening(const orr_listener *listener)
 {
@@ -220,6 +222,8 @@ orr_status orr_hook_unlisten(orr_context *orr, const char *key, orr_callback han
     return ORR_OK;
 }
 
+/* Dispatching. */
+
 static bool is_own(const orr_hook_dispatcher *hooks, const orr_keyed_hook *hook,
                    orr_kernel_hook end)
 {
@@ -293,6 +297,8 @@ void orr_hook_show_listeners(const orr_keyed_hook *hook, orr_plugin_visitor *vis
     }
 }
 
+/* Stops, changes and faults. */
+
 void orr_hook_retire(const orr_instance *instance)
 {
     orr_hook_dispatcher *hooks = &instance->kernel->hooks;
@@ -359,6 +365,8 @@ void orr_hook_unwind(orr_hook_dispatcher *hooks)
         hook->depth = 0;
 }
 
+/* Snapshots. */
+
 typedef struct saved_listener {
     orr_keyed_hook *hook;
     orr_listener listener;
@@ -393,6 +401,8 @@ orr_status orr_hook_load(orr_kernel *kernel, const orr_buffer *saved)
     }
     return ORR_OK;
 }
+
+/* Saves, replay and the hash. */
 
 static bool is_simulations(const orr_listener *listener)
 {

@@ -49,6 +49,8 @@ static orr_status append(orr_buffer *lane, const letter *head, const void *paylo
     return ORR_OK;
 }
 
+/* Sending. */
+
 orr_status orr_post_send(orr_context *orr, orr_callback handle, const void *payload, uint32_t bytes)
 {
     orr_kernel *kernel = orr_kernel_of(orr);
@@ -80,6 +82,8 @@ orr_status orr_post_defer(orr_context *orr, orr_callback handle, const void *pay
     ORR_TRY(orr_callback_check(callback, payload, bytes));
     return append(&kernel->posts.deferred, &(letter){.handle = handle, .bytes = bytes}, payload);
 }
+
+/* Delivering. */
 
 static const orr_named_callback *callback_of(const orr_kernel *kernel, const letter *work)
 {
@@ -212,6 +216,8 @@ orr_status orr_post_run_deferred(orr_kernel *kernel)
     return status;
 }
 
+/* Changes and scopes. */
+
 static void stamp_lane(const orr_kernel *kernel, const orr_buffer *lane)
 {
     EACH_LETTER (work, lane) {
@@ -298,6 +304,8 @@ void orr_post_drop_closed(const orr_kernel *kernel)
     drop_closed(kernel, &kernel->posts.deferred);
     drop_closed(kernel, &kernel->posts.deferred_in_hand);
 }
+
+/* Saves, replay and the hash. */
 
 /* Work whose callback is gone is left out, as it is from the hash. */
 void orr_post_encode_deferred(orr_sink *sink, const orr_kernel *kernel)

@@ -69,6 +69,8 @@ static uint32_t alignment_of(const orr_field *field)
 static orr_status copy_type(orr_arena *arena, const orr_type *type, uint32_t rules, int depth,
                             orr_checked_type **copy);
 
+/* Checking and copying. */
+
 /* Signs are not compared: an enum has whichever its compiler likes. */
 static orr_status check_member(const orr_field *field)
 {
@@ -219,6 +221,8 @@ static orr_status copy_type(orr_arena *arena, const orr_type *type, uint32_t rul
     return ORR_WITHIN(adopt_fields(arena, made, rules, depth), "type %s", made->type.name);
 }
 
+/* Sharing equal copies. */
+
 static bool is_same_text(const char *copy, const char *given)
 {
     return strcmp(copy, given ? given : "") == 0;
@@ -284,6 +288,8 @@ orr_status orr_type_copy_into(orr_arena *arena, const orr_type *type, uint32_t r
     return ORR_OK;
 }
 
+/* Retired fields. */
+
 static bool has_retired(const orr_checked_type *stored, const orr_field *retired)
 {
     const orr_field *field = stored->arrays + 1;
@@ -332,6 +338,8 @@ orr_status orr_type_extend(orr_kernel *kernel, const orr_type *declared, orr_fie
     *stored = &made->type;
     return ORR_OK;
 }
+
+/* Comparing layouts, and finding fields. */
 
 /* Two fields that take each other's names leave a layout that only looks the same. */
 static bool trades_names(const orr_type *type, const orr_field *a, const orr_field *b)
