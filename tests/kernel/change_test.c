@@ -124,6 +124,43 @@ Test(kernel_change, an_invalid_config_changes_nothing_and_says_where)
     rig_stop(r);
 }
 
+static orr_status answer_closed(orr_context *orr)
+{
+    return orr->fail(orr, ORR_CLOSED, "the mill is shut");
+}
+
+Test(kernel_change, a_refusal_blames_one_edit_and_is_never_the_callers_end)
+{
+    const struct {
+        const orr_plugin *barn;
+        const char *assignment;
+        const char *outcome; /* which of barn, mill and the setting is blamed */
+    } cases[] = {
+        {PLUGIN("barn", .attach = answer_closed), "mill.speed=3", "100"},
+        {PLUGIN("barn", .tier = 7), "mill.speed=3", "100"},
+        {PLUGIN("barn", .attach = attach), "mill.speed=13", "010"},
+        {PLUGIN("barn", .attach = attach), "mill.speed=100", "001"},
+        {PLUGIN("barn", .attach = attach), "kernel.rate=fast", "001"},
+        {PLUGIN("barn", .attach = attach), "silo.size=1", "001"},
+        {PLUGIN("barn", .attach = attach), "mill.speed=3", "000"},
+    };
+    rig *r = rig_start("", PLUGINS(&mill, PLUGIN("barn", .attach = attach)));
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        bool blamed[] = {true, true, true};
+        const orr_status status = RIG_APPLY(
+            r,
+            ORR_EDIT(ORR_EDIT_SWAP, .name = "barn", .plugin = cases[i].barn,
+                     .is_blamed = &blamed[0]),
+            ORR_EDIT(ORR_EDIT_SWAP, .name = "mill", .plugin = &mill, .is_blamed = &blamed[1]),
+            ORR_EDIT(ORR_EDIT_SET, .text = cases[i].assignment, .is_blamed = &blamed[2]));
+        cr_assert(status != ORR_CLOSED && (status == ORR_OK) == !strchr(cases[i].outcome, '1'));
+        for (size_t edit = 0; edit < COUNT_OF(blamed); edit++)
+            cr_assert(blamed[edit] == (cases[i].outcome[edit] == '1'), "case %zu", i);
+        forget_journal();
+    }
+    rig_stop(r);
+}
+
 Test(kernel_change, a_setting_that_needs_a_restart_says_so_and_keeps_its_value)
 {
     rig *r = rig_start("[mill]\nsails = 6", PLUGINS(&mill));

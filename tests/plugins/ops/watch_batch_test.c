@@ -117,7 +117,7 @@ Test(watch_batch, broken_files_hold_up_no_pair_and_are_each_told_of_once)
     json_decref(result);
 }
 
-Test(watch_batch, a_refusal_that_names_no_file_of_the_batch_still_lets_a_pair_through)
+Test(watch_batch, a_refusal_that_blames_no_file_of_the_batch_still_lets_a_pair_through)
 {
     drop_in("axle", 1, "-DSERVES=shaft/1");
     drop_in("wheel", 1, "-DNEEDS=shaft/1");
