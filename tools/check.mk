@@ -47,6 +47,10 @@ check-lint: $(LINTED:%=$(BUILD)/lint/%.ok)
 NODES ?= $(if $(filter tests/%,$<),4000,25000)
 ANALYZER = -Xclang -analyzer-config -Xclang max-nodes=$(NODES)
 
+# The tutorial has a Makefile of its own, with these.
+$(BUILD)/lint/tools/tutorial/% $(BUILD)/objects/tools/tutorial/%: WARNINGS += -Wno-unused-parameter
+$(BUILD)/objects/tools/tutorial/%: LOCAL := $(CLIENT_INCLUDES)
+
 $(BUILD)/lint/%.cpp.ok: LANGUAGE := $(CPP_LANGUAGE)
 $(BUILD)/lint/%.cpp.ok: WARNINGS := $(CPP_WARNINGS)
 $(BUILD)/lint/%.ok: % $(filter %.h,$(SOURCES)) .clang-tidy
