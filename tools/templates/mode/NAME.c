@@ -3,7 +3,7 @@
 #include <orrery/api/physics.h>
 #include <orrery/api/spawn.h>
 
-#define FINISH (10 * ORR_FIXED_ONE)
+#define FINISH ORR_TO_FIXED(10)
 
 /* What a player holds down. It is theirs to choose, so every value has to be a fair one. */
 typedef struct stick {
@@ -29,7 +29,7 @@ typedef struct game {
     const orr_flow *flow;
     const orr_souls *souls;
     const orr_constructs *constructs;
-    const orr_spawn *spawn;
+    const orr_spawn *spawn; /* never called, but a need is what loads a bundled mixin */
     const orr_physics *physics;
 } game;
 
@@ -37,15 +37,10 @@ static orr_status appear(orr_context *orr, const orr_construct_info *it)
 {
     const game *self = orr->self;
     const orr_circle *shape =
-        ORR_CIRCLE(.at = it->origin, .radius = ORR_FIXED_ONE / 3, .mask = ORR_WALLS);
+        ORR_CIRCLE(.at = it->origin, .radius = ORR_TO_FIXED(0.3), .mask = ORR_WALLS);
     orr_entity view = 0;
     ORR_TRY(self->physics->create(self->physics, shape, &view));
     return self->constructs->add_view(self->constructs, it->handle, view);
-}
-
-static orr_status start_over(const game *self)
-{
-    return self->flow->travel(self->flow, ORR_TRAVEL(NULL, .kind = ORR_RESET_WORLD));
 }
 
 static orr_status run(orr_context *orr, const orr_construct_info *it, const void *input)
@@ -64,7 +59,7 @@ static orr_status run(orr_context *orr, const orr_construct_info *it, const void
     orr->log(orr, ORR_LOG_INFO, "%s wins.", player.name);
     self->state->races++;
     self->state->is_over = true;
-    return start_over(self);
+    return ORR_OK;
 }
 
 ORR_CONSTRUCT(runner, .name = "runner", .lifetime = ORR_SCOPE_WORLD, .on_create = appear,
@@ -74,30 +69,31 @@ static orr_status line_up(orr_context *orr)
 {
     const game *self = orr->self;
     self->state->is_over = false;
-    return self->spawn->request(self->spawn, ORR_EVERYONE);
+    return ORR_OK;
 }
 
-/* Travel reads the level's files again. While they have a mistake, it is refused, and logged. */
-static orr_status try_again(orr_context *orr, const char *why)
+/* It asks in each frame until the race begins again: the level takes a few to load, and a mistake
+ * in its files has the travel refused. */
+static orr_status start_over(orr_context *orr)
 {
-    (void)why;
     const game *self = orr->self;
-    return self->state->is_over ? start_over(self) : ORR_OK;
+    const orr_travel *again = ORR_TRAVEL(NULL, .kind = ORR_RESET_WORLD, .yields = true);
+    return self->state->is_over ? self->flow->travel(self->flow, again) : ORR_OK;
 }
 
 static orr_status welcome(orr_context *orr, orr_soul soul)
 {
     const game *self = orr->self;
+    const stick jog = {.x = 64};
     orr_soul_info player = {.size = sizeof player};
     ORR_TRY(self->souls->get(self->souls, soul, &player));
-    if (player.is_local) /* a stand-in, who jogs */
-        ORR_TRY(self->souls->set_input(self->souls, soul, &(stick){.x = 64}, sizeof(stick)));
-    return self->spawn->request(self->spawn, soul);
+    return player.is_local ? self->souls->set_input(self->souls, soul, &jog, sizeof jog) : ORR_OK;
 }
 
-ORR_RULES(race, .name = "race", .mixins = ORR_TABLE(orr_mixin, ORR_WITH_SPAWN(.prefab = "runner")),
-          .input = &stick_type, .on_level_opened = line_up, .on_joined = welcome,
-          .on_resumed = welcome, .on_refused = try_again);
+ORR_RULES(race, .name = "race",
+          .mixins = ORR_TABLE(orr_mixin, ORR_WITH_SPAWN(.prefab = "runner", .is_automatic = true)),
+          .input = &stick_type, .on_level_opened = line_up, .on_tick = start_over,
+          .on_joined = welcome);
 
 static orr_status add_stand_in(orr_context *orr)
 {
