@@ -14,8 +14,8 @@
 
 /* Puts a place before the message of a failure, as "place: message", and returns `status`. */
 ORR_PRINTF(3)
-__attribute__((cold)) static inline orr_status
-    failure_within(orr_context *orr, orr_status status, const char *format, ...)
+__attribute__((cold)) static inline orr_status failure_within(orr_context *orr, orr_status status,
+                                                              const char *format, ...)
 {
     char place[512];
     va_list arguments;

@@ -35,17 +35,16 @@ Test(package, the_man_page_and_the_completion_have_each_command_option_and_verb_
 /* The lists above come from --help, so that must hide nothing that the programs read. */
 Test(package, each_option_in_the_source_is_in_a_help)
 {
-    shell_output(
-        "for command in run ctl replay bots token; do \"$BUILT/orrery\" $command --help; done "
-        ">help\n"
-        "cd \"$CHECKOUT\"\n"
-        "options=$(cat tools/*/main.c plugins/ops/control/grammar.h | sed -n \\\n"
-        "    's/.*{\"\\([a-z-]*\\)\", [a-z]*_argument.*/--\\1/p; "
-        "s/.*\"\\(--[a-z][a-z-]*\\)\".*/\\1/p')\n"
-        "echo $options | grep -e '--frames.*--builds'\n"
-        "for option in $options; do grep -Ee \"$option[] ]\" \"$HOME/help\" || { echo $option; "
-        "exit 1; }; "
-        "done");
+    shell_output("for name in run ctl replay bots token; do\n"
+                 "    \"$BUILT/orrery\" $name --help\n"
+                 "done | grep -oe '--[a-z-]*' >helped\n"
+                 "(cd \"$CHECKOUT/tools\" && cat orrery/main.c replay/main.c bots/main.c \\\n"
+                 "    token/main.c ../plugins/ops/control/grammar.h) |\n"
+                 "sed -nE 's/.*\\{\"([a-z-]+)\", [a-z]+_argument.*/--\\1/p\n"
+                 "         s/.*\"(--[a-z][a-z-]*)\".*/\\1/p' >read\n"
+                 "grep -xe --frames read\n"
+                 "grep -xe --builds read\n"
+                 "! grep -vxFf helped read");
 }
 
 Test(package, completion_offers_the_values_that_fit)
