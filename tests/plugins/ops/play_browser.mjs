@@ -148,6 +148,23 @@ test('a key moves the Body before the server hears of it, and the two then agree
   await ada.wait(() => Math.abs(main.game.client.predicted().x - 1.375) < 1e-3);
 });
 
+test('a browser that draws slowly leaves frames out, and so has time for its packets', async (t) => {
+  const ada = await enter(t, await serve(t), 'Ada');
+  await ada.sees('#ready', 'Ready up');
+  const [frames, drawings] = await ada.ask(async () => {
+    const { Field } = await import('/play/field.js');
+    const counts = [0, 0];
+    Field.prototype.draw = () => {
+      for (const endMs = performance.now() + 50; performance.now() < endMs;);
+      counts[1]++;
+    };
+    for (; counts[1] < 3; counts[0]++) await new Promise(requestAnimationFrame);
+    Field.prototype.draw = () => {};
+    return counts;
+  });
+  assert.ok(frames >= drawings + 2, `${drawings} drawings in ${frames} frames`);
+});
+
 test("the page's movement is the arena's, for every push of the stick", async (t) => {
   const folder = scratchFolder(t);
   const speeds = [5 * 65536, 123457, 1024 * 65536];

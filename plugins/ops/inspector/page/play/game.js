@@ -9,12 +9,15 @@ import { predictorFor } from './movement.js';
 
 const HUD_MS = 100;
 const DIGEST_MS = 2000;
+const SLOW_FRAME_MS = 40;
+const MOST_REST_MS = 250;
 
 export class Game {
   #field = new Field(/** @type {HTMLCanvasElement} */ (byId('field')));
   #hud = new Hud();
   #controls;
   #asksToPlay = false;
+  #restsUntilMs = 0;
 
   /**
    * @param {string} url
@@ -94,10 +97,20 @@ export class Game {
     });
   }
 
-  #drawField() {
+  /**
+   * A browser hands over only a few packets between two frames, so after slow ones they would pile up without end.
+   * Each is therefore followed by a rest.
+   * @param {number} [drawnMs] When the frame before this began, if it was drawn.
+   */
+  #drawField(drawnMs) {
     if (this.client.state === 'closed') return;
-    requestAnimationFrame(() => this.#drawField());
-    this.#field.draw(this.client, this.match, this.steer().aim);
+    const nowMs = performance.now();
+    const tookMs = nowMs - (drawnMs ?? nowMs);
+    if (tookMs > SLOW_FRAME_MS) this.#restsUntilMs = nowMs + Math.min(tookMs, MOST_REST_MS);
+    const draws = nowMs >= this.#restsUntilMs;
+    requestAnimationFrame(() => this.#drawField(draws ? nowMs : undefined));
+    const { aim } = this.steer();
+    if (draws) this.#field.draw(this.client, this.match, aim);
   }
 
   #showHud() {
