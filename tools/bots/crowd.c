@@ -21,7 +21,7 @@ static bool start_bot(crowd *c)
 {
     token t = {.expires_s = (uint64_t)time(NULL) + TOKEN_LIFE_S};
     char credential[TOKEN_BYTES] = "";
-    snprintf(t.name, sizeof t.name, "bot %u", c->started + 1);
+    snprintf(t.name, sizeof t.name, "net bot %u", c->started + 1);
     if (c->secret) {
         /* Not by the seed, or one crowd would take the accounts of another. */
         randombytes_buf(&t.account, sizeof t.account);
