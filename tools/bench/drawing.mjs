@@ -40,7 +40,7 @@ async function record({ ms, panning }) {
 function print(scene, times) {
   for (const [name, samples] of Object.entries(times)) {
     samples.sort((a, b) => a - b);
-    const at = (/** @type {number} */ share) => (samples[Math.ceil(share * samples.length) - 1] ?? NaN).toFixed(1).padStart(6);
+    const at = (/** @type {number} */ share) => (samples[Math.ceil(share * samples.length) - 1] ?? NaN).toFixed(1).padStart(8);
     console.log(`${scene.padEnd(22)}${name.padEnd(16)}${at(0.5)}${at(0.95)}${at(1)}${String(samples.length).padStart(9)}`);
   }
 }
@@ -52,7 +52,7 @@ try {
   await server.ctl('resume');
   const { page } = await openPage(owner, await startBrowser(owner), server.url, { viewport: { width: 1440, height: 900 } });
   await page.locator('#tables li', { hasText: HOBS.toLocaleString('en') }).waitFor();
-  console.log(`${`${HOBS} hobs, 1440 x 900, in ms`.padEnd(38)}   p50   p95   max  samples`);
+  console.log(`${`${HOBS} hobs, 1440 x 900, in ms`.padEnd(38)}     p50     p95     max  samples`);
   for (const [scene, zooms] of /** @type {const} */ ([['whole map', 0], ['zoomed in', 6]])) {
     for (let zoom = 0; zoom < zooms; zoom++) await page.keyboard.press('+');
     await page.evaluate(record, { ms: 1000, panning: false });
