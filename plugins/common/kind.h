@@ -1,3 +1,4 @@
+/* What plugins need to know of an orr_kind. */
 #ifndef COMMON_KIND_H
 #define COMMON_KIND_H
 

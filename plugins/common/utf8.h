@@ -1,3 +1,4 @@
+/* Checking and reading UTF-8. */
 #ifndef COMMON_UTF8_H
 #define COMMON_UTF8_H
 

@@ -1,16 +1,12 @@
 #include "shape.h"
 
-#include <math.h>
+#include "kind.h"
 
-static const uint8_t kind_bytes[] = {
-    [ORR_I8] = 1,   [ORR_I16] = 2,   [ORR_I32] = 4,    [ORR_I64] = 8,  [ORR_U8] = 1,
-    [ORR_U16] = 2,  [ORR_U32] = 4,   [ORR_U64] = 8,    [ORR_F32] = 4,  [ORR_F64] = 8,
-    [ORR_BOOL] = 1, [ORR_FIXED] = 4, [ORR_HANDLE] = 8, [ORR_CHAR] = 1,
-};
+#include <math.h>
 
 static uint32_t element_bytes(const orr_field *field)
 {
-    return field->kind == ORR_STRUCT ? field->type->row_bytes : kind_bytes[field->kind];
+    return field->kind == ORR_STRUCT ? field->type->row_bytes : kind_bytes(field->kind);
 }
 
 static bool is_real(orr_kind kind)
@@ -49,7 +45,7 @@ static orr_status check_member(orr_context *orr, const orr_field *field)
                     "a pointer would hide changes in what it points to; keep text in an array of "
                     "ORR_CHAR");
     if (member >= ORR_I8 && member <= ORR_F64 &&
-        (field->kind == ORR_STRUCT || kind_bytes[member] != kind_bytes[field->kind] ||
+        (field->kind == ORR_STRUCT || kind_bytes(member) != kind_bytes(field->kind) ||
          is_real(member) != is_real(field->kind)))
         return FAIL(orr, ORR_INVALID, "its member is not of the kind that it is described as");
     return ORR_OK;
@@ -77,7 +73,7 @@ static orr_status measure_field(orr_context *orr, const orr_field *field, int de
     if (field->kind == ORR_STRUCT)
         ORR_TRY(measure(orr, field->type, depth + 1, &member));
     else
-        member.alignment = member.bytes = kind_bytes[field->kind];
+        member.alignment = member.bytes = kind_bytes(field->kind);
     if (!field->bytes || field->bytes % member.bytes || field->offset > row->bytes ||
         field->bytes > row->bytes - field->offset)
         return FAIL(orr, ORR_INVALID, "%u bytes at offset %u cannot be of its kind", field->bytes,
@@ -135,7 +131,7 @@ orr_status shape_of_node(orr_context *orr, const orr_node_info *info, shape *mad
 
 static void tidy_floats(orr_kind kind, char *values, size_t bytes)
 {
-    for (char *value = values; value < values + bytes; value += kind_bytes[kind]) {
+    for (char *value = values; value < values + bytes; value += kind_bytes(kind)) {
         if (kind == ORR_F64) {
             uint64_t bits;
             memcpy(&bits, value, sizeof bits);
@@ -188,7 +184,7 @@ static void write_number(orr_kind kind, void *value, double number)
         memcpy(value, &(float){(float)number}, sizeof(float));
     else if (number >= -0x1p63 && number < 0x1p64) /* its low bytes, which come first */
         memcpy(value, &(uint64_t){number < 0 ? (uint64_t)(int64_t)number : (uint64_t)number},
-               kind_bytes[kind]);
+               kind_bytes(kind));
 }
 
 static void initialize_fields(const orr_type *type, char *row)
