@@ -6,7 +6,8 @@
 #include <signal.h>
 
 /* A thread inherits its mask, so no signal for the process can reach this one even as it starts.
- * Faults stay open, for the kernel to report. Returns 0, or the number of the error. */
+ * Faults stay open, for the kernel to report. `name` is "orrery-" and at most 8 letters.
+ * Returns 0, or the number of the error. */
 static inline int thread_start(pthread_t *thread, const char *name, void *(*run)(void *data),
                                void *data)
 {

@@ -177,7 +177,7 @@ static orr_status begin(orr_context *orr, const udp_options *options, server *s)
     ORR_TRY(open_host(orr, options, s));
     if (!guests_open(&s->guests))
         return orr->fail(orr, ORR_NO_MEMORY, "no memory for %zu peers", options->max_peers);
-    const int error = thread_start(&s->thread, "orr-enet", serve, s);
+    const int error = thread_start(&s->thread, "orrery-enet", serve, s);
     if (error)
         return orr->fail(orr, ORR_FAILED, "cannot start a thread: %s", strerror(error));
 

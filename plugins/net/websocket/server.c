@@ -136,7 +136,7 @@ static orr_status begin(orr_context *orr, const ws_options *options, server *s)
         close(listener.filefd);
         return orr->fail(orr, ORR_FAILED, "libwebsockets does not take the listening socket");
     }
-    const int error = thread_start(&s->thread, "orr-websocket", serve, s);
+    const int error = thread_start(&s->thread, "orrery-ws", serve, s);
     if (error)
         return orr->fail(orr, ORR_FAILED, "cannot start a thread: %s", strerror(error));
     orr->log(orr, ORR_LOG_INFO, "listening at %s://%s", *options->certificate ? "wss" : "ws",

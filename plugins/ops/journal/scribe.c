@@ -242,9 +242,9 @@ orr_status scribe_start(scribe *s, int64_t last_id)
     s->unwritten.end = &s->unwritten.first;
     s->unpacked.end = &s->unpacked.first;
     s->last_id = last_id;
-    int error = thread_start(&s->writer, "orr-journal", write_on, s);
+    int error = thread_start(&s->writer, "orrery-journal", write_on, s);
     const bool has_writer = !error;
-    if (has_writer && !(error = thread_start(&s->packer, "orr-snapshots", pack_on, s)))
+    if (has_writer && !(error = thread_start(&s->packer, "orrery-packer", pack_on, s)))
         return ORR_OK;
     join_threads(s, has_writer, false);
     return archive_fail(&s->store->archive, ORR_FAILED, "cannot start a thread: %s",
