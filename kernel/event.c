@@ -146,7 +146,8 @@ static orr_status claim_channel(orr_instance *owner, const orr_event_info *info,
     const orr_type *type = NULL;
     orr_channel *channel = NULL;
     if (orr_instance_is_observer(owner))
-        return ORR_FAIL(ORR_INVALID, "an observer emits no events");
+        return ORR_FAIL(ORR_INVALID,
+                        "an observer emits no events; post to a plugin of the simulation");
     ORR_TRY(orr_type_copy(owner->kernel, info->type, ORR_TYPE_WHOLE | ORR_TYPE_FLAT, &type));
     ORR_TRY(channel_for(owner->kernel, name, &channel));
     if (orr_claim_holds(channel->claim))
@@ -554,7 +555,8 @@ static orr_status decode_rows(const orr_encoded *saved, orr_kernel *kernel, orr_
 {
     const size_t bytes = (size_t)saved->count * channel->now.type->row_bytes;
     if (bytes > 2 * ORR_MAX_EVENT_BYTES)
-        return ORR_FAIL(ORR_INVALID, "too many rows wait");
+        return ORR_FAIL(ORR_INVALID, "too many rows wait: %zu MiB, in this build's layout",
+                        bytes / ORR_MIB);
     channel->now.count = 0;
     ORR_TRY(make_room(channel, bytes));
     const orr_rows rows =

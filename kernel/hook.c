@@ -279,7 +279,7 @@ orr_status orr_hook_fire(orr_context *orr, const orr_hook *view, void *payload, 
     orr_keyed_hook *hook = (orr_keyed_hook *)view;
     ORR_TRY(orr_frame_check_change(kernel, "fire a hook"));
     if (!hook)
-        return ORR_FAIL(ORR_GONE, "the hook is null");
+        return ORR_FAIL(ORR_GONE, "the hook is null; get it with orr_context.hook, in attach");
     if (is_own(&kernel->hooks, hook, ORR_KERNEL_HOOK_END))
         return ORR_FAIL(ORR_INVALID, "only the kernel fires \"%s\"", view->key);
     return orr_hook_dispatch(kernel, hook, payload, bytes);

@@ -214,7 +214,10 @@ static orr_status tap_assets(const orr_recording *recording, orr_asset_tap *tap,
         recorder->tap_user = user;
     }
     orr_trap_unlock(&recorder->tap_lock);
-    return is_taken ? ORR_FAIL(ORR_REFUSED, "the assets are tapped already") : ORR_OK;
+    return is_taken
+               ? ORR_FAIL(ORR_REFUSED,
+                          "the assets are tapped already; there is one tap, which a journal takes")
+               : ORR_OK;
 }
 
 static orr_status is_playing(const orr_recording *recording, bool *answer)

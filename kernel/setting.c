@@ -51,7 +51,7 @@ static orr_status check_declaration(const orr_setting *setting)
         return ORR_FAIL(ORR_INVALID, "its member has %u bytes, and its kind needs %zu",
                         setting->self_bytes, bytes);
     if (setting->kind == ORR_SETTING_CHOICE && !setting->choices)
-        return ORR_FAIL(ORR_INVALID, "it has no .choices");
+        return ORR_FAIL(ORR_INVALID, "it has no .choices; list them as in \"low|high\"");
 
     const char *const texts[] = {setting->initial, setting->min, setting->max};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {

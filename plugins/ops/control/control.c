@@ -65,8 +65,10 @@ static orr_status connect_caller(const orr_control *control, int32_t *socket)
 {
     orr_context *orr = control->slot.provider;
     const control_self *self = orr->self;
-    return self->server ? server_connect(self->server, socket)
-                        : orr->fail(orr, ORR_CLOSED, "control takes no commands yet");
+    return self->server
+               ? server_connect(self->server, socket)
+               : orr->fail(orr, ORR_CLOSED,
+                           "control takes no commands yet; it begins with the first frame");
 }
 
 static const orr_control functions = {.connect = connect_caller};

@@ -69,7 +69,9 @@ orr_status archive_judge(archive *a, int result)
     case SQLITE_FULL:
         return archive_fail(a, ORR_FAILED, "the disk is full");
     case SQLITE_BUSY:
-        return archive_fail(a, ORR_FAILED, "another program has it locked");
+        return archive_fail(
+            a, ORR_FAILED,
+            "another program has it locked; close whatever has it open, such as sqlite3");
     case SQLITE_CANTOPEN:
         return archive_fail(a, ORR_INVALID, "cannot open it: %s", strerror(cause));
     default:
@@ -201,7 +203,9 @@ orr_status archive_open(archive *a, const char *path, bool for_writing)
     if (is_new && !for_writing)
         return archive_fail(a, ORR_INVALID, "it is empty");
     if (for_writing && sqlite3_db_readonly(a->db, "main"))
-        return archive_fail(a, ORR_INVALID, "this user may not write to it");
+        return archive_fail(
+            a, ORR_INVALID,
+            "this user may not write to it; change its owner, or set another [journal] path");
     return is_new ? archive_judge(a, sqlite3_exec(a->db, schema, NULL, NULL, NULL)) : ORR_OK;
 }
 
