@@ -8,7 +8,8 @@
 
 /* Whether the first `typed_bytes` of `typed` are a likely slip for `name`, and a likelier one than
  * for any name before. `best` carries that from call to call, and starts as 0. Slips are letters
- * added, dropped, changed or swapped with a neighbour; a longer name may have more, up to three. */
+ * added, dropped, changed or swapped with a neighbour; a longer name may have more, up to three.
+ * A name of more than 127 bytes is never meant. */
 static inline bool orr_spelling_is_nearer(const char *typed, size_t typed_bytes, const char *name,
                                           size_t *best)
 {
