@@ -6,7 +6,9 @@ PREFIX ?= /usr/local
 install uninstall: export PREFIX := $(PREFIX)
 install uninstall: export DESTDIR := $(DESTDIR)
 
-files_in = $(sort $(shell find $1 -name '.?*' -prune -o -type f ! -name '*~' ! -name '*.so' -print))
+# Without what is left by building or playing the tutorial in place.
+files_in = $(filter-out %~ %.so %/delve %.secret tools/tutorial/dungeon.journal%, \
+               $(sort $(shell find $1 -name '.?*' -prune -o -type f -print)))
 CONFIGS = $(filter-out %.md,$(call files_in,conf))
 
 # The manual keeps the layout of the source, and comes with all that it links to and copies from.
