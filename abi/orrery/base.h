@@ -6,8 +6,8 @@
  *  - A function may be called on the frame thread, in any phase, unless its comment says otherwise.
  *  - A function that fails has changed nothing, and leaves a message for orr_context.error.
  *  - A struct that a function fills in has its size set by the caller, and is filled that far.
- *  - Arguments are borrowed for the call. Whatever the kernel hands out, the kernel frees.
- */
+ *  - Arguments are borrowed for the call. What is handed out is its provider's to free; a text or
+ *    an array lasts until the caller's callback returns, unless its comment says otherwise. */
 #ifndef ORRERY_BASE_H
 #define ORRERY_BASE_H
 

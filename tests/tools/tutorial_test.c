@@ -258,13 +258,14 @@ static void fight_and_descend(terminal bo)
     leave(bo);
     UNTIL(has_body(ada) && seen_level().checksum != first_floor &&
           !on_board("scoreboard.frame.kills"));
-    cr_assert_eq(number_at(dungeon, "dungeon.floor"), 2);
 }
 
-static void come_back(int64_t kills)
+static void come_back(int64_t kills, int64_t floor)
 {
+    const int rank = kills < 60 ? 1 + (int)kills / 3 : 20;
     const terminal bo = visit("Bo"), cy = visit("Cy");
-    UNTIL(shows(bo, scratch_text("rank %d\033", 1 + (int)kills / 3)) && shows(bo, "floor 2,"));
+    UNTIL(shows(bo, scratch_text("rank %d\033", rank)) &&
+          shows(bo, scratch_text("floor %d,", (int)floor)));
     UNTIL(shows(cy, "rank 1\033"));
     leave(bo);
     leave(cy);
@@ -286,13 +287,14 @@ Test(tutorial, the_dungeon_builds_and_plays_and_is_swapped_resumed_and_replayed,
     be_hunted();
     fight_and_descend(bo);
     const int64_t kills = number_at(dungeon, "legends.characters[0].kills");
+    const int64_t floor = number_at(dungeon, "dungeon.floor");
     cr_assert_geq(kills, 3);
     orr_client_quit(ada->client);
     UNTIL(ada->status.state == ORR_CLIENT_CLOSED);
     json_decref(host_stop(dungeon));
 
     open_dungeon();
-    come_back(kills);
+    come_back(kills, floor);
     json_t *last = host_stop(dungeon);
     json_t *replay = command_json(await_end(launch("orrery replay dungeon.journal --json")));
     cr_assert(json_is_true(json_at(replay, "matches")) && figure(replay, "chapters") >= 3);

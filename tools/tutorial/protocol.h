@@ -11,8 +11,8 @@ enum {
     PLACES = 3, /* on the scoreboard */
 };
 
-#define WALK_SPEED ORR_TO_FIXED(5) /* cells a second */
-#define DASH_SPEED ORR_TO_FIXED(20)
+#define WALK_SPEED ORR_TO_FIXED(5)  /* cells a second */
+#define DASH_SPEED ORR_TO_FIXED(20) /* under a cell a frame, or it would pass through walls */
 #define DASH_NS (200 * ORR_MILLISECOND)
 #define REST_NS ORR_SECOND /* from the end of one dash to the next */
 

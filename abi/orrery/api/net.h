@@ -81,7 +81,7 @@ struct orr_net {
     orr_status (*replicate)(const orr_net *net);
     orr_status (*caught_up)(const orr_net *net, orr_link link);
 
-    /* One message of the wire protocol. `flags`: ORR_PARCEL_RELIABLE. */
+    /* One message of the wire protocol, from ORR_HOOK_COMMIT. `flags`: ORR_PARCEL_RELIABLE. */
     orr_status (*send)(const orr_net *net, orr_link link, uint32_t type, const void *body,
                        uint32_t bytes, uint32_t flags);
 

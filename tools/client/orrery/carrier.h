@@ -26,11 +26,11 @@ typedef struct orr_carrier {
      * may wait for a host's name to be looked up. */
     orr_line *(*open)(void *user, const char *address, const char **why);
 
-    orr_line_news (*receive)(orr_line *line, const void **bytes, uint32_t *count);
+    orr_line_news (*receive)(orr_line *line, const void **data, uint32_t *bytes);
 
     /* On a line that is open. A packet that is not reliable may be lost, but is never repeated, or
      * delivered after a later one. */
-    void (*send)(orr_line *line, const void *bytes, uint32_t count, bool is_reliable);
+    void (*send)(orr_line *line, const void *data, uint32_t bytes, bool is_reliable);
 
     /* For a line that is lost or untrusted. It lasts until `close`. */
     const char *(*why)(orr_line *line);

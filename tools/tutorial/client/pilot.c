@@ -1,5 +1,5 @@
-/* Plays by itself. It stands and fights until it has gained a rank, and then
- * makes for the stairs, through whatever is in the way. */
+/* Plays by itself. It stands and fights until it has gained a rank, and then makes for the stairs,
+ * through whatever is in the way. */
 #include "game.h"
 
 controls pilot_choose(const game *g)
