@@ -21,6 +21,7 @@ enum {
 static pthread_once_t keys_once = PTHREAD_ONCE_INIT;
 static int keys[2] = {-1, -1}; /* by class */
 static _Thread_local orr_kernel *entered __attribute__((tls_model("initial-exec")));
+static _Thread_local bool has_keys __attribute__((tls_model("initial-exec")));
 
 #if defined(__x86_64__)
 
@@ -40,6 +41,7 @@ static void set_thread_rights(orr_rights rights)
         const uint32_t denied = (rights >> c & 1) ? PKEY_DISABLE_WRITE : 0;
         after = (after & ~(3U << 2 * keys[c])) | denied << 2 * keys[c];
     }
+    has_keys = true;
     if (after != before)
         __asm__ volatile("wrpkru" : : "a"(after), "c"(0), "d"(0) : "memory");
 }
@@ -174,6 +176,13 @@ orr_kernel *orr_guard_enter(orr_kernel *kernel)
     if (kernel->guard.mode == ORR_GUARD_KEYS)
         set_thread_rights(kernel->guard.rights);
     return before;
+}
+
+void orr_guard_reenter(orr_kernel *kernel)
+{
+    if (has_keys) /* this kernel may use none, and another on the same thread may */
+        set_thread_rights(0);
+    orr_guard_enter(kernel);
 }
 
 void orr_guard_leave(orr_kernel *before)

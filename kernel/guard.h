@@ -45,6 +45,9 @@ void orr_guard_set(orr_kernel *kernel, orr_rights rights);
 orr_kernel *orr_guard_enter(orr_kernel *kernel);
 void orr_guard_leave(orr_kernel *before);
 
+/* After a jump out of a signal handler, which runs without the rights of its thread. */
+void orr_guard_reenter(orr_kernel *kernel);
+
 /* The kernel that this thread works for, or null. */
 orr_kernel *orr_guard_entered(void);
 

@@ -347,7 +347,7 @@ static orr_status run(orr_kernel *kernel, bool is_job, orr_step *step, void *dat
     here.is_job = is_job;
     if (orr_fault_recovers(kernel)) {
         if (sigsetjmp(here.place, 0)) {
-            orr_guard_enter(kernel); /* a handler runs without the thread's rights */
+            orr_guard_reenter(kernel);
             armed = outer;
             return ORR_FAULTED;
         }
