@@ -140,6 +140,7 @@ void orr_elf_list_globals(orr_elf file, char *list, size_t room)
     read_section(file, symbols.sh_link, &names);
 
     size_t used = 0;
+    bool is_gcovs = false; /* a file's local symbols follow its name */
     list[0] = '\0';
     for (uint64_t at = 0;
          symbols.sh_type == SHT_SYMTAB && sealed.p_memsz && at < symbols.sh_size && used < room;
@@ -148,7 +149,9 @@ void orr_elf_list_globals(orr_elf file, char *list, size_t room)
         char name[64] = "";
         read_at(file, symbols.sh_offset + at, &symbol, sizeof symbol);
         read_at(file, names.sh_offset + symbol.st_name, name, sizeof name - 1);
-        if (is_variable(file, &symbol, &sealed) && !is_toolchains(name))
+        if (ELF64_ST_TYPE(symbol.st_info) == STT_FILE || ELF64_ST_BIND(symbol.st_info) != STB_LOCAL)
+            is_gcovs = strcmp(name, "_gcov.o") == 0;
+        if (is_variable(file, &symbol, &sealed) && !is_toolchains(name) && !is_gcovs)
             used += (size_t)snprintf(list + used, room - used, "%s%.*s", used ? ", " : "",
                                      (int)strcspn(name, "."), name);
     }

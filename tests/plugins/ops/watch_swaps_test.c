@@ -186,7 +186,7 @@ Test(watch_swaps, mutable_globals_get_a_warning_under_dev_alone)
 
 Test(watch_swaps, no_bundled_plugin_and_no_template_has_mutable_globals)
 {
-    drop_in("dial", 1, "-DGLOBAL");
+    drop_in("dial", 1, "-DGLOBAL --coverage"); /* gcov's own are not listed */
     const outcome run =
         shell_run("\"$BUILT/orrery\" new door && make -C door\n"
                   "for file in \"$BUILT\"/plugins/*.so; do\n"
@@ -197,5 +197,6 @@ Test(watch_swaps, no_bundled_plugin_and_no_template_has_mutable_globals)
     cr_assert(run.status == 0, "%s%s", run.err, read_log());
     ASSERT_CONTAINS(run.out, "door");
     ASSERT_LOGGED("plugin \"dial\" " GLOBALS, 1);
+    ASSERT_LOGGED("sees: stray_turns; move", 1);
     ASSERT_LOGGED(GLOBALS, 1);
 }
