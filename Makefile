@@ -5,6 +5,7 @@
 # make dist       a source tarball, and `make deb` a Debian package, in build/
 # make test       run the tests; ONLY=tests/kernel picks some by their path
 # make check      format, lint, strict warnings, sanitizers; `make check-deps` installs its tools
+# make coverage   run the tests, and count the lines that they run
 # make bench      measure, beside baselines
 # make manual     rewrite the tables of settings in the manual, from the descriptors
 # make format     reformat the source
@@ -134,6 +135,7 @@ include tools/js/js.mk
 include tools/bench/bench.mk
 include tools/check.mk
 include tools/manual/manual.mk
+include tools/coverage.mk
 include tools/install.mk
 include tools/package/package.mk
 

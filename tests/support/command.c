@@ -5,11 +5,14 @@
 #include <criterion/criterion.h>
 
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define PATIENCE_MS 5000
 
 const char command_program[] = BUILD_DIR "/orrery";
 
@@ -40,6 +43,17 @@ outcome command_finish(pid_t process)
         .out = scratch_read(scratch_path("stdout"), NULL),
         .err = scratch_read(scratch_path("stderr"), NULL),
     };
+}
+
+void command_dismiss(pid_t process)
+{
+    if (!process || kill(process, SIGTERM) != 0)
+        return;
+    for (int waited_ms = 0; waitpid(process, NULL, WNOHANG) == 0; waited_ms++) {
+        if (waited_ms == PATIENCE_MS)
+            kill(process, SIGKILL);
+        usleep(1000);
+    }
 }
 
 json_t *command_json(outcome run)

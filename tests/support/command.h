@@ -22,6 +22,10 @@ extern const char command_program[];
 pid_t command_begin(const char *const *words, int terminal);
 outcome command_finish(pid_t process);
 
+/* For a server that a test leaves running. It is killed only if it does not end when asked, as the
+ * leak checker and gcov learn nothing from a killed process. */
+void command_dismiss(pid_t process);
+
 /* Asserts that the run succeeded, and that its stdout is JSON. The caller frees the result. */
 json_t *command_json(outcome run);
 

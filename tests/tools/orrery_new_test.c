@@ -133,7 +133,9 @@ Test(command_new, what_exists_is_never_overwritten)
 
 Test(command_new, a_write_that_fails_leaves_no_half_of_a_folder)
 {
-    assert_script_fails("trap '' XFSZ && ulimit -f 1\n" NEW_DOOR, "cannot write door/");
+    /* Under `make coverage`, the limit would also cut gcov's counts short. */
+    assert_script_fails("export GCOV_PREFIX=/dev/null; trap '' XFSZ; ulimit -f 1\n" NEW_DOOR,
+                        "cannot write door/");
     cr_assert_str_eq(shell_output("ls -A"), "stderr\nstdout\n");
 }
 

@@ -43,8 +43,7 @@ static inline void control_set_up(void)
 static inline void control_tear_down(void)
 {
     for (size_t i = 0; i < control_child_count; i++)
-        if (control_children[i] && kill(control_children[i], SIGKILL) == 0)
-            waitpid(control_children[i], NULL, 0);
+        command_dismiss(control_children[i]);
 }
 
 static inline const char *server_log(server s)

@@ -169,8 +169,7 @@ static inline void finish_whole(const char *name)
 /* For a suite's `.fini`, so that a failed test leaves no server behind. */
 static inline void server_kill(void)
 {
-    if (server && kill(server, SIGKILL) == 0)
-        waitpid(server, NULL, 0);
+    command_dismiss(server);
 }
 
 #endif
