@@ -120,6 +120,34 @@ Test(client_connection, a_game_provides_its_level_and_takes_its_time_to_load)
     cr_assert(s->fetches == 1 && memcmp(level_now().whole, SCRIPT_LEVEL(1), 15) == 0);
 }
 
+Test(client_connection, a_level_that_is_unsound_closes_it_though_its_checksum_is_right)
+{
+    /* The width, the height, the landmarks, the spawn points, and runs of cells. */
+    static const char levels[][8] = {
+        {2, 2, 1, 1, 0, 1, 0, 0},  /* the runs are missing */
+        {0, 2, 0, 0, 0, 0, 0, 0},  /* it has no cell */
+        {2, 2, 0, 0, 16, 0, 0, 0}, /* a run goes past the last cell */
+        {2, 2, 0, 1, 2, 0, 0, 0},  /* a spawn point is outside */
+    };
+    for (size_t i = 0; i < sizeof levels / sizeof *levels; i++) {
+        play(0);
+        put_int(s, WIRE_TRAVEL, 1);
+        put_n(s, ++s->stage);
+        wire_put_raw(&s->out, "\4race\1x\1x", 9);
+        put_int(s, wire_checksum(WIRE_CHECKSUM_START, levels[i], sizeof *levels), 8);
+        put_n(s, sizeof *levels);
+        script_send(s, WIRE_FLOW_EVENT);
+        put_n(s, s->stage);
+        put_n(s, 0);
+        wire_put_bytes(&s->out, levels[i], sizeof *levels);
+        script_deliver(s, WIRE_LEVEL);
+        cr_assert(script_status(s).state == ORR_CLIENT_CLOSED && !level_now().terrain, "%zu", i);
+        cr_assert(script_status(s).reason == ORR_CLIENT_BROKEN, "%s", script_status(s).why);
+        finish();
+    }
+    play(0);
+}
+
 Test(client_connection, a_travel_overtakes_a_level_that_is_on_its_way)
 {
     play(20);

@@ -115,6 +115,35 @@ Test(client_payload, a_wrong_name_size_or_description_says_what_is_wrong)
     cr_assert(strstr(orr_client_error(s->client), "\"chat\" has 16 bytes, not 24"));
 }
 
+static void assert_refused(orr_status status, const char *part)
+{
+    const char *error = orr_client_error(s->client);
+    cr_assert(status != ORR_OK && strstr(error, part), "no \"%s\" in \"%s\"", part, error);
+}
+
+Test(client_payload, a_call_that_is_refused_says_why_and_the_client_plays_on)
+{
+    const orr_type vast = {.size = sizeof vast, .row_bytes = 2 << 20, .fields = chat_type.fields};
+    const orr_client_value one = {ORR_I64, .integer = 1};
+    char payload[16] = {0};
+    play(0);
+    orr_client *c = s->client;
+    assert_refused(orr_client_send(c, NULL, payload, 16), "needs a name");
+    assert_refused(orr_client_describe(c, NULL, &chat_type), "needs its payload's name");
+    assert_refused(orr_client_describe(c, "chat", &vast), "larger than 1 MiB");
+    assert_refused(orr_client_payload_set(c, "chat", payload, 16, NULL, 0, one),
+                   "name the payload");
+    assert_refused(orr_client_payload_set(c, "shout", payload, 16, "words", 0, one), "no message");
+    assert_refused(orr_client_payload_set(c, "chat", payload, 16, "to.0.volume", 2, one),
+                   "at an index below 2");
+    assert_refused(orr_client_provide_level(c, payload, 16), "no travel is waiting");
+    assert_refused(orr_client_predict(c, &(orr_client_predictor){0}), "a predictor needs");
+    assert_refused(orr_client_predict_spawn(c, (orr_point){0, 0}), "call orr_client_predict first");
+    script_run(s, 50);
+    cr_assert(!memcmp(payload, (char[16]){0}, 16) && !s->heard_counts[SCRIPT_CHAT] &&
+              script_status(s).state == ORR_CLIENT_PLAYING);
+}
+
 Test(client_payload, with_no_mode_a_message_cannot_be_sent_yet)
 {
     play(0);

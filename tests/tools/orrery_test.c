@@ -1,6 +1,8 @@
 /* The command line, `orrery check` and `orrery plugins`. */
 #include "lamp_config.h"
 
+#include <unistd.h>
+
 TestSuite(command_usage, .init = write_lamp_config);
 
 Test(command_usage, help_and_version_go_to_stdout)
@@ -113,6 +115,11 @@ Test(command_usage, plugins_describes_one_without_starting_it)
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         ASSERT_CONTAINS(output_of(run), parts[i]);
     cr_assert_str_empty(run.err);
+    cr_assert(symlink(BUILD_DIR "/tests/fixtures/atlas.so", scratch_path("own/atlas.so")) == 0);
+    ASSERT_CONTAINS(output_of(ORRERY("plugins", "atlas", "--plugins", "own")),
+                    "      corners: struct[2]\n        at: i32[2] = 5\n");
+    ASSERT_CONTAINS(output_of(ORRERY("plugins", "control")), "It cannot be swapped, and its");
+    ASSERT_CONTAINS(output_of(ORRERY("plugins", "control")), "  (optional)\n");
     ASSERT_CONTAINS(output_of(ORRERY("plugins", "kernel")),
                     "interval = 100ms  (duration from 10us to 1h)");
     assert_refusal(ORRERY("plugins", "lmap", "--plugins", "conf/mods"), 2,

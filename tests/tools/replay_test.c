@@ -180,6 +180,28 @@ Test(replay, other_builds_pass_if_they_do_the_same_and_otherwise_the_first_diffe
     ASSERT_CONTAINS(crash.err, "plugin \"abacus\"");
 }
 
+Test(replay, a_difference_is_followed_into_texts_arrays_structs_lists_and_renamed_fields)
+{
+    static const char *const slips[][2] = {
+        {"drawn.NAME[0]++ -DRENAMED", "[0].name is \"north\" as recorded, and \"oorth\""},
+        {"drawn.corners[1].at[0]++", "[0].corners[1].at[0] is 0 as recorded, and 1"},
+        {"route[1].at[1]++", "[0].route[1].at[1] is 4 as recorded, and 5"},
+        {"spots++", "[0].route[2] is not there as recorded, and {\"at\": [0, 0]}"},
+        {"count++", "[1] is not there as recorded, and {\"route\": [{\"at\": [1, 2]}, {\"at\""},
+    };
+    cr_assert(symlink(BUILD_DIR "/tests/fixtures/atlas.so", "own/atlas.so") == 0);
+    record("5");
+    for (size_t i = 0; i < sizeof slips / sizeof *slips; i++) {
+        forge("tests/tools/fixtures/atlas.c", scratch_text("-DSLIP=%s", slips[i][0]),
+              "slip/atlas.so");
+        const outcome run = REPLAY("--plugins", "slip", "--json");
+        ASSERT_CONTAINS(finding(run, "difference"), "\"frame\": 3, \"plugin\": \"atlas\"");
+        ASSERT_CONTAINS(run.err, scratch_text("atlas.pages%s", slips[i][1]));
+    }
+    forge("tests/tools/fixtures/atlas.c", "-DRENAMED", "slip/atlas.so");
+    ASSERT_CONTAINS(REPLAY("--plugins", "slip").out, "none, with the builds in slip");
+}
+
 /* Each run of --verify ends by waiting for the next second, so they are started together. */
 
 static server verify_in_background(const char *config, const char *options)

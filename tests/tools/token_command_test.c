@@ -10,7 +10,7 @@
 
 static void write_secret(void)
 {
-    scratch_write("secret", SECRET "\n");
+    scratch_write("secret", "\xef\xbb\xbf " SECRET "\r\n"); /* only the digits count */
 }
 
 static token read_token(outcome run)
@@ -56,12 +56,15 @@ Test(token_command, bad_usage_says_what_is_wrong_and_prints_no_token)
         {"--room", "", "--room takes"},
         {"--secret-file", "none", "cannot use the secret in none: No such file"},
         {"--secret-file", "short", "32 to 1,024 characters"},
+        {"--secret-file", ".", "Is a directory"},
+        {"--secret-file", "wide", "save it as ASCII or UTF-8"},
         {"--acc", "1", "token has no option --acc; see orrery token --help"},
         {"--name", NULL, "--name needs a value"},
         {"more", NULL, "\"more\" is one argument too many"},
     };
     write_secret();
     scratch_write("short", "hush");
+    scratch_write_bytes("wide", u"\ufeff" SECRET, sizeof u"" SECRET);
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         const outcome run = TOKEN("--account", "1", cases[i][0], cases[i][1]);
         cr_assert(run.status == 2 && !*run.out, "case %zu", i);

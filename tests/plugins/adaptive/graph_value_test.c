@@ -67,6 +67,23 @@ Test(graph_value, roots_start_at_their_initial_values)
     cr_assert(p.path[1].layer == -2 && p.path[1].x == 1.5F);
 }
 
+typedef struct purse {
+    orr_fixed worth[2];
+} purse;
+
+ORR_TYPE(purse_type, purse, ORR_FIELD(purse, worth, ORR_FIXED, .initial = -1.25));
+
+Test(graph_value, a_fixed_field_starts_in_its_own_units_and_a_refused_call_leaves_it_so)
+{
+    const orr_node root = add(ORR_ROOT("purse", .type = &purse_type));
+    purse found;
+    ASSERT_FAILS(graph->post_set(graph, root, NULL, sizeof found), ORR_INVALID, "value is null");
+    ASSERT_FAILS(graph->dump(graph, NULL, NULL), ORR_INVALID, "`dump` needs a function");
+    ASSERT_FAILS(graph->nodes(graph, NULL, NULL), ORR_INVALID, "`nodes` needs a function");
+    ASSERT_OK(GET(root, &found));
+    cr_assert(found.worth[0] == -5 * ORR_FIXED_ONE / 4 && found.worth[1] == found.worth[0]);
+}
+
 Test(graph_value, nan_over_nan_is_no_change_and_minus_zero_over_zero_is_one)
 {
     const orr_node root = add(ORR_ROOT("real", .kind = ORR_F64));

@@ -33,6 +33,12 @@ Test(net_admission, a_missing_forged_or_expired_token_is_refused_and_harms_not_t
                             {0, .expires_s = in_seconds(600)}};
     for (size_t i = 0; i < sizeof flawed / sizeof *flawed; i++)
         ASSERT_BYE(greet(WIRE_JOIN, signed_token(SECRET, flawed[i])), WIRE_FORGED);
+    const token garbled = {42, in_seconds(600), {2}, .name = "\xc3("};
+    ASSERT_BYE(greet(WIRE_JOIN, signed_token(SECRET, garbled)), WIRE_MALFORMED);
+    const char *whole = (const char *)signed_token(SECRET, good).bytes;
+    ASSERT_BYE(greet(WIRE_JOIN, text_of(scratch_text("%.*s", (int)strlen(whole) - 2, whole))),
+               WIRE_FORGED);
+    ASSERT_BYE(greet(WIRE_JOIN, text_of("1.18446744073709551658.9")), WIRE_FORGED);
     ASSERT_BYE(greet(WIRE_JOIN, text_of("")), WIRE_FORGED);
     ASSERT_BYE(greet(WIRE_JOIN, text_of(SECRET)), WIRE_FORGED);
     ASSERT_BYE(greet(WIRE_JOIN, signed_token(SECRET "!", good)), WIRE_FORGED);

@@ -280,6 +280,29 @@ Test(net_journey, inputs_that_are_lost_doubled_and_reordered_each_steer_their_ow
     cr_assert(metric("late_inputs") == 0 && metric("refused") == 0);
 }
 
+Test(net_journey, a_client_that_sets_its_clock_back_overrules_what_it_said_of_later_frames)
+{
+    start("");
+    peer *p = player();
+    embody(p);
+    const uint64_t base = frame_id();
+    say_changes(p, base + 8, 1, 1);
+    say_changes(p, base, 2, 1);
+    frames(14);
+    cr_assert(here->input == 20 && metric("refused") == 0, "%d", here->input);
+}
+
+Test(net_journey, a_message_that_fits_in_no_packet_is_refused_and_the_player_stays)
+{
+    static const char large[ORR_MAX_PACKET_OUT];
+    start("");
+    peer *p = player();
+    ASSERT_FAILS(here->net->send(here->net, p->link, 200, large, sizeof large, ORR_PARCEL_RELIABLE),
+                 ORR_LIMIT, "fits in no packet");
+    ASSERT_FAILS(here->net->send(here->net, p->link, 1 << 16, large, 1, 0), ORR_LIMIT, "65536");
+    assert_unharmed(p);
+}
+
 Test(net_journey, a_late_input_steers_at_once_and_still_tells_the_frame_that_was_seen)
 {
     start("");

@@ -162,6 +162,14 @@ Test(net_reunion, a_damaged_key_or_token_file_is_no_reason_to_stop_serving)
     cr_assert_str_eq(scratch_read(scratch_path("run.journal.key"), NULL), "short");
 }
 
+Test(net_reunion, a_token_file_that_cannot_be_made_is_told_of_and_players_still_come_back)
+{
+    scratch_path("run.journal.tokens/");
+    restart("");
+    come_back(player(), "welcome-back");
+    ASSERT_CONTAINS(rigs[0]->log, "cannot keep the .tokens file beside the journal: Is a dir");
+}
+
 Test(net_reunion, a_rewind_brings_each_client_back_and_nothing_that_is_played_again_leaks_out)
 {
     restart("");

@@ -3,6 +3,7 @@
 #include "transports_trial.h"
 
 #include <errno.h>
+#include <sys/resource.h>
 
 #define UPGRADE                                                                                    \
     "GET / HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"           \
@@ -92,6 +93,33 @@ Test(websocket, by_default_only_pages_of_this_machine_are_allowed)
         cr_assert_not(origin_is_allowed("", refused[i]), "%s", refused[i]);
         cr_assert(origin_is_allowed("*", refused[i]));
     }
+}
+
+Test(websocket, with_no_origins_set_a_strangers_page_is_refused_and_logged_as_plain_text)
+{
+    trial t = trial_echo("websocket", "");
+    ASSERT_CONTAINS(answer_to_origin(&t, "http://localhost:7780"), " 101 ");
+    ASSERT_CONTAINS(answer_to_origin(&t, "http://localhost\x1b[2J.example"), " 403 ");
+    ASSERT_CONTAINS(t.r->log, "from http://localhost?[2J.example;");
+    trial_end(&t);
+}
+
+Test(websocket, a_client_that_comes_when_no_file_can_be_opened_waits_and_is_then_served)
+{
+    trial t = trial_echo("websocket", "");
+    const struct sockaddr_in server = loopback(t.port);
+    const int client = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    const int next = dup(client);
+    struct rlimit usual;
+    cr_assert(close(next) == 0 && getrlimit(RLIMIT_NOFILE, &usual) == 0 &&
+              setrlimit(RLIMIT_NOFILE, &(struct rlimit){(rlim_t)next, usual.rlim_max}) == 0);
+    cr_assert(connect(client, (const struct sockaddr *)&server, sizeof server) == 0 &&
+              dprintf(client, UPGRADE SUBPROTOCOL "\r\n") > 0);
+    AWAIT(&t, strstr(t.r->log, "raise `ulimit -n`"));
+    setrlimit(RLIMIT_NOFILE, &usual);
+    ASSERT_CONTAINS(hear(&t, client), " 101 ");
+    close(client);
+    trial_end(&t);
 }
 
 Test(websocket, a_refused_origin_is_logged_once_with_what_to_set)

@@ -60,6 +60,13 @@ Test(control_socket, another_user_is_refused_even_if_the_file_lets_them_in)
     quit(s);
 }
 
+Test(control_socket, one_in_a_folder_that_does_not_exist_stops_the_run_and_says_where)
+{
+    const outcome run = ORRERY("run", "game.ini", "--set", "control.socket=nowhere/socket");
+    cr_assert(run.status != 0);
+    ASSERT_CONTAINS(run.err, "nowhere/socket: No such file or directory");
+}
+
 Test(control_socket, a_stale_one_is_replaced)
 {
     const server killed = serve(NAMED);

@@ -175,6 +175,7 @@ Test(control_values, a_wrong_path_is_named_and_nothing_is_written)
         {"cabinet.ticks.x", "is one value"},
         {"cabinet.secret[0].x", "has no described field"},
         {"cabinet.", "has no part"},
+        {"plugins[0]", "plugins has no part"},
     };
     const server s = serve("");
     said(CTL("pause"));

@@ -260,6 +260,17 @@ Test(inspector_routes, the_demo_has_players_with_bodies_and_a_port_to_join_at)
     const long long port = number_at(served.parsed, "plugins.websocket.port");
     cr_assert_str_eq(dumped(fetch("/api/game")),
                      scratch_text("{\"port\": %lld, \"tls\": false}", port));
+
+    const int guest_socket =
+        http_send((uint16_t)port,
+                  "GET / HTTP/1.1\r\n" OWN_HOST "Upgrade: websocket\r\nConnection: Upgrade\r\n"
+                  "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n"
+                  "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Protocol: orrery\r\n\r\n");
+    for (int steps = 0; !json_array_size(json_at(fetch("/api/flow"), "connections")); steps++)
+        cr_assert(steps < 10000 && ctl("step"));
+    ASSERT_JSON(member(served.parsed, "connections", "transport", "websocket"), "state",
+                "\"PendingHandshake\"");
+    close(guest_socket);
 }
 
 Test(inspector_routes, health_fails_while_the_frame_thread_hangs_and_not_while_it_is_paused)

@@ -12,8 +12,8 @@ JOURNAL_SUITE(journal_harm);
 
 /* Kills. The server runs --fast, so it is nearly always packing, writing or trimming. */
 
-/* A sanitizer makes each start ten times as slow, and learns nothing from a killed process. */
-#ifdef __SANITIZE_ADDRESS__
+/* A sanitizer or gcov makes each start ten times as slow, and learns nothing from a kill. */
+#if defined(__SANITIZE_ADDRESS__) || defined(COVERAGE)
 #define KILLS 20
 #else
 #define KILLS 200
@@ -219,6 +219,22 @@ Test(journal_harm, a_log_that_has_taken_up_the_room_makes_way)
     cr_assert_str_eq(said(CTL("save")), "saved up to frame 3\n");
     const outcome run = quit(s);
     assert_same_hash(run, ABACUS("0"));
+}
+
+Test(journal_harm, a_build_that_cannot_be_kept_fails_the_save_and_a_later_one_makes_up_for_it)
+{
+    const server s = serve_abacus("");
+    said(CTL("save"));
+    forge_abacus("WIDE");
+    const char *obstacle =
+        scratch_path("j.db.builds/unfinished/"); /* where the copy is first written */
+    said(CTL("swap", "abacus", "WIDE/abacus.so"));
+    said(CTL("step", "2"));
+    refused(CTL("save"), 1, "cannot keep the build of abacus beside it");
+    cr_assert(rmdir(obstacle) == 0);
+    cr_assert_str_eq(said(CTL("save")), "saved up to frame 3\n");
+    const outcome run = quit(s);
+    assert_same_hash(run, REPLAY("--json"));
 }
 
 /* Files that are refused. */

@@ -49,6 +49,25 @@ Test(journal, it_is_enabled_and_disabled_live_and_a_gap_is_named)
     refused(REPLAY("--to", "2"), 2, "begins with frame 5");
 }
 
+Test(journal, one_that_is_enabled_live_and_cannot_be_opened_says_so_until_it_can)
+{
+    const server s = serve_abacus("--set plugins.journal=off --set journal.path=later/j.db");
+    scratch_write("later/j.db.builds", "in the way");
+    said(CTL("enable", "journal"));
+    said(CTL("step", "4"));
+    refused(CTL("save"), 1, "cannot make the folder");
+    cr_assert_eq(status_number("plugins.journal.failing"), 1);
+    said(CTL("disable", "journal"));
+    ASSERT_CONTAINS(server_log(s), "nothing has been saved: ");
+
+    said(CTL("enable", "journal"));
+    refused(CTL("save"), 1, "j.db.builds beside it: Not a directory");
+    cr_assert(unlink("later/j.db.builds") == 0);
+    cr_assert_str_eq(said(CTL("save")), "saved up to frame 5\n");
+    const outcome run = quit(s);
+    assert_same_hash(run, ABACUS("0", "--set", "journal.path=later/j.db"));
+}
+
 Test(journal, a_resume_migrates_to_new_builds_and_says_what_has_changed)
 {
     cr_assert_eq(number_of(ABACUS("10", "--set", "abacus.ballast=1"), "plugins.abacus.sum"), 10);

@@ -208,6 +208,40 @@ Test(hob, a_route_is_planned_again_when_a_wall_is_built_across_it)
     rig_stop(y.r);
 }
 
+Test(hob, one_that_is_buried_deep_in_a_wall_gives_up_its_goal_and_walks_again_once_dug_out)
+{
+    const yard y = open_yard("");
+    const orr_level *level = RIG_LOOKUP(y.r, orr_level, ORR_LEVEL_ID);
+    const orr_entity hob = spawn(y, 0, 0);
+    for (uint16_t i = 0; i < 4; i++)
+        ASSERT_OK(level->change(level, &(orr_cell_change){{i % 2, i / 2}, ORR_TERRAIN_BLOCKED}, 1));
+    ASSERT_OK(y.hob->send(y.hob, hob, (orr_cell){3, 0}));
+    rig_frames(y.r, 20);
+    assert_at(y, hob, 0.5, 0.5);
+    ASSERT_OK(level->change(level, &(orr_cell_change){{1, 0}, ORR_TERRAIN_GROUND}, 1));
+    ASSERT_OK(y.hob->send(y.hob, hob, (orr_cell){3, 0}));
+    rig_frames(y.r, 20);
+    cr_assert(metric(y, "unreachable") == 1 && metric(y, "arrived") == 1);
+    rig_stop(y.r);
+}
+
+Test(hob, a_cell_that_a_plugin_has_set_outside_the_level_fails_the_frame)
+{
+    const yard y = open_yard("");
+    const orr_entity hob = spawn(y, 0, 0);
+    orr_query cells = 0;
+    void *cell = NULL;
+    ASSERT_OK(y.world->query(
+        y.world, ORR_TABLE(orr_term, ORR_TERM("hob.cell", ORR_WRITE, .kind = ORR_U16, .count = 2)),
+        &cells));
+    ASSERT_OK(y.hob->steer(y.hob, hob, ORR_EAST));
+    ASSERT_OK(y.world->get(y.world, hob, cells, &cell));
+    *(orr_cell *)cell = (orr_cell){60000, 60000};
+    ASSERT_FAILS(orr_kernel_run(y.r->kernel, 9, ORR_RUN_FAST), ORR_FAILED,
+                 "on (60000, 60000), outside the level");
+    rig_stop(y.r);
+}
+
 Test(hob, a_step_takes_the_time_of_the_cell_that_it_leaves)
 {
     const yard y = open_yard("");
