@@ -59,14 +59,18 @@ make_orrery() {
     command make -s -C "$CHECKOUT" BUILD="$BUILT" -o all "$@"
 }
 
+list_goals() {
+    make_orrery -pq all | sed -n 's/^\.PHONY://p' | tr ' ' '\n'
+}
+
 need_goals() {
-    local word
-    [ -f "$notes/goals" ] || make_orrery -pq all | sed -n 's/^\.PHONY://p' | tr ' ' '\n' >"$notes/goals"
+    local word goals
+    goals=$(remembered goals list_goals)
     for word; do
         case $word in
         ONLY=tests*) make_orrery -q all "$word" || refuse "no test is picked by $word" ;;
         *=* | -*) ;;
-        *) grep -qxFe "$word" "$notes/goals" || refuse "make has no goal \"$word\"" ;;
+        *) grep -qxFe "$word" <<<"$goals" || refuse "make has no goal \"$word\"" ;;
         esac
     done
 }
