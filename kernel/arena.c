@@ -8,7 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SMALLEST_CHUNK (64 * ORR_KIB)
+/* One page. Each build has an arena, and a heap of large chunks that are mostly unused becomes
+ * resident bit by bit, swap after swap. */
+#define SMALLEST_CHUNK (4 * ORR_KIB)
 
 typedef struct orr_chunk {
     struct orr_chunk *next;

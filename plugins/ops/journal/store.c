@@ -82,11 +82,12 @@ static orr_status run(store *s, const char *sql)
     return archive_judge(&s->archive, sqlite3_exec(s->archive.db, sql, NULL, NULL, NULL));
 }
 
+/* What has been written is seldom read again, so it is not worth a cache of more than 256 KiB. */
 orr_status store_begin(store *s, bool is_synced)
 {
     if (!s->archive.is_writable)
         ORR_TRY(run(s, "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864;"
-                       "PRAGMA secure_delete = OFF"));
+                       "PRAGMA secure_delete = OFF; PRAGMA cache_size = -256"));
     s->archive.is_writable = true;
     ORR_TRY(run(s, is_synced ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL"));
     return run(s, "BEGIN IMMEDIATE");
