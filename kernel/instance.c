@@ -159,6 +159,16 @@ void orr_instance_stop(orr_instance *instance)
     retire(instance);
 }
 
+orr_status orr_instance_forget(void *data)
+{
+    orr_instance *instance = data;
+    instance->life.entered = instance->life.in_world = false;
+    orr_slot_refresh(instance);
+    if (instance->life.running)
+        retire(instance);
+    return ORR_OK;
+}
+
 orr_status orr_instance_enter(orr_instance *instance)
 {
     if (instance->life.entered || instance->paused)

@@ -105,6 +105,9 @@ orr_status orr_instance_enter(orr_instance *instance);
 orr_status orr_instance_join_world(orr_instance *instance);
 void orr_instance_detach(orr_instance *instance);
 void orr_instance_stop(orr_instance *instance);
+
+/* An orr_step. It leaves the instance as stopped, without a call to it. */
+orr_status orr_instance_forget(void *data);
 void orr_instance_leave(orr_instance *instance);
 void orr_instance_leave_world(orr_instance *instance);
 

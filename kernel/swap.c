@@ -246,17 +246,30 @@ static orr_status go_forward(orr_change *change, bool starts_or_stops)
     return verify(change);
 }
 
-/* Each `stop` gets its `start`, on state as new as that expects. The snapshot then replaces it. */
-static void start_again(orr_change *change)
+static void restore(orr_kernel *kernel, const orr_snapshot *snapshot)
+{
+    if (orr_snapshot_restore(kernel, snapshot) != ORR_OK)
+        orr_log_failure(kernel);
+}
+
+/* Each `stop` gets its `start`, on state as new as that expects, which is then replaced. What the
+ * change has left will not do for that: a block that was made in it is gone, and still named. */
+static void start_again(orr_change *change, const orr_snapshot *snapshot)
 {
     orr_kernel *kernel = change->kernel;
-    ORR_EACH_LOADED (instance, kernel) {
-        if (orr_roster_find(change->roster, instance->name) || instance->life.running)
-            continue;
-        if (orr_block_restart(instance) != ORR_OK ||
-            try_step(orr_instance_catch_up, instance) != ORR_OK)
+    orr_instance *stopped[ORR_MAX_PLUGINS];
+    uint32_t count = 0;
+    ORR_EACH_LOADED (instance, kernel)
+        if (!orr_roster_find(change->roster, instance->name) && !instance->life.running)
+            stopped[count++] = instance;
+    if (count)
+        restore(kernel, snapshot);
+    for (uint32_t i = count; i-- > 0;)
+        try_step(orr_instance_forget, stopped[i]);
+    for (uint32_t i = 0; i < count; i++)
+        if (orr_block_restart(stopped[i]) != ORR_OK ||
+            try_step(orr_instance_catch_up, stopped[i]) != ORR_OK)
             orr_log_failure(kernel);
-    }
 }
 
 static void go_back(orr_change *change, uint64_t since)
@@ -319,9 +332,9 @@ static orr_status transact(orr_change *change, orr_snapshot **snapshot)
         settle(kernel, true);
         kernel->change = NULL;
         if (!change->is_dry_run)
-            start_again(change);
-        if (*snapshot && orr_snapshot_restore(kernel, *snapshot) != ORR_OK)
-            orr_log_failure(kernel);
+            start_again(change, *snapshot);
+        if (*snapshot)
+            restore(kernel, *snapshot);
         change->notes.used = notes;
         orr_error_restore(&saved);
     } else {

@@ -233,7 +233,7 @@ Test(kernel_change, a_start_that_fails_takes_back_the_starts_and_stops_before_it
     ASSERT_FAILS(save(r, "[plugins]\nmill = off"), ORR_FAILED,
                  "plugin \"sawmill\" failed to start");
     assert_journal("mill.stop mill.detach barn.start sawmill.start barn.stop mill.attach "
-                   "mill.start mill.restored");
+                   "mill.restored mill.start mill.restored");
     cr_assert(rig_hash(r) == hash);
     rig_frames(r, 1);
     cr_assert(rig_metric(r, "mill", "sum") == 4);
