@@ -161,11 +161,8 @@ typedef struct loading {
     orr_arena arena;
 } loading;
 
-static orr_status read_all(void *data)
+static void end_lives(orr_kernel *kernel)
 {
-    loading *l = data;
-    orr_kernel *kernel = l->kernel;
-    ORR_TRY(read_time(&l->source, kernel));
     ORR_EACH (orr_instance, instance, kernel->every_instance) {
         instance->absence.is_kept = false;
         if (instance->member && !orr_instance_is_observer(instance)) {
@@ -173,6 +170,14 @@ static orr_status read_all(void *data)
             orr_slot_refresh(instance);
         }
     }
+}
+
+static orr_status read_all(void *data)
+{
+    loading *l = data;
+    orr_kernel *kernel = l->kernel;
+    ORR_TRY(read_time(&l->source, kernel));
+    end_lives(kernel);
     ORR_TRY(read_each(&l->source, kernel, read_plugin));
     ORR_TRY(read_each(&l->source, kernel, orr_callback_decode));
     ORR_TRY(orr_block_clear_all(kernel));
@@ -209,11 +214,20 @@ static void take_down_observers(orr_kernel *kernel)
     }
 }
 
+/* Half a state is fit for no plugin to see, not even to stop on. */
+static void abandon(orr_kernel *kernel)
+{
+    kernel->scopes.open_count = kernel->scopes.running_count = 0;
+    end_lives(kernel);
+}
+
 static orr_status load(orr_kernel *kernel, orr_source save)
 {
     loading l = {kernel, save, {0}};
     const orr_status status = orr_fault_try_alone(kernel, read_all, &l);
     orr_arena_free(&l.arena);
+    if (status != ORR_OK)
+        abandon(kernel);
     ORR_TRY(ORR_WITHIN(status == ORR_OK || status == ORR_NO_MEMORY ? status : ORR_INVALID,
                        "the saved state cannot be loaded"));
     orr_frame_plan(kernel);

@@ -49,6 +49,24 @@ Test(resume, the_meadow_goes_on_from_any_frame)
     rig_stop(straight);
 }
 
+Test(resume, no_plugin_is_stopped_on_half_of_a_save)
+{
+    rig *r = start("arena", (saved){0}, SETTINGS(QUICK_MATCHES));
+    rig_frames(r, 20);
+    const saved save = save_of(r);
+    rig_stop(r);
+    for (size_t count = save.count / 2; count > 100; count = count * 2 / 3) {
+        r = rig_create(NULL);
+        ASSERT_OK(orr_kernel_read_config(r->kernel, SOURCE_DIR "/conf/arena.ini"));
+        ASSERT_FAILS(orr_kernel_start_from(r->kernel, save.bytes, count), ORR_INVALID,
+                     "cannot be loaded");
+        orr_kernel_destroy(r->kernel);
+        r->kernel = NULL;
+        cr_assert(!strstr(r->log, "error"), "%s", r->log);
+        rig_stop(r);
+    }
+}
+
 typedef struct block_search {
     const char *name;
     const orr_block *found;
