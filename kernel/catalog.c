@@ -91,8 +91,8 @@ static orr_status scan(orr_catalog *catalog, const char *directory, bool is_bund
     if (!listing && only && errno == ENOENT)
         return ORR_OK;
     if (!listing)
-        return ORR_FAIL(ORR_INVALID, "cannot read the plugin directory \"%.500s\": %s", directory,
-                        strerror(errno));
+        return ORR_FAIL(ORR_FILE_STATUS(), "cannot read the plugin directory \"%.500s\": %s",
+                        directory, strerror(errno));
     orr_status status = ORR_OK;
     for (const struct dirent *entry = NULL; status == ORR_OK && (entry = readdir(listing));)
         if (!only || strcmp(entry->d_name, only) == 0)

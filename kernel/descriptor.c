@@ -89,16 +89,18 @@ static orr_status check_tables(const orr_plugin *plugin)
     return ORR_OK;
 }
 
-#define COPY_TABLE(table)                                                                          \
-    (copy->table = orr_table_copy(arena, copy->table, sizeof *copy->table, #table))
+#define COPY_TABLE(table) orr_table_copy(arena, &copy->table, sizeof *copy->table, #table)
 
 orr_status orr_descriptor_copy(orr_arena *arena, const orr_plugin *given, orr_plugin *copy)
 {
     ORR_TRY(orr_descriptor_check_head(given));
     orr_table_copy_entry(copy, sizeof *copy, given);
-    if (!COPY_TABLE(settings) || !COPY_TABLE(blocks) || !COPY_TABLE(provides) ||
-        !COPY_TABLE(needs) || !COPY_TABLE(events) || !COPY_TABLE(callbacks))
-        return ORR_INVALID;
+    ORR_TRY(COPY_TABLE(settings));
+    ORR_TRY(COPY_TABLE(blocks));
+    ORR_TRY(COPY_TABLE(provides));
+    ORR_TRY(COPY_TABLE(needs));
+    ORR_TRY(COPY_TABLE(events));
+    ORR_TRY(COPY_TABLE(callbacks));
     ORR_TRY(check_turns(copy));
     ORR_TRY(check_tables(copy));
     if (copy->pinned && !(copy->flags & ORR_PLUGIN_OBSERVER))

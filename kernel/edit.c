@@ -198,13 +198,11 @@ static orr_status compare_kernel_section(orr_change *change)
     return ORR_OK;
 }
 
-orr_status orr_edit_draft(orr_change *change, const orr_edit *given)
+orr_status orr_edit_draft(orr_change *change, const orr_edit *edits)
 {
     ORR_TRY(orr_roster_create(change->base, &change->roster));
     orr_roster *roster = change->roster;
-    const orr_edit *edits = orr_table_copy(&roster->arena, given, sizeof *edits, "edits");
-    if (!edits)
-        return ORR_INVALID;
+    ORR_TRY(orr_table_copy(&roster->arena, &edits, sizeof *edits, "edits"));
     change->edits = edits;
     ORR_EACH_ENTRY (orr_edit, edit, edits) {
         change->blamed = edit;

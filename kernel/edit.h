@@ -5,7 +5,7 @@
 #include "change.h"
 
 /* Draws up the change's roster, from its base. */
-orr_status orr_edit_draft(orr_change *change, const orr_edit *given);
+orr_status orr_edit_draft(orr_change *change, const orr_edit *edits);
 
 /* The rest are for the loader. */
 

@@ -4,6 +4,7 @@
 
 #include "bounds.h"
 
+#include <errno.h>
 #include <stdarg.h>
 
 /* Sets the message. The arguments may include the present one, orr_last_error(). */
@@ -13,6 +14,10 @@ void orr_error_vformat(const char *format, va_list arguments) __attribute__((for
 /* Sets the message, and is `status`. */
 #define ORR_FAIL(status, ...) (orr_error_format(__VA_ARGS__), (status))
 #define ORR_OUT_OF_MEMORY() ORR_FAIL(ORR_NO_MEMORY, "out of memory")
+
+/* The status for a file that cannot be opened, from errno: it is the user's to mend, or nobody's.
+ */
+#define ORR_FILE_STATUS() (errno == ENOMEM ? ORR_NO_MEMORY : ORR_INVALID)
 
 /* Puts a place in front of the message, as "place: message". */
 void orr_error_prefix(const char *format, ...) ORR_PRINTF(1);

@@ -74,7 +74,10 @@ static copy_path path_of(int copy)
 static orr_status link_copy(orr_image *image, const orr_plugin **descriptor)
 {
     const copy_path path = path_of(image->copy);
+    errno = 0;
     image->handle = dlopen(path.text, RTLD_NOW | RTLD_LOCAL);
+    if (!image->handle && errno == ENOMEM) /* of which dlerror may say nothing */
+        return ORR_FAIL(ORR_NO_MEMORY, "there is no memory to link it");
     if (!image->handle) {
         const char *reason = dlerror();
         const size_t length = strlen(path.text);

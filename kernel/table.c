@@ -33,22 +33,24 @@ orr_status orr_table_answer(void *to, const void *from, size_t bytes, const char
     return ORR_OK;
 }
 
-void *orr_table_copy(orr_arena *arena, const void *table, size_t entry_bytes, const char *what)
+orr_status orr_table_copy(orr_arena *arena, void *table, size_t entry_bytes, const char *what)
 {
-    const uint32_t stride = size_of(table);
+    const char *given = NULL;
+    memcpy(&given, table, sizeof given);
+    const uint32_t stride = size_of(given);
     size_t count = 0;
-    for (const char *entry = table; size_of(entry); entry += stride) {
-        if (size_of(entry) != stride || stride > LARGEST_ENTRY || stride % sizeof(void *)) {
-            orr_error_format("the table of %s is malformed; it must end with a zeroed entry", what);
-            return NULL;
-        }
-        if (++count > ORR_MAX_TABLE) {
-            orr_error_format("there are more than %d %s", ORR_MAX_TABLE, what);
-            return NULL;
-        }
+    for (const char *entry = given; size_of(entry); entry += stride) {
+        if (size_of(entry) != stride || stride > LARGEST_ENTRY || stride % sizeof(void *))
+            return ORR_FAIL(ORR_INVALID,
+                            "the table of %s is malformed; it must end with a zeroed entry", what);
+        if (++count > ORR_MAX_TABLE)
+            return ORR_FAIL(ORR_INVALID, "there are more than %d %s", ORR_MAX_TABLE, what);
     }
     char *copy = orr_arena_new(arena, (count + 1) * entry_bytes);
-    for (size_t i = 0; copy && i < count; i++)
-        orr_table_copy_entry(copy + i * entry_bytes, entry_bytes, (const char *)table + i * stride);
-    return copy;
+    if (!copy)
+        return ORR_NO_MEMORY;
+    for (size_t i = 0; i < count; i++)
+        orr_table_copy_entry(copy + i * entry_bytes, entry_bytes, given + i * stride);
+    memcpy(table, &copy, sizeof copy);
+    return ORR_OK;
 }

@@ -12,8 +12,8 @@ void orr_table_copy_entry(void *to, size_t bytes, const void *from);
  * `what` is for the message, if that size is not set. */
 orr_status orr_table_answer(void *to, const void *from, size_t bytes, const char *what);
 
-/* Copies each entry so, into a table that is never null. Returns null, with a message, for a table
- * that is malformed. `what` is for that message. */
-void *orr_table_copy(orr_arena *arena, const void *table, size_t entry_bytes, const char *what);
+/* Replaces `*table`, a pointer to entries or null, with a table of copies, as by
+ * orr_table_copy_entry. `what` is for the message about one that is malformed. */
+orr_status orr_table_copy(orr_arena *arena, void *table, size_t entry_bytes, const char *what);
 
 #endif

@@ -108,7 +108,7 @@ orr_status orr_text_read(const char *path, size_t max_bytes, char **text)
 {
     FILE *stream = fopen(path, "rbe");
     if (!stream)
-        return ORR_FAIL(ORR_INVALID, "%.500s: cannot open it: %s", path, strerror(errno));
+        return ORR_FAIL(ORR_FILE_STATUS(), "%.500s: cannot open it: %s", path, strerror(errno));
     orr_buffer content = {0};
     orr_status status = read_stream(stream, max_bytes, &content);
     fclose(stream);

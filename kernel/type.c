@@ -167,9 +167,8 @@ static void take_traits(orr_checked_type *copy, const orr_field *field)
 
 static orr_status adopt_fields(orr_arena *arena, orr_checked_type *copy, uint32_t rules, int depth)
 {
-    orr_field *fields = orr_table_copy(arena, copy->type.fields, sizeof *fields, "fields");
-    if (!fields)
-        return ORR_INVALID;
+    orr_field *fields = (orr_field *)copy->type.fields;
+    ORR_TRY(orr_table_copy(arena, &fields, sizeof *fields, "fields"));
     size_t count = 0;
     for (orr_field *field = fields; is_declared(field); field++, count++) {
         ORR_TRY(orr_name_check_key("a field", field->name));

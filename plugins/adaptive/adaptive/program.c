@@ -70,7 +70,7 @@ orr_status program_attach(const orr_adaptive *adaptive, const orr_program *progr
         return OUT_OF_MEMORY(orr);
     h->runner.hosting = h;
     orr_status status = runner_init(&h->runner, adaptive, program, options);
-    if (status == ORR_OK && (status = orr->after_detach(orr, free_hosting, h)) != ORR_OK)
+    if (status == ORR_OK && (status = orr->after_detach(orr, free_hosting, h)) == ORR_WRONG_PHASE)
         orr->fail(orr, status, "a program is attached in its plugin's `attach`, and nowhere else");
     if (status != ORR_OK) {
         free_hosting(h);

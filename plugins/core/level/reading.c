@@ -34,7 +34,8 @@ void reading_run(level_reading *reading)
 
     /* A mistake within the file starts with "path:line". */
     const size_t length = strlen(reading->path);
-    reading->is_unreadable = strncmp(reading->error, reading->path, length) == 0 &&
+    reading->is_unreadable = reading->status != ORR_NO_MEMORY &&
+                             strncmp(reading->error, reading->path, length) == 0 &&
                              strncmp(reading->error + length, ": ", 2) == 0;
 }
 

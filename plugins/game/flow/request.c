@@ -232,7 +232,7 @@ static orr_status check_files(const flow_self *self)
     for (uint32_t i = 0; status == ORR_OK && self->levels->name(self->levels, i, &name) == ORR_OK;
          i++)
         status = check_level(self, name);
-    return status == ORR_OK ? ORR_OK : ORR_INVALID;
+    return status == ORR_OK || status == ORR_NO_MEMORY ? status : ORR_INVALID;
 }
 
 orr_status check_first_level(orr_context *orr, void *scope, uint32_t bytes)
@@ -241,9 +241,11 @@ orr_status check_first_level(orr_context *orr, void *scope, uint32_t bytes)
     const flow_self *self = orr->self;
     const state *first = registry_find(self, STATES, self->state);
     const bool needs_unnamed = first && first->needs & NEEDS_LEVEL && !*self->level;
-    if (*(const orr_scope *)scope != ORR_SCOPE_PERSISTENT || !needs_unnamed ||
-        check_level(self, "") == ORR_OK)
+    if (*(const orr_scope *)scope != ORR_SCOPE_PERSISTENT || !needs_unnamed)
         return ORR_OK;
+    const orr_status status = check_level(self, "");
+    if (status == ORR_OK || status == ORR_NO_MEMORY)
+        return status;
     return orr->reject(orr, "state", "it needs a Level, but %s; set [flow] level", orr->error(orr));
 }
 

@@ -108,10 +108,8 @@ static orr_status on_resumed(orr_context *orr, orr_soul soul)
 /* A Soul also loses its Body as it travels, drops, leaves or begins to spectate. */
 static bool has_died(const respawn_self *self, orr_soul soul)
 {
-    orr_flow_status flow = {.size = sizeof flow};
     orr_soul_info info;
-    return self->flow->status(self->flow, &flow) == ORR_OK && flow.is_in_play &&
-           mixin_get_soul(self->souls, soul, &info) == ORR_OK && !info.body && !info.is_dropped &&
+    return mixin_get_soul(self->souls, soul, &info) == ORR_OK && !info.body && !info.is_dropped &&
            !info.farewell && !mixin_is_spectator(self->spectator, soul);
 }
 
@@ -119,7 +117,9 @@ static orr_status on_body_lost(orr_context *orr, orr_soul soul, orr_construct bo
 {
     (void)body;
     const respawn_self *self = orr->self;
-    if (!has_died(self, soul))
+    orr_flow_status flow = {.size = sizeof flow};
+    ORR_TRY(self->flow->status(self->flow, &flow));
+    if (!flow.is_in_play || !has_died(self, soul))
         return ORR_OK;
     self->state->deaths++;
 

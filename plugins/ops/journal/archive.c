@@ -66,6 +66,8 @@ orr_status archive_judge(archive *a, int result)
     case SQLITE_CORRUPT:
     case SQLITE_ERROR: /* a table is missing, or is another */
         return DAMAGED(a, "%.200s", sqlite3_errmsg(a->db));
+    case SQLITE_NOMEM:
+        return archive_fail(a, ORR_NO_MEMORY, "out of memory");
     case SQLITE_FULL:
         return archive_fail(a, ORR_FAILED, "the disk is full");
     case SQLITE_BUSY:
@@ -246,6 +248,8 @@ static orr_status take_entry(archive *a, sqlite3_stmt *row, entry *e)
     if (packed)
         memcpy(e->bytes, packed, e->count);
     const char *fault = entry_unpack(e);
+    if (fault == entry_no_memory)
+        return archive_fail(a, ORR_NO_MEMORY, "out of memory");
     return fault ? DAMAGED(a, "entry %" PRId64 ", of frame %" PRIu64 ": %s", e->id, e->frame, fault)
                  : ORR_OK;
 }

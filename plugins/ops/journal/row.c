@@ -4,18 +4,21 @@
 #include <string.h>
 #include <unistd.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 enum {
     QUICKEST_LEVEL = 1
 };
 
-static const char no_memory[] = "there is no memory for it";
+const char entry_no_memory[] = "there is no memory for it";
 
 static const char *replace_bytes(entry *e, void *bytes, size_t result)
 {
     if (ZSTD_isError(result)) {
         free(bytes);
-        return ZSTD_getErrorName(result);
+        return ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation
+                   ? entry_no_memory
+                   : ZSTD_getErrorName(result);
     }
     free(e->bytes);
     e->bytes = bytes;
@@ -30,7 +33,7 @@ const char *entry_pack(entry *e)
     const size_t room = ZSTD_compressBound(e->count);
     ZSTD_CCtx *packer = ZSTD_createCCtx();
     void *packed = packer ? malloc(room) : NULL;
-    const char *fault = no_memory;
+    const char *fault = entry_no_memory;
     if (packed) {
         ZSTD_CCtx_setParameter(packer, ZSTD_c_compressionLevel, QUICKEST_LEVEL);
         ZSTD_CCtx_setParameter(packer, ZSTD_c_checksumFlag, true);
@@ -47,7 +50,7 @@ const char *entry_unpack(entry *e)
         return "it does not begin as zstd's do";
     void *plain = malloc(room + 1);
     return plain ? replace_bytes(e, plain, ZSTD_decompress(plain, room, e->bytes, e->count))
-                 : no_memory;
+                 : entry_no_memory;
 }
 
 /* FNV-1a. */

@@ -42,6 +42,7 @@ typedef struct fact {
 } fact;
 
 /* Each replaces the entry's bytes. Gives null, or why it cannot. */
+extern const char entry_no_memory[];
 const char *entry_pack(entry *e);
 const char *entry_unpack(entry *e);
 

@@ -70,8 +70,10 @@ static orr_status load(orr_context *orr, const orr_entry *entry)
         return orr->reject(orr, entry->key, "%s; write it like \"100 hob.step, reward 5\"",
                            orr->error(orr));
     watched_event *event = NULL;
-    if (watch(orr, event_name, &event) != ORR_OK)
-        return orr->reject(orr, entry->key, "%s", orr->error(orr));
+    const orr_status status = watch(orr, event_name, &event);
+    if (status != ORR_OK)
+        return status == ORR_NO_MEMORY ? status
+                                       : orr->reject(orr, entry->key, "%s", orr->error(orr));
     rule->event = event;
     event->rules |= UINT64_C(1) << self->rule_count++;
     return ORR_OK;

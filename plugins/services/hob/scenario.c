@@ -91,10 +91,13 @@ orr_status hob_scenario_create(orr_context *orr)
 {
     const hob_self *self = orr->self;
     char *text = NULL;
-    if (self->assets->read_text(self->assets, self->scenario, MAX_FILE_BYTES, &text) != ORR_OK)
-        return orr->reject(orr, "scenario", "%s", orr->error(orr));
+    orr_status status =
+        self->assets->read_text(self->assets, self->scenario, MAX_FILE_BYTES, &text);
+    if (status != ORR_OK)
+        return status == ORR_NO_MEMORY ? status
+                                       : orr->reject(orr, "scenario", "%s", orr->error(orr));
     scan_lines lines = {.rest = text};
-    const orr_status status = add_routes(orr, &lines);
+    status = add_routes(orr, &lines);
     self->assets->release(self->assets, text);
     if (status == ORR_OK)
         return ORR_OK;
