@@ -6,6 +6,8 @@
 # make test       run the tests; ONLY=tests/kernel picks some by their path
 # make check      format, lint, strict warnings, sanitizers; `make check-deps` installs its tools
 # make coverage   run the tests, and count the lines that they run
+# make soak       torment a real server for 20 minutes
+# make shortage   have each request for memory fail in turn
 # make bench      measure, beside baselines
 # make manual     rewrite the tables of settings in the manual, from the descriptors
 # make format     reformat the source
@@ -130,6 +132,8 @@ $(foreach dir,$(PLUGIN_DIRS),$(eval $(call plugin_rule,$(dir))))
 
 include tools/client/client.mk
 include tools/replay/replay.mk
+include tests/soak/soak.mk
+include tests/shortage/shortage.mk
 include tests/tests.mk
 include tools/js/js.mk
 include tools/bench/bench.mk
