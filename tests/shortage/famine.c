@@ -8,11 +8,13 @@
 #include <errno.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -21,6 +23,7 @@
 
 enum {
     DEPTH = 24,
+    LOADER_BLOCKS = 4096,
     DESCRIPTORS = 96
 };
 
@@ -66,44 +69,73 @@ void *real_realloc(void *ptr, size_t size) __asm__("__libc_realloc");
 void *real_memalign(size_t alignment, size_t size) __asm__("__libc_memalign");
 void real_free(void *ptr) __asm__("__libc_free");
 
-static void *counted(void *block)
+/* The dynamic loader keeps more or fewer blocks from one load to the next, so its own are listed
+ * and not counted. An image that stays loaded shows by its descriptor. */
+static struct {
+    pthread_mutex_t lock;
+    uintptr_t start, bytes; /* of its code */
+    size_t count;
+    void *blocks[LOADER_BLOCKS];
+} loader = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static void *count_in(void *block, void *caller)
 {
-    blocks += block != NULL;
+    pthread_mutex_lock(&loader.lock);
+    if (block && (uintptr_t)caller - loader.start < loader.bytes && loader.count < LOADER_BLOCKS)
+        loader.blocks[loader.count++] = block;
+    else
+        blocks += block != NULL;
+    pthread_mutex_unlock(&loader.lock);
     return block;
 }
 
+static void count_out(void *block)
+{
+    pthread_mutex_lock(&loader.lock);
+    size_t i = 0;
+    while (i < loader.count && loader.blocks[i] != block)
+        i++;
+    if (i < loader.count)
+        loader.blocks[i] = loader.blocks[--loader.count];
+    else
+        blocks -= block != NULL;
+    pthread_mutex_unlock(&loader.lock);
+}
+
+#define COUNTED(block) count_in(block, __builtin_return_address(0))
+
 ORR_EXPORT void *malloc(size_t size)
 {
-    return REFUSES() ? NULL : counted(real_malloc(size));
+    return REFUSES() ? NULL : COUNTED(real_malloc(size));
 }
 
 ORR_EXPORT void *calloc(size_t nmemb, size_t size)
 {
-    return REFUSES() ? NULL : counted(real_calloc(nmemb, size));
+    return REFUSES() ? NULL : COUNTED(real_calloc(nmemb, size));
 }
 
 ORR_EXPORT void *realloc(void *ptr, size_t size)
 {
     if (size && REFUSES())
         return NULL;
-    blocks -= ptr != NULL;
-    return counted(real_realloc(ptr, size));
+    count_out(ptr);
+    return COUNTED(real_realloc(ptr, size));
 }
 
 ORR_EXPORT void *aligned_alloc(size_t alignment, size_t size)
 {
-    return REFUSES() ? NULL : counted(real_memalign(alignment, size));
+    return REFUSES() ? NULL : COUNTED(real_memalign(alignment, size));
 }
 
 ORR_EXPORT int posix_memalign(void **memptr, size_t alignment, size_t size)
 {
-    *memptr = REFUSES() ? NULL : counted(real_memalign(alignment, size));
+    *memptr = REFUSES() ? NULL : COUNTED(real_memalign(alignment, size));
     return *memptr ? 0 : ENOMEM;
 }
 
 ORR_EXPORT void free(void *ptr)
 {
-    blocks -= ptr != NULL;
+    count_out(ptr);
     real_free(ptr);
 }
 
@@ -181,8 +213,23 @@ WRAP(orr_status, rows_resize, const orr_guard *guard, orr_rows *rows, uint32_t c
                                                      : real_rows_resize(guard, rows, count);
 }
 
+static int find_loader(struct dl_phdr_info *object, size_t size, void *unused)
+{
+    (void)size;
+    (void)unused;
+    if (object->dlpi_addr != getauxval(AT_BASE))
+        return 0;
+    loader.start = object->dlpi_addr;
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
+         part++)
+        if (part->p_flags & PF_X)
+            loader.bytes = part->p_vaddr + part->p_memsz;
+    return 1;
+}
+
 void famine_prepare(void)
 {
+    dl_iterate_phdr(find_loader, NULL);
     hash_stack();
 }
 

@@ -26,7 +26,7 @@ typedef struct famine_holdings {
     long threads;
 } famine_holdings;
 
-/* Loads what backtraces need, so that it is not taken for a leak. */
+/* Call this first. */
 void famine_prepare(void);
 
 void famine_begin(famine_plan next);

@@ -35,7 +35,7 @@ orr_status judge_set_standard(attempt *a, standard *s)
     ORR_TRY(t->change ? rehearse(a, false, &s->unchanged_hash) : ORR_OK);
     ORR_TRY(rehearse(a, t->change, &s->hash));
     s->holdings = famine_count();
-    return t->prepare && !t->reset ? t->prepare(a) : ORR_OK; /* files are still there */
+    return t->prepare ? t->prepare(a) : ORR_OK;
 }
 
 verdict judge_blame(const attempt *a, const char *what, const char *detail)
