@@ -84,7 +84,7 @@ static inline void flat_put_field(void *writer, const flat_field *field)
     wire_put_text(writer, field->name);
     wire_put_int(writer, field->leaf->kind, 1);
     wire_put_n(writer, field->offset);
-    wire_put_n(writer, field->leaf->bytes / kind_bytes(field->leaf->kind));
+    wire_put_n(writer, kind_count_in(field->leaf));
 }
 
 static inline void flat_put_layout(wire_writer *w, const orr_type *type)

@@ -15,4 +15,19 @@ static inline uint32_t kind_bytes(orr_kind kind)
     return kind < sizeof bytes && bytes[kind] ? bytes[kind] : 1;
 }
 
+/* How many values a field holds. Each char of a text is one. */
+static inline uint32_t kind_count_in(const orr_field *field)
+{
+    return field->bytes /
+           (field->kind == ORR_STRUCT ? field->type->row_bytes : kind_bytes(field->kind));
+}
+
+static inline const char *kind_name(orr_kind kind)
+{
+    static const char *const names[] = {"unknown", "i8",     "i16",  "i32",    "i64",    "u8",
+                                        "u16",     "u32",    "u64",  "f32",    "f64",    "bool",
+                                        "fixed",   "handle", "char", "struct", "string", "list"};
+    return names[kind <= ORR_LIST ? kind : 0];
+}
+
 #endif

@@ -1,4 +1,4 @@
-/* When a transport opens its socket, and what follows if it cannot. A kernel that is only being
+/* When a plugin opens its socket, and what follows if it cannot. A kernel that is only being
  * checked runs no post, and so leaves the port to its server. */
 #ifndef COMMON_OPENING_H
 #define COMMON_OPENING_H

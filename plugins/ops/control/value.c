@@ -6,11 +6,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-static const char *const kind_names[] = {
-    [ORR_I8] = "i8",   [ORR_I16] = "i16", [ORR_I32] = "i32",     [ORR_I64] = "i64",
-    [ORR_U8] = "u8",   [ORR_U16] = "u16", [ORR_U32] = "u32",     [ORR_U64] = "u64",
-    [ORR_F32] = "f32", [ORR_F64] = "f64", [ORR_FIXED] = "fixed", [ORR_HANDLE] = "handle"};
-
 const char *value_scan_digits(const char *text, uint64_t *scanned)
 {
     char *end = NULL;
@@ -30,7 +25,7 @@ static orr_status parse_whole(orr_context *orr, const char *text, value read, va
     if (!end || *end || size > (is_negative ? most_below : most))
         return orr->fail(orr, ORR_INVALID,
                          "\"%.60s\" is no %s: use a whole number from %s%" PRIu64 " to %" PRIu64,
-                         text, kind_names[read.kind], is_signed ? "-" : "", most_below, most);
+                         text, kind_name(read.kind), is_signed ? "-" : "", most_below, most);
     const uint64_t bits = is_negative ? -size : size;
     *n = read.bytes == 1   ? (value_number){.u8 = (uint8_t)bits}
          : read.bytes == 2 ? (value_number){.u16 = (uint16_t)bits}
@@ -44,7 +39,7 @@ static orr_status parse_real(orr_context *orr, const char *text, orr_kind kind, 
     if (value_scan_real(text, kind, n))
         return ORR_OK;
     return orr->fail(orr, ORR_INVALID, "\"%.60s\" is no %s: use a number from %s", text,
-                     kind_names[kind],
+                     kind_name(kind),
                      kind == ORR_FIXED ? "-32768 to 32767.99998"
                      : kind == ORR_F32 ? "-3.4e38 to 3.4e38"
                                        : "-1.79e308 to 1.79e308");

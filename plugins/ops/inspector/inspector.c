@@ -1,4 +1,5 @@
 /* The plugin's life: its settings, its taps, and when the socket opens and closes. */
+#include "failure.h"
 #include "logbook.h"
 #include "server.h"
 #include "tcp_listener.h"
@@ -66,7 +67,7 @@ static orr_status set_up_gate(orr_context *orr)
 static orr_status keep(orr_context *orr, void *made)
 {
     if (!made)
-        return orr->fail(orr, ORR_NO_MEMORY, "out of memory");
+        return OUT_OF_MEMORY(orr);
     const orr_status status = orr->after_detach(orr, free, made);
     if (status != ORR_OK)
         free(made);

@@ -1,4 +1,5 @@
 /* /api/plugins */
+#include "kind.h"
 #include "route.h"
 #include "words.h"
 
@@ -70,8 +71,8 @@ static void put_block(void *user, const orr_block_view *view)
             continue;
         json_open(out, NULL, '{');
         json_text(out, "name", field->name);
-        json_text(out, "kind", words_kind(field->kind));
-        json_count(out, "count", words_count_of(field));
+        json_text(out, "kind", kind_name(field->kind));
+        json_count(out, "count", kind_count_in(field));
         json_text(out, "help", field->help ? field->help : "");
         json_close(out, '}');
     }

@@ -113,7 +113,7 @@ static orr_status begin(orr_context *orr, server *s)
     if (!lws_adopt_descriptor_vhost(s->desk.vhost, LWS_ADOPT_RAW_FILE_DESC, listener, DOOR_PROTOCOL,
                                     NULL))
         return orr->fail(orr, ORR_FAILED, "libwebsockets does not take the listening socket");
-    const int error = thread_start(&s->thread, "orr-inspector", serve, s);
+    const int error = thread_start(&s->thread, "orrery-inspect", serve, s);
     if (error)
         return orr->fail(orr, ORR_FAILED, "cannot start a thread: %s", strerror(error));
     announce(orr, s);

@@ -12,12 +12,8 @@ enum {
 const char *words_phase(orr_phase phase);
 const char *words_scope(orr_scope scope);
 const char *words_class(orr_class state_class);
-const char *words_kind(orr_kind kind);
 const char *words_log_level(uint32_t level);
 const char *words_connection(uint32_t state);
 const char *words_node(uint32_t form);
-
-/* How many values a field holds: more than one for an array. */
-uint32_t words_count_of(const orr_field *field);
 
 #endif

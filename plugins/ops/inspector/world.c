@@ -1,7 +1,7 @@
 /* /api/world, and its layers. */
+#include "kind.h"
 #include "look.h"
 #include "route.h"
-#include "words.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -31,7 +31,7 @@ static void survey_block(void *user, const orr_block_view *view)
         return;
     const bool has_columns = info->layout == ORR_LAYOUT_COLUMNS;
     ORR_EACH_ENTRY (orr_field, field, info->type->fields) {
-        if (field->kind > ORR_U64 || words_count_of(field) != 1 || field->flags & ORR_RETIRED)
+        if (field->kind > ORR_U64 || kind_count_in(field) != 1 || field->flags & ORR_RETIRED)
             continue;
         layer found = {.field = field,
                        .first = has_columns ? orr_column(block, field->offset)
@@ -62,7 +62,7 @@ static void describe_layer(survey *s, const layer *found)
 {
     json_open(s->out, NULL, '{');
     json_text(s->out, "name", found->name);
-    json_text(s->out, "kind", words_kind(found->field->kind));
+    json_text(s->out, "kind", kind_name(found->field->kind));
     json_text(s->out, "help", found->field->help ? found->field->help : "");
     json_close(s->out, '}');
 }
