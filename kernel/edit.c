@@ -204,9 +204,13 @@ orr_status orr_edit_draft(orr_change *change, const orr_edit *edits)
     orr_roster *roster = change->roster;
     ORR_TRY(orr_table_copy(&roster->arena, &edits, sizeof *edits, "edits"));
     change->edits = edits;
-    ORR_EACH_ENTRY (orr_edit, edit, edits) {
+    for (orr_edit *edit = (orr_edit *)edits; edit->size; edit++) { /* the copy */
         change->blamed = edit;
         ORR_TRY(make(change, edit));
+
+        /* The commit reads the name, and may have detached the caller by then. */
+        if (edit->name && !(edit->name = orr_arena_copy_text(&roster->arena, edit->name)))
+            return ORR_NO_MEMORY;
     }
     change->blamed = NULL;
 
