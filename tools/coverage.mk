@@ -13,9 +13,9 @@ COUNTING += -Dexecv=__gcov_execv -Wl,--exclude-libs,libgcov.a
 
 $(BUILD)/objects/tests/%.o: override EXTRA := $(filter-out $(COUNTING),$(EXTRA))
 
-# From the sources, so that a file that never ran counts too, and one that was deleted does not.
-COUNTED := $(wildcard kernel/*.c plugins/*/*/*.c \
-                      $(patsubst %,tools/%/*.c,orrery client $(HELPERS:orrery-%=%)))
+# Each source that has been built, whether or not it has run. A deleted one leaves its notes behind.
+COUNTED = $(wildcard $(patsubst %.c,$(COVERED)/objects/%.gcno, \
+                         $(wildcard kernel/*.c plugins/*/*.c plugins/*/*/*.c tools/*/*.c)))
 
 .PHONY: coverage coverage-table
 
@@ -26,6 +26,6 @@ coverage:
 	@$(MAKE) coverage-table
 
 coverage-table:
-	@$(GCOV) --stdout $(COUNTED:%.c=$(COVERED)/objects/%.gcno) >$(COVERED)/lines.txt
+	@$(GCOV) --stdout $(COUNTED) >$(COVERED)/lines.txt
 	@awk -v least=$(LEAST_PERCENT) -v listing=$(COVERED)/not-run.txt -f tools/coverage.awk \
 	    $(COVERED)/lines.txt
