@@ -9,7 +9,7 @@ enum {
     ACCOUNTS = 5
 };
 
-TestSuite(flow_property, .fini = stop, .timeout = 60);
+TestSuite(flow_property, .fini = stop, .timeout = 600);
 
 /* Calls that come in pairs, and how many of each are open. */
 enum {

@@ -30,6 +30,18 @@ Test(flow_refusal, a_null_soul_or_too_long_a_payload_is_refused_and_the_game_hea
     ASSERT_CALLS("");
 }
 
+Test(flow_refusal, its_own_callbacks_refuse_a_strangers_payload)
+{
+    static const char *const names[] = {"flow.admit_message", "flow.take_parcel",
+                                        "flow.take_traveller"};
+    start_playing();
+    const uint64_t before = rig_hash(r);
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        ASSERT_FAILS(r->orr->call(r->orr, r->orr->callback(r->orr, names[i]), &(uint64_t){1}, 8),
+                     ORR_INVALID, "only flow sends this");
+    cr_assert(rig_hash(r) == before);
+}
+
 static const orr_rules *offered;
 static bool is_mixin;
 
