@@ -6,6 +6,7 @@
 #include <orrery/api/world.h>
 #include <orrery/clock.h>
 
+#include <errno.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -61,12 +62,13 @@ static bool is_whole(size_t bytes)
 static int ask(const orr_control *control, const char *line, size_t bytes)
 {
     const bool may_be_long = memmem(line, bytes, "step", 4) || memchr(line, '"', bytes);
+    const int patience_ms = may_be_long ? LONG_STEP_MS : PATIENCE_MS;
     struct pollfd server = {.events = POLLIN};
     size_t got = 0;
     INSIST(control->connect(control, &server.fd) == ORR_OK);
     send(server.fd, line, bytes, MSG_NOSIGNAL);
     send(server.fd, "\n", 1, MSG_NOSIGNAL);
-    while (!is_whole(got) && poll(&server, 1, may_be_long ? LONG_STEP_MS : PATIENCE_MS) > 0) {
+    while (!is_whole(got) && TEMP_FAILURE_RETRY(poll(&server, 1, patience_ms)) > 0) {
         const ssize_t piece = read(server.fd, answer + got, sizeof answer - 1 - got);
         INSIST(piece > 0);
         got += (size_t)piece;
