@@ -3,6 +3,7 @@
  * hands it only the head of each line, and values are taken from the whole line. */
 #include "config.h"
 
+#include "hash.h"
 #include "kernel.h"
 #include "text.h"
 
@@ -14,6 +15,10 @@
 
 /* Made up after each [section] line, so that inih reports the section. */
 #define SECTION_PROBE "="
+
+enum {
+    BUCKET_COUNT = ORR_MAX_CONFIG_ENTRIES / 8
+};
 
 typedef struct parser {
     orr_config *config;
@@ -43,40 +48,89 @@ static bool is_entry(const orr_config_entry *entry, const char *section, const c
     return strcmp(entry->key, key) == 0 && strcmp(entry->section, section) == 0;
 }
 
+static orr_config_entry **bucket_of(const orr_config *config, const char *section, const char *key)
+{
+    const uint64_t hash = orr_name_hash(orr_name_hash(ORR_NAME_HASH, section), key);
+    return &config->buckets[orr_hash_scramble(hash) % BUCKET_COUNT];
+}
+
+/* Where the entry is in its bucket, or else that bucket's end. */
+static orr_config_entry **place_of(const orr_config *config, const char *section, const char *key)
+{
+    orr_config_entry **link = bucket_of(config, section, key);
+    while (*link && !is_entry(*link, section, key))
+        link = &(*link)->next_in_bucket;
+    return link;
+}
+
+/* Puts it after `before`; or first, if that is null. */
+static orr_status insert(orr_config *config, orr_config_entry fresh, orr_config_entry *before)
+{
+    if (!config->buckets)
+        config->buckets = orr_arena_new(config->arena, BUCKET_COUNT * sizeof(orr_config_entry *));
+    orr_config_entry *added = orr_arena_new(config->arena, sizeof *added);
+    if (!config->buckets || !added)
+        return ORR_NO_MEMORY;
+    orr_config_entry **link = before ? &before->next : &config->entries;
+    orr_config_entry **bucket = bucket_of(config, fresh.section, fresh.key);
+    *added = fresh;
+    added->next = *link;
+    added->next_in_bucket = *bucket;
+    *link = *bucket = added;
+    config->last = added->next ? config->last : added;
+    config->count++;
+    return ORR_OK;
+}
+
 /* An entry from the command line beats any other. Two in the file are a mistake. */
 static orr_status add_entry(orr_config *config, orr_config_entry fresh)
 {
     if (!fresh.section || !fresh.key || !fresh.value || !fresh.place)
         return ORR_NO_MEMORY;
-    orr_config_entry **link = &config->entries;
-    while (*link && !is_entry(*link, fresh.section, fresh.key))
-        link = &(*link)->next;
-
-    orr_config_entry *old = *link;
-    if (old && old->line && fresh.line && fresh.key[0])
+    orr_config_entry *old = config->buckets ? *place_of(config, fresh.section, fresh.key) : NULL;
+    if (!old && config->count >= ORR_MAX_CONFIG_ENTRIES)
+        return ORR_FAIL(ORR_INVALID, "more than %d keys and sections", ORR_MAX_CONFIG_ENTRIES);
+    if (!old)
+        return insert(config, fresh, config->last);
+    if (old->line && fresh.line && fresh.key[0])
         return ORR_FAIL(ORR_INVALID, "\"%s\" in [%s] was already set on line %u", fresh.key,
                         fresh.section, old->line);
-    if (old && fresh.line) {
+    if (fresh.line) {
         old->overruled = old->line ? NULL : fresh.value;
         return ORR_OK;
     }
-    if (old)
-        fresh.overruled = old->line ? old->value : old->overruled;
-    if (!old) {
-        if (++config->count > ORR_MAX_CONFIG_ENTRIES)
-            return ORR_FAIL(ORR_INVALID, "more than %d keys and sections", ORR_MAX_CONFIG_ENTRIES);
-        *link = orr_arena_new(config->arena, sizeof fresh);
-        if (!*link)
-            return ORR_NO_MEMORY;
-    }
-    fresh.next = (*link)->next;
-    **link = fresh;
+    fresh.overruled = old->line ? old->value : old->overruled;
+    fresh.next = old->next;
+    fresh.next_in_bucket = old->next_in_bucket;
+    *old = fresh;
     return ORR_OK;
 }
 
 static bool is_comment_or_end(const char *text)
 {
     return strchr(";#", text[orr_text_blanks(text)]) != NULL;
+}
+
+/* Plugins take values apart at blanks, and know only the plain ones. */
+static char *plain_spaces(char *text)
+{
+    char *out = text;
+    for (const char *in = text; *in; in++) {
+        const bool is_no_break = strncmp(in, "\u00a0", 2) == 0;
+        in += is_no_break;
+        *out++ = (char)(is_no_break ? ' ' : *in);
+    }
+    *out = '\0';
+    return text;
+}
+
+static orr_status check_encoding(const char *value)
+{
+    for (size_t bytes = 0; *value; value += bytes)
+        if (!(bytes = orr_text_character_bytes(value)))
+            return ORR_FAIL(ORR_INVALID, "the value has the byte 0x%02x; save the file as UTF-8",
+                            (unsigned char)*value);
+    return ORR_OK;
 }
 
 /* Takes off quotes, or a comment that follows a blank. */
@@ -93,13 +147,17 @@ static orr_status unwrap_value(char *raw, char **value)
         *value = start + 1;
         return ORR_OK;
     }
+    if (strncmp(start, "\u201c", 3) == 0 || strncmp(start, "\u2018", 3) == 0 ||
+        strncmp(start, "\u201e", 3) == 0)
+        return ORR_FAIL(ORR_INVALID, "the value starts with the curly quote %.3s; use \" instead",
+                        start);
     for (char *at = raw; *at;) {
         const size_t blanks = orr_text_blanks(at);
         at += blanks ? blanks : 1;
         if (blanks && is_comment_or_end(at))
             *at = '\0';
     }
-    *value = orr_text_trim(raw);
+    *value = plain_spaces(orr_text_trim(raw));
     return ORR_OK;
 }
 
@@ -117,6 +175,7 @@ static orr_status take_line(parser *p, const char *section, const char *key)
         return ORR_FAIL(ORR_INVALID, "\"%s\" is in no section; put a [section] line above it", key);
     } else {
         ORR_TRY(unwrap_value(strpbrk(p->line, "=:") + 1, &value));
+        ORR_TRY(check_encoding(value));
     }
     return add_entry(config,
                      (orr_config_entry){
@@ -228,37 +287,34 @@ orr_status orr_config_set(orr_config *config, const char *assignment, const char
 }
 
 static orr_status copy_entry(orr_config *config, const orr_config_entry *entry,
-                             orr_config_entry **link)
+                             orr_config_entry *before)
 {
-    orr_config_entry *copy = orr_arena_new(config->arena, sizeof *copy);
-    if (!copy)
-        return ORR_NO_MEMORY;
-    *copy = *entry;
-    const char **texts[] = {&copy->section, &copy->key,       &copy->value,
-                            &copy->place,   &copy->directory, &copy->overruled};
+    orr_config_entry copy = *entry;
+    const char **texts[] = {&copy.section, &copy.key,       &copy.value,
+                            &copy.place,   &copy.directory, &copy.overruled};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         if (*texts[i] && !(*texts[i] = orr_arena_copy_text(config->arena, *texts[i])))
             return ORR_NO_MEMORY;
-    copy->next = *link;
-    *link = copy;
-    config->count++;
-    return ORR_OK;
+    return insert(config, copy, before);
 }
 
 orr_status orr_config_add(orr_config *config, const orr_config_entry *entry)
 {
-    return copy_entry(config, entry, &config->entries);
+    return copy_entry(config, entry, NULL);
 }
 
 void orr_config_remove(orr_config *config, const char *section, const char *key)
 {
-    for (orr_config_entry **link = &config->entries; *link; link = &(*link)->next) {
-        if (is_entry(*link, section, key)) {
-            *link = (*link)->next;
-            config->count--;
-            return;
-        }
-    }
+    const orr_config_entry *gone = orr_config_find(config, section, key);
+    if (!gone)
+        return;
+    orr_config_entry *before = NULL;
+    for (orr_config_entry *entry = config->entries; entry != gone; entry = entry->next)
+        before = entry;
+    *(before ? &before->next : &config->entries) = gone->next;
+    *place_of(config, section, key) = gone->next_in_bucket;
+    config->last = gone->next ? config->last : before;
+    config->count--;
 }
 
 const orr_config_entry *orr_config_next_key(const orr_config_entry *from, const char *section)
@@ -279,11 +335,8 @@ orr_status orr_config_take_section(orr_config *to, const char *section, const or
 
 orr_status orr_config_copy(orr_config *to, const orr_config *from)
 {
-    orr_config_entry **end = &to->entries;
-    ORR_EACH (const orr_config_entry, entry, from->entries) {
-        ORR_TRY(copy_entry(to, entry, end));
-        end = &(*end)->next;
-    }
+    ORR_EACH (const orr_config_entry, entry, from->entries)
+        ORR_TRY(copy_entry(to, entry, to->last));
     to->path = from->path ? orr_arena_copy_text(to->arena, from->path) : NULL;
     return from->path && !to->path ? ORR_NO_MEMORY : ORR_OK;
 }
@@ -296,10 +349,7 @@ bool orr_config_same_value(const char *a, const char *b)
 const orr_config_entry *orr_config_find(const orr_config *config, const char *section,
                                         const char *key)
 {
-    ORR_EACH (const orr_config_entry, entry, config->entries)
-        if (is_entry(entry, section, key))
-            return entry;
-    return NULL;
+    return config->buckets ? *place_of(config, section, key) : NULL;
 }
 
 const char *orr_config_path(orr_arena *arena, const orr_config_entry *entry, const char *path)

@@ -8,6 +8,7 @@
 
 typedef struct orr_config_entry {
     struct orr_config_entry *next;
+    struct orr_config_entry *next_in_bucket;
     const char *section;   /* in lower case, as the key is */
     const char *key;       /* "" for the line that opens a section */
     const char *value;     /* without quotes or a comment */
@@ -20,6 +21,8 @@ typedef struct orr_config_entry {
 typedef struct orr_config {
     orr_arena *arena;
     orr_config_entry *entries; /* in the order in which they were given */
+    orr_config_entry *last;
+    orr_config_entry **buckets; /* the same, by section and key; null until there is one */
     uint32_t count;
     const char *path; /* of the file; or null */
 } orr_config;

@@ -9,7 +9,6 @@
 #include <string.h>
 
 #define BLANKS " \t\n\v\f\r"
-#define NO_BREAK_SPACE "\xc2\xa0"
 
 /* Reads to the end rather than trusting the size, so that pipes work too. */
 static orr_status read_stream(FILE *stream, size_t max_bytes, orr_buffer *content)
@@ -108,7 +107,8 @@ orr_status orr_text_read(const char *path, size_t max_bytes, char **text)
 {
     FILE *stream = fopen(path, "rbe");
     if (!stream)
-        return ORR_FAIL(ORR_FILE_STATUS(), "%.500s: cannot open it: %s", path, strerror(errno));
+        return ORR_FAIL(ORR_FILE_STATUS(), "%.500s: cannot open it: %s%s", path, strerror(errno),
+                        strchr(path, '\\') ? "; put / between folders, not \\" : "");
     orr_buffer content = {0};
     orr_status status = read_stream(stream, max_bytes, &content);
     fclose(stream);
@@ -141,11 +141,19 @@ size_t orr_text_character_bytes(const char *text)
     return point < least_points[length] || point > 0x10ffff || is_surrogate ? 0 : length;
 }
 
+/* A no-break space, a zero-width one, or the byte order mark of a file that was appended. */
+static size_t unseen_bytes(const char *text)
+{
+    if (strncmp(text, "\u00a0", 2) == 0)
+        return 2;
+    return strncmp(text, "\u200b", 3) == 0 || strncmp(text, "\ufeff", 3) == 0 ? 3 : 0;
+}
+
 size_t orr_text_blanks(const char *text)
 {
     const char *at = text + strspn(text, BLANKS);
-    while (strncmp(at, NO_BREAK_SPACE, 2) == 0)
-        at += 2 + strspn(at + 2, BLANKS);
+    for (size_t bytes = 0; (bytes = unseen_bytes(at));)
+        at += bytes + strspn(at + bytes, BLANKS);
     return (size_t)(at - text);
 }
 

@@ -10,8 +10,8 @@ orr_status orr_text_read(const char *path, size_t max_bytes, char **text);
 /* The length of the UTF-8 character that `text` starts with, or 0 if it is malformed. */
 size_t orr_text_character_bytes(const char *text);
 
-/* The bytes of white space that `text` starts with. No-break spaces count, because text that is
- * pasted from a web page has them. */
+/* The bytes of white space that `text` starts with. No-break and zero-width spaces count, because
+ * text that is pasted from a web page has them. */
 size_t orr_text_blanks(const char *text);
 
 /* Cuts blanks from both ends, in place. */

@@ -14,12 +14,15 @@ typedef struct scan_lines {
     uint32_t number; /* of the line that was taken last, from 1 */
 } scan_lines;
 
-/* The next line, without blanks at either end; null after the last. */
+/* The next line, without blanks at either end; null after the last. A no-break space, as pasted
+ * text has them, becomes two blanks. */
 static inline char *scan_line(scan_lines *lines)
 {
     if (!lines->rest || !*lines->rest)
         return NULL;
     char *line = strsep(&lines->rest, "\n");
+    for (char *at = line; (at = strstr(at, "\u00a0"));)
+        at[0] = at[1] = ' ';
     line += strspn(line, SCAN_BLANKS);
     for (size_t length = strlen(line); length > 0 && strchr(SCAN_BLANKS, line[length - 1]);)
         line[--length] = '\0';

@@ -3,11 +3,11 @@
 #ifndef COMMON_TOKEN_H
 #define COMMON_TOKEN_H
 
+#include "secret_file.h"
 #include "wire.h"
 
 #include <sodium.h>
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -31,31 +31,15 @@ typedef struct token {
     char name[WIRE_MAX_NAME + 1];
 } token;
 
-/* Gives what is wrong, or null. White space around the secret is no part of it, nor is a byte order
- * mark. */
+/* Gives what is wrong, or null. */
 static inline const char *token_read_secret(const char *path, token_secret *secret)
 {
-    FILE *file = fopen(path, "rb");
-    secret->count = 0;
-    if (!file)
-        return strerror(errno);
-    size_t end = fread(secret->bytes, 1, sizeof secret->bytes, file);
-    const int error = ferror(file) ? errno : 0;
-    fclose(file);
-    if (error)
-        return strerror(error);
-    if (memchr(secret->bytes, 0, end))
-        return "it is not plain text; save it as ASCII or UTF-8";
-    const bool is_cut = end == sizeof secret->bytes;
-    size_t start = end >= 3 && memcmp(secret->bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    while (start < end && secret->bytes[start] <= ' ')
-        start++;
-    while (start < end && secret->bytes[end - 1] <= ' ')
-        end--;
-    memmove(secret->bytes, secret->bytes + start, secret->count = end - start);
+    const char *flaw = secret_file_read(path, secret->bytes, sizeof secret->bytes, &secret->count);
+    if (flaw)
+        return flaw;
     if (secret->count >= 10 && memcmp(secret->bytes, "-----BEGIN", 10) == 0) /* it may be public */
         return "it is a PEM file, as for TLS, and no secret; `openssl rand -hex 32` makes one";
-    if (is_cut || secret->count < TOKEN_MIN_SECRET || secret->count > TOKEN_MAX_SECRET)
+    if (secret->count < TOKEN_MIN_SECRET || secret->count > TOKEN_MAX_SECRET)
         return "a secret has 32 to 1,024 characters; `openssl rand -hex 32` makes one";
     return NULL;
 }

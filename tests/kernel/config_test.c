@@ -88,6 +88,7 @@ Test(kernel_config, a_file_means_the_same_however_it_was_typed_or_saved)
         "[oven]\rcount = 25\rlabel = rye bread\r",
         "[oven]\ncount = 25\n[kernel]\n[oven]\nlabel = rye bread\n",
         "[oven]\ncount = +25\n\f\n\vlabel = rye bread\n",
+        "[kernel]\n\ufeff[oven]\ncount\u200b = 25\u200b\nlabel = rye\u00a0bread ; cr\xea pe\n",
         "[oven]\u00a0\n\u00a0\u00a0count\u00a0=\u00a025\u00a0; pasted\nlabel = rye bread\u00a0\n",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
@@ -123,6 +124,7 @@ Test(kernel_config, comment_marks_are_text_inside_quotes_or_a_word)
 {
     cr_assert_str_eq(take("label = \" a ; b # c \"")->label, " a ; b # c ");
     cr_assert_str_eq(take("label = a#1;b=c:d it's")->label, "a#1;b=c:d it's");
+    cr_assert_str_eq(take("label = '\u201ca\u00a0b\u201d'")->label, "\u201ca\u00a0b\u201d");
     cr_assert_str_eq(take("label = ; nothing")->label, "");
 }
 
@@ -148,6 +150,9 @@ Test(kernel_config, a_mistake_is_reported_with_its_file_line_and_cause)
         {"= 1", "test.ini:2: the key is missing"},
         {"label = \"rye", "test.ini:2: the value's closing \" is missing"},
         {"label = \"rye\" bread", "test.ini:2: there is text after"},
+        {"label = \u201crye\u201d", "test.ini:2: the value starts with the curly quote \u201c"},
+        {"label = \u2018rye\u2019", "curly quote"},
+        {"label = 'cr\xeape'", "test.ini:2: the value has the byte 0xea; save the file as UTF-8"},
         {"\ncount = 13", "test.ini:3: \"count\" in [oven]: 13 is unlucky"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)

@@ -72,3 +72,16 @@ Test(token_command, bad_usage_says_what_is_wrong_and_prints_no_token)
     }
     ASSERT_CONTAINS(ORRERY("token", "--account", "1").err, "token needs --secret-file");
 }
+
+Test(token_command, a_secret_is_the_same_however_its_file_was_saved)
+{
+    static const char *const files[] = {SECRET, "\xef\xbb\xbf" SECRET "\r\n",
+                                        "\n " SECRET " \t\n\n", SECRET "\r\n\x1a"};
+    static const uint16_t wide[] = u"\ufeff" SECRET;
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        scratch_write("secret", files[i]);
+        cr_assert_eq(read_token(TOKEN("--account", "7")).account, 7);
+    }
+    scratch_write_bytes("secret", wide, sizeof wide - sizeof *wide);
+    ASSERT_CONTAINS(TOKEN("--account", "7").err, "save it as ASCII or UTF-8");
+}

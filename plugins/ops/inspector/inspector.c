@@ -1,6 +1,7 @@
 /* The plugin's life: its settings, its taps, and when the socket opens and closes. */
 #include "failure.h"
 #include "logbook.h"
+#include "secret_file.h"
 #include "server.h"
 #include "tcp_listener.h"
 #include "timeline.h"
@@ -21,17 +22,15 @@ ORR_TYPE(metrics_type, inspector_metrics,
 static orr_status read_token(orr_context *orr)
 {
     inspector_self *self = orr->self;
-    char text[MAX_TOKEN_BYTES + 4] = "";
-    FILE *file = fopen(self->token_file, "re");
-    if (!file)
-        return orr->reject(orr, "token_file", "cannot read %.400s: %s", self->token_file,
-                           strerror(errno));
-    const size_t bytes = fread(text, 1, sizeof text - 1, file);
-    fclose(file);
+    char text[2 * MAX_TOKEN_BYTES] = "";
+    size_t bytes = 0;
+    const char *flaw = secret_file_read(self->token_file, text, sizeof text - 1, &bytes);
+    if (flaw)
+        return orr->reject(orr, "token_file", "cannot read %.400s: %s", self->token_file, flaw);
+    text[bytes] = '\0';
     const size_t length =
         strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~");
-    if (length < MIN_TOKEN_BYTES || length > MAX_TOKEN_BYTES ||
-        length + strspn(text + length, "\r\n") != bytes)
+    if (length < MIN_TOKEN_BYTES || length > MAX_TOKEN_BYTES || length != bytes)
         return orr->reject(orr, "token_file",
                            "a token is one line of %d to %d letters, digits and \"-._~\"; make one "
                            "with `openssl rand -hex 16`",

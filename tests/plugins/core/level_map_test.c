@@ -21,6 +21,7 @@ Test(level_map, every_unambiguous_spelling_gives_the_same_terrain)
         HEADER ".GSW\n@OT.",
         HEADER ".GSW \t\n@OT.  \n\n \n\n",
         "\xef\xbb\xbftype octile\r\nheight 2\r\nwidth 4\r\nmap\r\n.GSW\r\n@OT.\r\n",
+        "type\u00a0octile\u00a0\nheight 2\nwidth 4\nmap\n\u00a0\u00a0.GSW\n@OT.\u00a0\n",
         "TYPE Octile\nHeight 2\nWIDTH 4\nMap\n.GSW\n@OT.\n",
         "width\t4\nheight   02 \ntype octile\nmap\n.GSW\n@OT.\n",
         "\n  type octile\n\n  height 2\n  width 4\n  map\n\n  .GSW\n\n  @OT.\n",

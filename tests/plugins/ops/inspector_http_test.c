@@ -82,7 +82,8 @@ Test(inspector_http, another_origin_or_a_wrong_host_reads_and_changes_nothing)
 Test(inspector_http, with_a_token_players_get_the_page_and_no_controls)
 {
     SERVE(NULL, NULL, "inspector.names=game.example",
-          scratch_text("inspector.token_file=%s", scratch_write("token", TOKEN "\n")));
+          scratch_text("inspector.token_file=%s",
+                       scratch_write("token", "\ufeff" TOKEN " \r\n\r\n")));
     try_all((const trial[]){
         {200, "GET /", "Host: game.example:80\r\n", NULL},
         {200, "GET /healthz", "Host: 192.0.2.1\r\n", NULL},
@@ -105,9 +106,11 @@ Test(inspector_http, a_config_that_would_give_the_controls_away_is_refused)
         {"host = 0.0.0.0", "set [inspector] token_file too"},
         {"names = game.example", "set [inspector] token_file too"},
         {"token_file = short", "16 to 256 letters"},
+        {"token_file = wide", "save it as ASCII or UTF-8"},
         {"token_file = absent", "cannot read"},
     };
     scratch_write("short", "secret\n");
+    scratch_write_bytes("wide", u"" TOKEN, 2 * strlen(TOKEN));
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         rig_refuse(scratch_text("[plugins]\ninspector = on\n[inspector]\n%s\n", cases[i][0]), NULL,
                    ORR_INVALID, cases[i][1]);
