@@ -5,7 +5,12 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+    MAX_PEM_BYTES = 1 << 20
+};
 
 /* OpenSSL would ask on the terminal. */
 static int refuse_passphrase(char *passphrase, int capacity, int is_writing, void *was_asked)
@@ -19,8 +24,12 @@ static int refuse_passphrase(char *passphrase, int capacity, int is_writing, voi
 
 static orr_status check_readable(orr_context *orr, const char *key, const char *path)
 {
-    if (access(path, R_OK) != 0)
+    struct stat file;
+    if (access(path, R_OK) != 0 || stat(path, &file) != 0)
         return orr->reject(orr, key, "cannot read %s: %s", path, strerror(errno));
+    if (!S_ISREG(file.st_mode) || file.st_size > MAX_PEM_BYTES) /* OpenSSL would read for ever */
+        return orr->reject(orr, key, "%s is no PEM file: that is a regular file, of at most 1 MiB",
+                           path);
     return ORR_OK;
 }
 

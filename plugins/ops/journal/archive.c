@@ -24,7 +24,9 @@ enum {
     "CREATE TABLE facts (id INTEGER PRIMARY KEY, chapter INTEGER NOT NULL, kind INTEGER NOT NULL," \
     " sum INTEGER NOT NULL, name TEXT NOT NULL, value TEXT)"
 
-static const char schema[] = "BEGIN;" ENTRIES_TABLE ";" FACTS_TABLE ";PRAGMA user_version = 1;"
+static const char schema[] = "BEGIN;" ENTRIES_TABLE ";" FACTS_TABLE ";"
+                             "CREATE INDEX facts_by_kind ON facts (kind, chapter);"
+                             "PRAGMA user_version = 1;"
                              "PRAGMA application_id = " SPELL(APPLICATION_ID) ";COMMIT";
 
 orr_status archive_fail(archive *a, orr_status status, const char *format, ...)
@@ -122,10 +124,10 @@ static orr_status check_length(archive *a, bool is_new)
     return log.st_size && !is_new ? ORR_OK : DAMAGED(a, "%s", "it ends within a page");
 }
 
-static orr_status check_pages(archive *a)
+static orr_status check_pages(archive *a, const char *pragma)
 {
     sqlite3_stmt *statement = NULL;
-    ORR_TRY(archive_prepare(a, "PRAGMA quick_check(1)", NO_NUMBERS, &statement));
+    ORR_TRY(archive_prepare(a, pragma, NO_NUMBERS, &statement));
     orr_status status = archive_judge(a, sqlite3_step(statement));
     const char *verdict = (const char *)sqlite3_column_text(statement, 0);
     const char *last_line = verdict ? strrchr(verdict, '\n') : NULL;
@@ -166,11 +168,12 @@ static orr_status check(archive *a, bool *is_new)
     if (*is_new && tables)
         return refuse_stranger(a);
     ORR_TRY(check_length(a, *is_new));
-    ORR_TRY(check_pages(a));
+    ORR_TRY(check_pages(a, "PRAGMA quick_check(1)"));
     if (*is_new)
         return ORR_OK;
     ORR_TRY(check_tables(a));
-    return check_facts(a);
+    ORR_TRY(check_facts(a));
+    return check_pages(a, "PRAGMA integrity_check(facts)"); /* which compares their index */
 }
 
 /* The file may be anybody's, so nothing that is in it gets to run. */
@@ -249,7 +252,9 @@ static orr_status take_entry(archive *a, sqlite3_stmt *row, entry *e)
         memcpy(e->bytes, packed, e->count);
     const char *fault = entry_unpack(e);
     if (fault == entry_no_memory)
-        return archive_fail(a, ORR_NO_MEMORY, "out of memory");
+        return archive_fail(a, ORR_NO_MEMORY,
+                            "there is no memory to unpack entry %" PRId64 ", of frame %" PRIu64,
+                            e->id, e->frame);
     return fault ? DAMAGED(a, "entry %" PRId64 ", of frame %" PRIu64 ": %s", e->id, e->frame, fault)
                  : ORR_OK;
 }
@@ -341,9 +346,10 @@ static orr_status check_facts(archive *a)
 orr_status archive_facts(archive *a, int64_t chapter, fact **facts)
 {
     static const char sql[] =
-        FACTS " WHERE (chapter = ?1 AND kind != ?2) OR"
+        FACTS " WHERE (kind IN (?3, ?4, ?5) AND chapter = ?1) OR"
               " id IN (SELECT max(id) FROM facts WHERE chapter <= ?1 AND kind = ?2 GROUP BY name)"
               " ORDER BY id";
     fact_free_all(facts);
-    return read_facts(a, sql, NUMBERS(chapter, FACT_FILE), facts);
+    return read_facts(
+        a, sql, NUMBERS(chapter, FACT_FILE, FACT_BUILD, FACT_PAUSED_BUILD, FACT_SETTING), facts);
 }

@@ -11,6 +11,7 @@ enum {
 };
 
 const char entry_no_memory[] = "there is no memory for it";
+static const char too_large[] = "it has more than 4 GiB";
 
 static const char *replace_bytes(entry *e, void *bytes, size_t result)
 {
@@ -29,7 +30,7 @@ static const char *replace_bytes(entry *e, void *bytes, size_t result)
 const char *entry_pack(entry *e)
 {
     if (e->count > MAX_UNPACKED_BYTES)
-        return "it has more than 4 GiB";
+        return too_large;
     const size_t room = ZSTD_compressBound(e->count);
     ZSTD_CCtx *packer = ZSTD_createCCtx();
     void *packed = packer ? malloc(room) : NULL;
@@ -46,8 +47,10 @@ const char *entry_pack(entry *e)
 const char *entry_unpack(entry *e)
 {
     const unsigned long long room = ZSTD_getFrameContentSize(e->bytes, e->count);
-    if (room > MAX_UNPACKED_BYTES)
+    if (room == ZSTD_CONTENTSIZE_ERROR || room == ZSTD_CONTENTSIZE_UNKNOWN)
         return "it does not begin as zstd's do";
+    if (room > MAX_UNPACKED_BYTES)
+        return too_large;
     void *plain = malloc(room + 1);
     return plain ? replace_bytes(e, plain, ZSTD_decompress(plain, room, e->bytes, e->count))
                  : entry_no_memory;
