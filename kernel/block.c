@@ -1,5 +1,6 @@
 #include "block.h"
 
+#include "hash.h"
 #include "kernel.h"
 #include "layout.h"
 #include "migrate.h"
@@ -225,6 +226,23 @@ static uint64_t id_of(const orr_instance *owner, const char *name)
     return name ? orr_name_hash(orr_name_hash(owner->context.id, "."), name) : 0;
 }
 
+static orr_stored_block **bucket_of(orr_block_store *store, uint64_t id)
+{
+    return &store->buckets[orr_hash_scramble(id) % (ORR_MAX_BLOCKS / 8)];
+}
+
+static void set_id(orr_block_store *store, orr_stored_block *block, uint64_t id)
+{
+    orr_stored_block **link = bucket_of(store, block->id);
+    while (*link && *link != block)
+        link = &(*link)->next_in_bucket;
+    if (*link)
+        *link = block->next_in_bucket;
+    block->id = id;
+    block->next_in_bucket = *bucket_of(store, id);
+    *bucket_of(store, id) = block;
+}
+
 /* A block that is new begins as a retired one with no rows, which is what undoing it leaves. */
 static orr_status find_block(orr_instance *owner, const orr_block_info *info,
                              orr_stored_block **found)
@@ -232,7 +250,7 @@ static orr_status find_block(orr_instance *owner, const orr_block_info *info,
     orr_kernel *kernel = owner->kernel;
     orr_block_store *store = &kernel->blocks;
     const uint64_t id = id_of(owner, info->name);
-    for (*found = store->first; *found; *found = (*found)->next)
+    for (*found = *bucket_of(store, id); *found; *found = (*found)->next_in_bucket)
         if ((*found)->id == id)
             return ORR_OK;
 
@@ -243,8 +261,8 @@ static orr_status find_block(orr_instance *owner, const orr_block_info *info,
     const char *name = orr_arena_copy_text(&kernel->arena, info->name);
     if (!block || !name)
         return ORR_NO_MEMORY;
-    *block =
-        (orr_stored_block){.rows.info = *info, .claim.owner = owner, .id = id, .is_retired = true};
+    *block = (orr_stored_block){.rows.info = *info, .claim.owner = owner, .is_retired = true};
+    set_id(store, block, id);
     block->rows.info.name = name;
     block->rows.info.was = NULL;
     *(store->last ? &store->last->next : &store->first) = block;
@@ -258,7 +276,7 @@ static orr_status find_block(orr_instance *owner, const orr_block_info *info,
 static orr_stored_block *take_over_former(orr_stored_block *block, uint64_t former_id)
 {
     const orr_instance *owner = block->claim.owner;
-    if (!block->is_retired || !owner->kernel->change)
+    if (!block->is_retired || !owner->kernel->change || (!former_id && !orr_goes_back(owner)))
         return block;
     ORR_EACH (orr_stored_block, former, owner->kernel->blocks.first) {
         const bool is_kin =
@@ -269,9 +287,9 @@ static orr_stored_block *take_over_former(orr_stored_block *block, uint64_t form
         note_before(former);
         const uint64_t id = block->id;
         const char *name = block->rows.info.name;
-        block->id = former->id;
+        set_id(&owner->kernel->blocks, block, former->id);
         block->rows.info.name = former->rows.info.name;
-        former->id = id;
+        set_id(&owner->kernel->blocks, former, id);
         former->rows.info.name = name;
         orr_change_note(owner->kernel->change, "%s.%s is renamed to %s", owner->name,
                         block->rows.info.name, name);
@@ -524,7 +542,7 @@ void orr_block_undo(const orr_kernel *kernel)
         block->is_from_attach = block->before.is_from_attach;
         block->is_declared = block->before.is_declared;
         block->is_retired = block->before.is_retired;
-        block->id = block->before.id;
+        set_id(&kernel_of(block)->blocks, block, block->before.id);
         block->former_id = block->before.former_id;
         block->kept = block->before.kept;
         block->before.is_noted = block->before.has_rows = false;

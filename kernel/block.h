@@ -9,6 +9,7 @@
 typedef struct orr_stored_block {
     orr_rows rows; /* first, so that a plugin's pointer leads back here */
     struct orr_stored_block *next;
+    struct orr_stored_block *next_in_bucket;
     orr_claim claim;
     uint64_t id;         /* the hash of "plugin.name" */
     uint64_t former_id;  /* the same of its .was; or 0 */
@@ -37,6 +38,7 @@ typedef struct orr_block_store {
     orr_stored_block *first;
     orr_stored_block *last;
     uint32_t count;
+    orr_stored_block *buckets[ORR_MAX_BLOCKS / 8]; /* by id */
 } orr_block_store;
 
 static inline bool orr_block_is_hashed(const orr_stored_block *block)

@@ -30,6 +30,7 @@ orr_status bench_views(const bench_paths *paths);
 orr_status bench_bots(const bench_paths *paths);
 orr_status bench_journal(const bench_paths *paths);
 orr_status bench_inspector(const bench_paths *paths);
+orr_status bench_scale(const bench_paths *paths);
 
 int64_t bench_now_ns(void);
 

@@ -11,23 +11,12 @@ typedef struct benchmark {
 } benchmark;
 
 static const benchmark benchmarks[] = {
-    {"frame", bench_frame},
-    {"lateness", bench_lateness},
-    {"columns", bench_columns},
-    {"entt", bench_entt},
-    {"tick", bench_tick},
-    {"crowd", bench_crowd},
-    {"swap", bench_swap},
-    {"migrate", bench_migrate},
-    {"recover", bench_recover},
-    {"graph", bench_graph},
-    {"sizes", bench_sizes},
-    {"physics", bench_physics},
-    {"views", bench_views},
-    {"bots", bench_bots},
-    {"journal", bench_journal},
-    {"inspector", bench_inspector},
-    {0},
+    {"frame", bench_frame},         {"lateness", bench_lateness}, {"columns", bench_columns},
+    {"entt", bench_entt},           {"tick", bench_tick},         {"crowd", bench_crowd},
+    {"swap", bench_swap},           {"migrate", bench_migrate},   {"recover", bench_recover},
+    {"graph", bench_graph},         {"sizes", bench_sizes},       {"physics", bench_physics},
+    {"views", bench_views},         {"bots", bench_bots},         {"journal", bench_journal},
+    {"inspector", bench_inspector}, {"scale", bench_scale},       {0},
 };
 
 static const benchmark *find(const char *name)

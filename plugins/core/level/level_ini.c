@@ -13,7 +13,7 @@
 typedef struct ini_reader {
     orr_context *orr;
     level_reading *reading;
-    reading_line **end_of_lines;
+    reading_line *last_line;
     uint32_t line_count;
     orr_grid grid;
     orr_placement *next_placement;
@@ -35,6 +35,17 @@ static const char *append_text(char **room, const char *text)
     return copy;
 }
 
+/* Only a section that is opened again takes a search. */
+static reading_line *last_of_section(const ini_reader *reader, const char *section)
+{
+    reading_line *line = reader->last_line;
+    if (line && strcmp(line->section, section) != 0)
+        line = reader->reading->lines;
+    while (line && (line->next_key || strcmp(line->section, section) != 0))
+        line = line->next;
+    return line;
+}
+
 static orr_status copy_line(void *user, const orr_ini_line *given)
 {
     ini_reader *reader = user;
@@ -48,19 +59,13 @@ static orr_status copy_line(void *user, const orr_ini_line *given)
     line->key = append_text(&room, given->key);
     line->value = append_text(&room, given->value);
     line->place = append_text(&room, given->place);
-    *reader->end_of_lines = line;
-    reader->end_of_lines = &line->next;
+    reading_line *before = *line->key ? last_of_section(reader, line->section) : NULL;
+    if (before)
+        before->next_key = line;
+    *(reader->last_line ? &reader->last_line->next : &reader->reading->lines) = line;
+    reader->last_line = line;
     reader->line_count++;
     return ORR_OK;
-}
-
-/* The next line of the same section, or null. */
-static const reading_line *next_key(const reading_line *line)
-{
-    const reading_line *next = line->next;
-    while (next && strcmp(next->section, line->section) != 0)
-        next = next->next;
-    return next;
 }
 
 static bool has_key(const reading_line *line, const char *key)
@@ -163,7 +168,7 @@ static orr_status read_landmark(const ini_reader *reader, const reading_line *li
 static orr_status read_level(ini_reader *reader, const reading_line *heading)
 {
     const reading_line *map = NULL;
-    for (const reading_line *line = next_key(heading); line; line = next_key(line)) {
+    for (const reading_line *line = heading->next_key; line; line = line->next_key) {
         if (has_key(line, "map"))
             map = line;
         else if (has_key(line, "uuid"))
@@ -175,7 +180,7 @@ static orr_status read_level(ini_reader *reader, const reading_line *heading)
         return refuse_missing(reader, heading, "map", "FILE.map");
     ORR_TRY(blame(reader, map, read_map(reader, map)));
 
-    for (const reading_line *line = next_key(heading); line; line = next_key(line)) {
+    for (const reading_line *line = heading->next_key; line; line = line->next_key) {
         const char *name = after("landmark.", line->key);
         if (name)
             ORR_TRY(read_landmark(reader, line, name));
@@ -208,7 +213,7 @@ static orr_status read_spawn(const ini_reader *reader, const reading_line *headi
                       LEVEL_MAX_SPAWN_POINTS);
     orr_spawn_point *point = &outline->spawn_points[outline->spawn_point_count++];
     const reading_line *at = NULL;
-    for (const reading_line *line = next_key(heading); line; line = next_key(line)) {
+    for (const reading_line *line = heading->next_key; line; line = line->next_key) {
         if (has_key(line, "at"))
             at = line;
         else if (has_key(line, "team"))
@@ -227,7 +232,7 @@ static orr_status read_construct(ini_reader *reader, const reading_line *heading
     const orr_level_value *values = reader->next_value;
     const reading_line *type = NULL;
     const reading_line *at = NULL;
-    for (const reading_line *line = next_key(heading); line; line = next_key(line)) {
+    for (const reading_line *line = heading->next_key; line; line = line->next_key) {
         if (has_key(line, "type"))
             type = line;
         else if (has_key(line, "at"))
@@ -287,7 +292,7 @@ static orr_status make_tables(ini_reader *reader)
 
 orr_status level_ini_read(level_reading *reading)
 {
-    ini_reader reader = {.orr = reading->orr, .reading = reading, .end_of_lines = &reading->lines};
+    ini_reader reader = {.orr = reading->orr, .reading = reading};
     const reading_line *level = NULL;
     ORR_TRY(reading->assets->read_ini(reading->assets, reading->path, copy_line, &reader));
     ORR_TRY(find_level(&reader, &level));

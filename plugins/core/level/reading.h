@@ -11,6 +11,7 @@
 /* A copy of a line of a level INI. */
 typedef struct reading_line {
     struct reading_line *next;
+    struct reading_line *next_key; /* of the same section */
     const char *section;
     const char *key; /* "" for the line that opens the section */
     const char *value;

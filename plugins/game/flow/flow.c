@@ -1,6 +1,7 @@
 /* The plugin's description, and its turn. */
 #include "census.h"
 #include "construct.h"
+#include "directory.h"
 #include "entity_rows.h"
 #include "message.h"
 #include "parcel.h"
@@ -143,6 +144,10 @@ ORR_TYPE(slot_type, slot, ORR_FIELD(slot, handle, ORR_HANDLE), ORR_FIELD(slot, k
          ORR_FIELD(slot, newer, ORR_U32), ORR_FIELD(slot, door, ORR_HANDLE),
          ORR_FIELD(slot, lifetime, ORR_U8), ORR_FIELD(slot, is_dying, ORR_BOOL));
 
+ORR_TYPE(place_type, directory_place, ORR_FIELD(directory_place, owner, ORR_U32));
+ORR_TYPE(notes_type, directory_notes, ORR_FIELD(directory_notes, taken, ORR_U32),
+         ORR_FIELD(directory_notes, least_free, ORR_U32));
+
 ORR_TYPE(viewer_type, slot_number, ORR_FIELD(slot_number, number, ORR_U32));
 
 static const orr_setting settings[] = {
@@ -171,6 +176,8 @@ static const orr_block_info blocks[] = {
     ORR_BLOCK(flow_self, stack, &layer_type),
     ORR_BLOCK(flow_self, requests, &request_type),
     ORR_BLOCK(flow_self, roster, &soul_type, .rows = 1),
+    ORR_BLOCK(flow_self, directory, &place_type, .state_class = ORR_CLASS_CACHE),
+    ORR_STATE(flow_self, notes, &notes_type, .state_class = ORR_CLASS_CACHE),
     ORR_BLOCK(flow_self, slots, &slot_type, .rows = 1),
     ORR_BLOCK(flow_self, viewers, &viewer_type, .scope = ORR_SCOPE_WORLD),
     {0},

@@ -1,6 +1,7 @@
 #include "presence.h"
 
 #include "agenda.h"
+#include "directory.h"
 #include "input.h"
 #include "luggage.h"
 #include "stack.h"
@@ -45,7 +46,7 @@ static orr_status find_obstacle(const flow_self *self, const soul *namesake)
 /* Any luggage follows the visit. */
 static orr_status join(const flow_self *self, const visit *v, uint32_t luggage_bytes)
 {
-    soul *s = soul_of_account(self, v->account);
+    soul *s = directory_find(self, v->account);
     if (s && s->is_dropped) {
         s->is_dropped = false;
         s->leaves_at_ns = 0;
@@ -60,9 +61,7 @@ static orr_status join(const flow_self *self, const visit *v, uint32_t luggage_b
         return soul_announce(self, &(soul){.account = v->account}, ORR_SOUL_TURNED_AWAY,
                              (uint32_t)obstacle);
 
-    uint32_t owner = 1;
-    while (owner < self->roster->count && ((const soul *)self->roster->rows)[owner].handle)
-        owner++;
+    const uint32_t owner = directory_free_owner(self);
     ORR_TRY(owner < self->roster->count ? ORR_OK
                                         : self->orr->resize(self->orr, self->roster, owner + 1));
     s = (soul *)self->roster->rows + owner;
@@ -72,8 +71,8 @@ static orr_status join(const flow_self *self, const visit *v, uint32_t luggage_b
                 .loads_levels = v->loads_levels};
     memcpy(s->name, v->name, strnlen(v->name, NAME_BYTES - 1));
     self->now->souls++;
-    self->now->newest_soul = s->handle;
-    ORR_TRY(soul_reset_records(self));
+    directory_add(self, s);
+    ORR_TRY(soul_give_records(self, s));
     luggage_unpack(self, s, v + 1, luggage_bytes);
     ORR_TRY(soul_announce(self, s, ORR_SOUL_CREATED, 0));
     return presence_admit(self, s);
@@ -117,6 +116,7 @@ orr_status presence_end(const flow_self *self, soul *s, orr_farewell farewell)
     s->has_arrived = false;
     s->team = s->holds = s->farewell = s->lag_frames = 0;
     if (farewell != ORR_FAREWELL_MODE_ENDED) {
+        directory_remove(self, s);
         *s = (soul){0};
         self->now->souls--;
     }
@@ -165,7 +165,7 @@ static bool must_wait(const flow_self *self, const visit *v)
     if (v->is_from_outside)
         return true;
     const bool is_paused = rules_are_paused(self);
-    soul *s = v->soul ? soul_at(self, v->soul) : soul_of_account(self, v->account);
+    soul *s = v->soul ? soul_at(self, v->soul) : directory_find(self, v->account);
     if (s)
         s->is_waiting = is_paused;
     return is_paused;

@@ -102,11 +102,13 @@ typedef struct flow_self {
     struct entry *shelves[SHELF_COUNT];
 
     flow_now *now;
-    const orr_block *stack;    /* of layer */
-    const orr_block *requests; /* of request */
-    const orr_block *roster;   /* of soul, by owner id */
-    const orr_block *slots;    /* of slot: the constructs */
-    const orr_block *viewers;  /* by entity index: the slot of which that is a view */
+    const orr_block *stack;     /* of layer */
+    const orr_block *requests;  /* of request */
+    const orr_block *roster;    /* of soul, by owner id */
+    const orr_block *slots;     /* of slot: the constructs */
+    const orr_block *viewers;   /* by entity index: the slot of which that is a view */
+    const orr_block *directory; /* these two are directory.h's */
+    struct directory_notes *notes;
 } flow_self;
 
 static inline flow_self *self_of(const orr_slot *interface)

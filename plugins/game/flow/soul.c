@@ -1,6 +1,7 @@
 #include "soul.h"
 
 #include "construct.h"
+#include "directory.h"
 #include "input.h"
 #include "loadout.h"
 #include "luggage.h"
@@ -24,14 +25,6 @@ soul *soul_at(const flow_self *self, orr_soul handle)
     const uint32_t owner = orr_owner_id(handle);
     return handle && owner < self->roster->count && all[owner].handle == handle ? &all[owner]
                                                                                 : NULL;
-}
-
-soul *soul_of_account(const flow_self *self, uint64_t account)
-{
-    EACH_SOUL (s, self)
-        if (s->account == account)
-            return s;
-    return NULL;
 }
 
 orr_status soul_find_to_read(const flow_self *self, orr_soul handle, soul **found)
@@ -98,7 +91,7 @@ static orr_status find(const orr_souls *souls, uint64_t account, orr_soul *handl
 {
     const flow_self *self = self_of(&souls->slot);
     ORR_TRY(self_may_read(self));
-    const soul *s = soul_of_account(self, account);
+    const soul *s = directory_find(self, account);
     if (!s)
         return FAIL(self->orr, ORR_NOT_FOUND, "account %" PRIu64 " has no Soul", account);
     *handle = s->handle;
@@ -163,6 +156,19 @@ orr_status soul_reset_records(const flow_self *self)
     for (const member *m = self->members; m; m = m->next)
         ORR_TRY(reset_records_of(self, m));
     return ORR_OK;
+}
+
+orr_status soul_give_records(const flow_self *self, const soul *s)
+{
+    for (const member *m = self->members; m; m = m->next) {
+        orr_soul *newest = m->records && m->records->is_open ? m->newest->rows : NULL;
+        if (!newest || *newest != self->now->newest_soul)
+            continue;
+        ORR_TRY(registry_reset_row(m, m->records, m->record_bytes, orr_owner_id(s->handle)));
+        *newest = s->handle;
+    }
+    self->now->newest_soul = s->handle;
+    return soul_reset_records(self);
 }
 
 static orr_status find_record(const orr_souls *souls, orr_soul handle, void *record)

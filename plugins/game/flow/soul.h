@@ -33,7 +33,6 @@ soul *soul_after(const flow_self *self, const soul *s);
 
 /* Or null. */
 soul *soul_at(const flow_self *self, orr_soul handle);
-soul *soul_of_account(const flow_self *self, uint64_t account);
 
 orr_status soul_find_to_read(const flow_self *self, orr_soul handle, soul **found);
 orr_status soul_find_to_write(const flow_self *self, orr_soul handle, soul **found);
@@ -57,6 +56,9 @@ orr_status soul_announce(const flow_self *self, const soul *s, uint32_t change, 
 
 /* Gives new Souls new records; also those that came while a plugin was absent. */
 orr_status soul_reset_records(const flow_self *self);
+
+/* The same, for a Soul that has just been made, and that now becomes the newest. */
+orr_status soul_give_records(const flow_self *self, const soul *s);
 
 orr_status soul_release_body(const flow_self *self, soul *s);
 

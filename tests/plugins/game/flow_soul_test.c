@@ -361,3 +361,30 @@ Test(flow_soul, a_plugin_that_comes_late_can_read_its_records_in_any_phase)
     cr_assert_eq(read_late, 7);
     ASSERT_FAILS(souls->record(souls, soul_of(2), &(tally *){0}), ORR_INVALID, "has no record");
 }
+
+Test(flow_soul, each_is_found_by_its_account_and_takes_the_least_owner_id_however_they_churn)
+{
+    orr_soul known[97] = {0};
+    bool is_taken[98] = {true};
+    uint64_t seed = 5;
+    stop();
+    start_playing();
+    for (int turn = 0; turn < 1500; turn++) {
+        const uint64_t who = rig_random(&seed, 97);
+        const uint64_t account = (who + 1) << 40;
+        cr_assert_eq(soul_of(account), known[who]);
+        if (known[who]) {
+            DO(souls->leave(souls, known[who], ORR_FAREWELL_QUIT));
+            is_taken[orr_owner_id(known[who])] = false;
+            known[who] = 0;
+        } else {
+            bool *least = memchr(is_taken, false, sizeof is_taken);
+            known[who] = join(account);
+            cr_assert_eq(orr_owner_id(known[who]), least - is_taken);
+            *least = true;
+        }
+        if (turn % 500 == 250) /* which empties the caches */
+            ASSERT_OK(RIG_APPLY(r, SWAP("flow")));
+        forget_calls();
+    }
+}
