@@ -466,3 +466,14 @@ Test(timers, one_that_waits_for_a_paused_plugin_can_be_cancelled_within_the_turn
     assert_rings("||n|");
     cr_assert_eq(rig_metric(r, "timers", "pending"), 0);
 }
+
+Test(timers, a_scope_holds_at_most_4_million)
+{
+    start();
+    uint32_t count = 0;
+    while (count <= 4000000 && !timers->after(timers, ORR_SCOPE_LEVEL, MS, ring_callback, 0, NULL))
+        count++;
+    cr_assert_eq(count, 4000000);
+    ASSERT_CONTAINS(orr_last_error(), "a scope holds at most 4000000 timers");
+    after(ORR_SCOPE_WORLD, MS, 0);
+}

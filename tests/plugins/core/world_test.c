@@ -433,3 +433,18 @@ Test(world, it_shows_the_columns_of_each_table_that_is_not_empty)
     cr_assert(strlen(seen) == strlen("hidden health[] ") && strstr(seen, "hidden ") && points == 12,
               "%s", seen);
 }
+
+Test(world, there_are_at_most_16384_different_queries)
+{
+    orr_status status = ORR_OK;
+    orr_query last = 0;
+    for (uint32_t bits = 0; status == ORR_OK && bits <= 16384; bits++) {
+        orr_term terms[16] = {0};
+        for (int i = 0; i < 15; i++)
+            terms[i] = (orr_term)ORR_TERM(bits >> i & 1 ? "position.x" : "position.y", ORR_READ,
+                                          .kind = ORR_FIXED);
+        status = world->query(world, terms, &last);
+    }
+    ASSERT_FAILS(status, ORR_LIMIT, "more than 16384 different queries");
+    cr_assert_eq(query_of(world, TERMS(POSITION_X(ORR_WRITE))), placed);
+}

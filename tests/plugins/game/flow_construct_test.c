@@ -290,6 +290,8 @@ Test(flow_construct, a_prefab_that_lacks_a_comma_is_refused)
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         ASSERT_FAILS(RIG_APPLY(r, SET(scratch_text("flow.prefab.lamp=%s", cases[i][0]))),
                      ORR_INVALID, cases[i][1]);
+    ASSERT_FAILS(RIG_APPLY(r, SET(scratch_text("flow.prefab.lamp=gadget, u8 = %01011d", 3))),
+                 ORR_INVALID, "more than 1023 bytes");
     ASSERT_OK(RIG_APPLY(r, SET("flow.prefab.lamp=gadget , u8 = 3")));
 }
 

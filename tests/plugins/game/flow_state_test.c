@@ -356,6 +356,9 @@ ORR_TYPE(wordy_type, wordy, ORR_FIELD(wordy, text, ORR_STRING));
 
 #define MESSAGES(...) .messages = ORR_TABLE(orr_message_info, __VA_ARGS__)
 #define MIXINS(...) .mixins = ORR_TABLE(orr_mixin, __VA_ARGS__)
+#define FOUR(n)                                                                                    \
+    ORR_MIXIN(n "a", NULL), ORR_MIXIN(n "b", NULL), ORR_MIXIN(n "c", NULL), ORR_MIXIN(n "d", NULL)
+#define SIXTEEN(n) FOUR(n "a"), FOUR(n "b"), FOUR(n "c"), FOUR(n "d")
 #define GOLF(...)                                                                                  \
     {                                                                                              \
         sizeof(orr_rules), "golf", __VA_ARGS__                                                     \
@@ -375,6 +378,7 @@ static const struct {
     {GOLF(MESSAGES(ORR_MESSAGE("x", 65536, NULL))), "its number is 65536"},
     {GOLF(MESSAGES(ORR_MESSAGE("x", 128, &big_type))), "4097 bytes, and may have 4096"},
     {GOLF(MESSAGES(ORR_MESSAGE("x", 128, &wordy_type))), "string"},
+    {GOLF(MIXINS(SIXTEEN("a"), SIXTEEN("b"), ORR_MIXIN("c", NULL))), "more than 32 mixins"},
     {GOLF(.input = &big_type), "its .input may have 256 bytes"},
     {GOLF(.input = &wordy_type), "no string or list"},
 };

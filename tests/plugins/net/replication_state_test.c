@@ -552,6 +552,57 @@ Test(replication_state, a_table_past_a_limit_is_left_out_and_a_long_string_is_cu
     ASSERT_CONTAINS(r->log, "has more than 4096 bytes");
 }
 
+static orr_status attach_tables(orr_context *orr)
+{
+    for (int i = 0; i < 1024; i++) {
+        const orr_block_info info = {sizeof info, .name = scratch_text("t%04d", i),
+                                     .type = &stats_type, .rows = 1};
+        ORR_TRY(orr->make_block(orr, &info, &blocks[0]));
+    }
+    return ORR_OK;
+}
+
+Test(replication_state, tables_after_the_1024th_are_left_out_with_a_warning)
+{
+    uint32_t shown = 0;
+    attach_more = attach_tables;
+    start("");
+    const player *p = join(CLEAR);
+    while (count_of(p, scratch_text("game.t%04u", shown)))
+        shown++;
+    cr_assert(shown > 1000 && shown < 1024, "%u are shown", shown);
+    ASSERT_CONTAINS(r->log, scratch_text("\"game.t%04u\" is not replicated", shown));
+}
+
+typedef struct shelf {
+    badge books[256];
+} shelf;
+
+ORR_TYPE(shelf_type, shelf, FLAGGED(shelf, books, ORR_STRUCT, .type = &badge_type));
+
+static orr_status attach_shelf(orr_context *orr)
+{
+    const orr_block_info info = {sizeof info, .name = "shelf", .type = &shelf_type, .rows = 1};
+    return orr->make_block(orr, &info, &blocks[0]);
+}
+
+Test(replication_state, an_object_of_over_1_mib_has_sessions_begin_again_until_it_is_smaller)
+{
+    static char text[4096];
+    attach_more = attach_shelf;
+    start("");
+    const player *p = join(CLEAR);
+    badge *books = blocks[0]->rows;
+    for (int i = 0; i < 256; i++)
+        MUST(game_context->store_list(game_context, memset(text, 'x', sizeof text), sizeof text,
+                                      &books[i].motto));
+    TICK_UNTIL(strstr(r->log, "all sessions begin again"));
+    memset(books + 1, 0, 255 * sizeof *books);
+    spawn(MIDDLE);
+    TICK_UNTIL(count_of(p, "game.shelf") == 1 && count_of(p, "stats") == 1);
+    check_copy(p);
+}
+
 Test(replication_state, objects_with_no_place_stop_at_their_limit_with_a_warning)
 {
     start("");
