@@ -30,6 +30,7 @@ enum {
 static famine_plan plan;
 static atomic_bool is_on;
 static atomic_long requests, blocks, mapped_bytes;
+static _Thread_local bool is_unloading;
 
 static bool is_library(void *code)
 {
@@ -48,7 +49,7 @@ static uint64_t hash_stack(void)
 
 static bool refuses(void *caller)
 {
-    if (!is_on || (plan.spares_libraries && caller && is_library(caller)))
+    if (!is_on || is_unloading || (plan.spares_libraries && caller && is_library(caller)))
         return false;
     const long request = ++requests;
     if (plan.stack_hashes && request < FAMINE_MAX_REQUESTS)
@@ -159,6 +160,18 @@ ORR_EXPORT int pthread_create(pthread_t *newthread, const pthread_attr_t *attr,
     const void *symbol = dlsym(RTLD_NEXT, "pthread_create");
     memcpy(&real, &symbol, sizeof real);
     return REFUSES() ? EAGAIN : real(newthread, attr, start_routine, arg);
+}
+
+/* Under `make coverage` a plugin saves its counts here, and gcov does not survive a refusal. */
+ORR_EXPORT int dlclose(void *handle)
+{
+    __typeof__(&dlclose) real = NULL;
+    const void *symbol = dlsym(RTLD_NEXT, "dlclose");
+    memcpy(&real, &symbol, sizeof real);
+    is_unloading = true;
+    const int result = real(handle);
+    is_unloading = false;
+    return result;
 }
 
 /* The kernel's own, which the linker sends here; see shortage.mk. */
