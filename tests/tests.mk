@@ -76,13 +76,16 @@ FUZZED_PLUGINS = $(if $(filter 1,$(FUZZ_SECONDS)),world level nav jobs hob flow 
 
 # libFuzzer cannot let go of code that it measures, and these are unloaded again and again.
 FUZZ_FIXTURES := $(BUILD)/tests/fixtures/abacus.so $(BUILD)/tests/fixtures/cabinet.so
-$(FUZZ_FIXTURES): override EXTRA := $(if $(findstring fuzzer,$(EXTRA)),,$(EXTRA))
+ifneq ($(findstring fuzzer,$(EXTRA)),)
+$(FUZZ_FIXTURES) $(call objects,$(FIXTURES)): override EXTRA :=
+endif
 
 FILE_FUZZERS := $(patsubst %.c,$(BUILD)/%,$(shell grep -l '"fuzz.h"' /dev/null $(call only,*_fuzz.c)))
 $(FILE_FUZZERS): $(call objects,tests/support/fuzz.c)
 $(BUILD)/tests/plugins/ops/journal_fuzz: $(call objects,$(filter-out %/main.c,$(REPLAY_SOURCES)))
 
-$(FUZZERS): $(BUILD)/%: $(BUILD)/objects/%.o $(BUILD)/liborrery-client.a $(BUILD)/liborrery.a
+$(FUZZERS): $(BUILD)/%: $(BUILD)/objects/%.o $(TOOLS_LIBRARY) $(BUILD)/liborrery-client.a \
+            $(BUILD)/liborrery.a
 	$(LINK) -fsanitize=fuzzer $(filter %.o,$^) $(filter %.a,$^) $(KERNEL_LIBRARIES) \
 	    $(call library_flags,tools/client/,libs) $(call library_flags,tools/replay/,libs)
 
