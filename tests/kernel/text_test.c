@@ -44,6 +44,11 @@ Test(kernel_text, utf16_is_read_in_both_byte_orders_with_or_without_its_mark)
     }
 }
 
+Test(kernel_text, a_path_with_backslashes_is_told_what_to_use)
+{
+    ASSERT_FAILS(read_file("levels\\yard.map", 64), ORR_INVALID, "put / between folders");
+}
+
 Test(kernel_text, what_is_no_text_file_is_refused_with_its_path)
 {
     ASSERT_FAILS(READ("one\ntwo\0"), ORR_INVALID, "/file: line 2 has a NUL byte");

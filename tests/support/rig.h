@@ -29,6 +29,13 @@
         ASSERT_CONTAINS(orr_last_error(), part);                                                   \
     } while (0)
 
+/* For Test(suite, name, .disabled = IS_SANITIZED), if it is slow there and shows nothing more. */
+#ifdef __SANITIZE_ADDRESS__
+#define IS_SANITIZED true
+#else
+#define IS_SANITIZED false
+#endif
+
 typedef struct rig {
     orr_kernel *kernel;
     orr_context *orr; /* the host's */

@@ -6,9 +6,8 @@
 /* AddressSanitizer reserves terabytes, so no cap can be set under it. */
 static void set_up(void)
 {
-#ifdef __SANITIZE_ADDRESS__
-    cr_skip_test("a sanitizer does not start under a cap on memory");
-#endif
+    if (IS_SANITIZED)
+        cr_skip_test("a sanitizer does not start under a cap on memory");
     journal_set_up();
     scratch_write("pit.ini", "[plugins]\nlevel = on\n[level]\nmap = pit.map\n");
     scratch_write_map("pit.map", "...\n...\n");

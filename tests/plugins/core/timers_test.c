@@ -467,7 +467,7 @@ Test(timers, one_that_waits_for_a_paused_plugin_can_be_cancelled_within_the_turn
     cr_assert_eq(rig_metric(r, "timers", "pending"), 0);
 }
 
-Test(timers, a_scope_holds_at_most_4_million)
+Test(timers, a_scope_holds_at_most_4_million, .disabled = IS_SANITIZED)
 {
     start();
     uint32_t count = 0;

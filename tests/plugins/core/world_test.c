@@ -434,7 +434,7 @@ Test(world, it_shows_the_columns_of_each_table_that_is_not_empty)
               "%s", seen);
 }
 
-Test(world, there_are_at_most_16384_different_queries)
+Test(world, there_are_at_most_16384_different_queries, .disabled = IS_SANITIZED)
 {
     orr_status status = ORR_OK;
     orr_query last = 0;
