@@ -209,6 +209,7 @@ static orr_status refuse_early(orr_context *orr, void *payload, uint32_t bytes)
 
 static orr_status on_begin(orr_context *orr)
 {
+    ORR_TRY(reset(orr)); /* the last mode may have ended while this plugin was absent */
     ORR_TRY(mixin_listen(orr, ORR_HOOK_SPAWNING, "refuse_early"));
     return mixin_listen(orr, ORR_HOOK_SPECTATOR_CHANGED, "note_spectator");
 }

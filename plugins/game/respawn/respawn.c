@@ -195,6 +195,7 @@ static orr_status on_begin(orr_context *orr)
     orr_spawn_options options;
     if (self->flow->options(self->flow, "spawn", &options, sizeof options) != ORR_OK)
         return orr->fail(orr, ORR_INVALID, "a mode with ORR_WITH_RESPAWN needs ORR_WITH_SPAWN too");
+    self->state->waiting = 0; /* the last mode may have ended while this plugin was absent */
     return mixin_listen(orr, ORR_HOOK_SPAWNING, "refuse_too_soon");
 }
 

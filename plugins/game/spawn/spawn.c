@@ -176,7 +176,8 @@ static orr_status on_level_opened(orr_context *orr)
     return mixin_for_each(self->souls, make_due);
 }
 
-static orr_status on_level_closing(orr_context *orr)
+/* Also as a mode begins: the last level may have closed while this plugin was absent. */
+static orr_status forget_level(orr_context *orr)
 {
     const spawn_self *self = orr->self;
     self->state->is_level_open = false;
@@ -191,11 +192,12 @@ static orr_status on_body_lost(orr_context *orr, orr_soul soul, orr_construct bo
     return record->made == body ? discard_body(self, soul) : ORR_OK;
 }
 
-/* It may bring a record from another server. */
+/* It may bring a record from another server, or have lost a Body while this plugin was absent. */
 static orr_status clear_record(orr_context *orr, orr_soul soul)
 {
     const spawn_self *self = orr->self;
     spawn_record *record = NULL;
+    ORR_TRY(discard_body(self, soul));
     ORR_TRY(self->souls->record(self->souls, soul, &record));
     *record = (spawn_record){0};
     return ORR_OK;
@@ -207,8 +209,8 @@ static orr_status on_resumed(orr_context *orr, orr_soul soul)
     return make_due(orr, soul);
 }
 
-ORR_RULES(rules, .name = "spawn", .on_level_opened = on_level_opened,
-          .on_level_closing = on_level_closing, .on_tick = on_tick, .on_arriving = clear_record,
+ORR_RULES(rules, .name = "spawn", .on_begin = forget_level, .on_level_opened = on_level_opened,
+          .on_level_closing = forget_level, .on_tick = on_tick, .on_arriving = clear_record,
           .on_joined = make_due, .on_resumed = on_resumed, .on_body_lost = on_body_lost);
 
 static orr_status attach(orr_context *orr)

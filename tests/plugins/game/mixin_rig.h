@@ -173,6 +173,19 @@ static inline void frames(uint64_t count)
     rig_frames(game.r, count);
 }
 
+static inline void look_up_interfaces(void)
+{
+    game.flow = RIG_LOOKUP(game.r, orr_flow, ORR_FLOW_ID);
+    game.souls = RIG_LOOKUP(game.r, orr_souls, ORR_SOULS_ID);
+    game.constructs = RIG_LOOKUP(game.r, orr_constructs, ORR_CONSTRUCTS_ID);
+    game.world = RIG_LOOKUP(game.r, orr_world, ORR_WORLD_ID);
+    game.spawn = RIG_LOOKUP(game.r, orr_spawn, ORR_SPAWN_ID);
+    game.teams = RIG_LOOKUP(game.r, orr_teams, ORR_TEAMS_ID);
+    game.lobby = RIG_LOOKUP(game.r, orr_lobby, ORR_LOBBY_ID);
+    game.respawn = RIG_LOOKUP(game.r, orr_respawn, ORR_RESPAWN_ID);
+    game.spectator = RIG_LOOKUP(game.r, orr_spectator, ORR_SPECTATOR_ID);
+}
+
 /* Up to the first frame. `extra` may be null. */
 static inline void prepare_game(const char *settings, orr_rules mode, const orr_plugin *extra)
 {
@@ -191,15 +204,7 @@ static inline void prepare_game(const char *settings, orr_rules mode, const orr_
                                              "mode = match\nlevel = yard\nload_frames = 0\n%s%s%s",
                                              write_levels(), enabled, settings),
                                 PLUGINS(&game_plugin, extra));
-    game.flow = RIG_LOOKUP(r, orr_flow, ORR_FLOW_ID);
-    game.souls = RIG_LOOKUP(r, orr_souls, ORR_SOULS_ID);
-    game.constructs = RIG_LOOKUP(r, orr_constructs, ORR_CONSTRUCTS_ID);
-    game.world = RIG_LOOKUP(r, orr_world, ORR_WORLD_ID);
-    game.spawn = RIG_LOOKUP(r, orr_spawn, ORR_SPAWN_ID);
-    game.teams = RIG_LOOKUP(r, orr_teams, ORR_TEAMS_ID);
-    game.lobby = RIG_LOOKUP(r, orr_lobby, ORR_LOBBY_ID);
-    game.respawn = RIG_LOOKUP(r, orr_respawn, ORR_RESPAWN_ID);
-    game.spectator = RIG_LOOKUP(r, orr_spectator, ORR_SPECTATOR_ID);
+    look_up_interfaces();
     ASSERT_OK(r->orr->subscribe(r->orr, "flow.soul", &event_type, 0, &game.events));
 }
 
