@@ -275,6 +275,7 @@ Test(tutorial, the_dungeon_builds_and_plays_and_is_swapped_resumed_and_replayed,
 {
     shell_install("tree");
     shell_output("cp -r \"$CHECKOUT/tools/tutorial\" dungeon");
+    run_to_end("PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR=. make 2>&1 | grep 'set PKG_CONFIG_PATH'");
     run_to_end("make");
     open_dungeon();
     begin_in_the_first_room();

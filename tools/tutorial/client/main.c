@@ -68,10 +68,8 @@ static void play(game *g)
 }
 
 /* The server makes an account from a secret, so whoever has NAME.secret has the character. */
-static bool load_secret(const char *name, char secret[32])
+static bool load_secret(const char *path, char secret[32])
 {
-    char path[64];
-    snprintf(path, sizeof path, "%.31s.secret", name);
     umask(077);
     FILE *file = fopen(path, "a+");
     if (!file)
@@ -83,13 +81,15 @@ static bool load_secret(const char *name, char secret[32])
 
 int main(int argc, char **argv)
 {
+    char path[64];
     char secret[32];
     if (argc != 3) {
         fprintf(stderr, "usage: delve HOST:PORT NAME\n");
         return 2;
     }
-    if (!load_secret(argv[2], secret)) {
-        perror("delve: cannot keep the secret");
+    snprintf(path, sizeof path, "%.31s.secret", argv[2]);
+    if (!load_secret(path, secret)) {
+        perror(path);
         return 1;
     }
     const orr_client_options options = {.size = sizeof options,
@@ -111,6 +111,7 @@ int main(int argc, char **argv)
     orr_client_describe(g.client, "chat", &chat_line_type);
     orr_client_predict(g.client, &predictor);
 
+    printf("joining %s; q gives up\n", argv[1]);
     keys_set_raw(true);
     play(&g);
     keys_set_raw(false);
