@@ -115,15 +115,6 @@ static orr_status choose_goal(orr_context *orr, mind *m, orr_entity view, const 
     return orr_cell_equals(m->goal, here) ? find_enemy(self, own, &m->goal) : ORR_OK;
 }
 
-static orr_cell neighbour(orr_cell cell, orr_direction way)
-{
-    const int dx = (way <= ORR_SOUTH_EAST || way == ORR_NORTH_EAST) -
-                   (way >= ORR_SOUTH_WEST && way <= ORR_NORTH_WEST);
-    const int dy = (way >= ORR_SOUTH_EAST && way <= ORR_SOUTH_WEST) -
-                   (way >= ORR_NORTH_WEST && way <= ORR_NORTH_EAST);
-    return (orr_cell){(uint16_t)(cell.x + dx), (uint16_t)(cell.y + dy)};
-}
-
 /* It heads for somewhere near the middle of the next cell, and so slides off what is in its way. */
 static orr_status choose_step(orr_context *orr, mind *m, orr_cell here)
 {
@@ -131,7 +122,7 @@ static orr_status choose_step(orr_context *orr, mind *m, orr_cell here)
     orr_route route = {0};
     const orr_status status = self->nav->route(self->nav, here, m->goal, ORR_BY_LENGTH, &route);
     ORR_TRY(status == ORR_REFUSED ? ORR_OK : status);
-    const orr_cell next = route.count ? neighbour(here, route.steps[0]) : here;
+    const orr_cell next = route.count ? orr_cell_beside(here, route.steps[0]) : here;
     m->from = here;
     m->heading.x = orr_cell_middle(next).x + wobble(orr, ORR_FIXED_ONE / 8);
     m->heading.y = orr_cell_middle(next).y + wobble(orr, ORR_FIXED_ONE / 8);

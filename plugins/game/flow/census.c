@@ -6,10 +6,10 @@
 #include "prefab.h"
 
 /* Null if it has gone, or its type has. */
-static const kind *kind_of(const flow_self *self, orr_construct handle)
+static const construct_type *type_of(const flow_self *self, orr_construct handle)
 {
     const slot *s = construct_at(self, handle);
-    return s ? construct_kind(self, s) : NULL;
+    return s ? construct_type_of(self, s) : NULL;
 }
 
 /* For one that has no type: whether it waits for its plugin, and is to outlive that scope. */
@@ -19,16 +19,16 @@ static bool waits_beyond(const flow_self *self, orr_construct handle, orr_scope 
     return s && s->lifetime < scope && construct_awaits_plugin(self, s);
 }
 
-static orr_status tick(const flow_self *self, orr_construct handle, const kind *k)
+static orr_status tick(const flow_self *self, orr_construct handle, const construct_type *t)
 {
     const orr_soul driver = construct_at(self, handle)->soul;
     const void *input = NULL;
-    ORR_TRY(driver && k->info.on_input && !self->now->is_paused ? input_of(self, driver, &input)
+    ORR_TRY(driver && t->info.on_input && !self->now->is_paused ? input_of(self, driver, &input)
                                                                 : ORR_OK);
     if (input)
         ORR_TRY(construct_tell(self, handle, "on_input",
-                               (errand){.about_input = k->info.on_input, .data = input}));
-    return construct_tell(self, handle, "on_tick", (errand){.about_construct = k->info.on_tick});
+                               (errand){.about_input = t->info.on_input, .data = input}));
+    return construct_tell(self, handle, "on_tick", (errand){.about_construct = t->info.on_tick});
 }
 
 orr_status census_tick(const flow_self *self)
@@ -36,11 +36,11 @@ orr_status census_tick(const flow_self *self)
     orr_construct_list all;
     ORR_TRY(construct_list(self, NULL, &all));
     for (uint32_t i = 0; i < all.count; i++) {
-        const kind *k = kind_of(self, all.constructs[i]);
-        if (!k && !waits_beyond(self, all.constructs[i], NO_SCOPE))
+        const construct_type *t = type_of(self, all.constructs[i]);
+        if (!t && !waits_beyond(self, all.constructs[i], NO_SCOPE))
             ORR_TRY(construct_destroy(self, all.constructs[i], false));
-        else if (k && (!self->now->is_paused || k->info.lifetime < ORR_SCOPE_WORLD))
-            ORR_TRY(tick(self, all.constructs[i], k));
+        else if (t && (!self->now->is_paused || t->info.lifetime < ORR_SCOPE_WORLD))
+            ORR_TRY(tick(self, all.constructs[i], t));
     }
     return ORR_OK;
 }
@@ -50,8 +50,8 @@ orr_status census_sweep(const flow_self *self, orr_scope doomed, orr_scope closi
     orr_construct_list all;
     ORR_TRY(construct_list(self, NULL, &all));
     for (uint32_t i = all.count; i-- > 0;) {
-        const kind *k = kind_of(self, all.constructs[i]);
-        if (k ? k->info.lifetime >= doomed || k->head.member->orr->lifetime >= closing
+        const construct_type *t = type_of(self, all.constructs[i]);
+        if (t ? t->info.lifetime >= doomed || t->head.member->orr->lifetime >= closing
               : !waits_beyond(self, all.constructs[i], doomed))
             ORR_TRY(construct_destroy(self, all.constructs[i], true));
     }
@@ -63,9 +63,9 @@ orr_status census_tear_down(const flow_self *self)
     orr_construct_list all;
     ORR_TRY(construct_list(self, NULL, &all));
     for (uint32_t i = all.count; i-- > 0;) {
-        const kind *k = kind_of(self, all.constructs[i]);
+        const construct_type *t = type_of(self, all.constructs[i]);
         ORR_TRY(construct_tell(self, all.constructs[i], "on_world_teardown",
-                               (errand){.about_construct = k ? k->info.on_world_teardown : NULL}));
+                               (errand){.about_construct = t ? t->info.on_world_teardown : NULL}));
     }
     return ORR_OK;
 }
@@ -73,10 +73,10 @@ orr_status census_tear_down(const flow_self *self)
 orr_status census_initialize(const flow_self *self, orr_construct_list survivors)
 {
     for (uint32_t i = 0; i < survivors.count; i++) {
-        const kind *k = kind_of(self, survivors.constructs[i]);
+        const construct_type *t = type_of(self, survivors.constructs[i]);
         ORR_TRY(
             construct_tell(self, survivors.constructs[i], "on_world_initialized",
-                           (errand){.about_construct = k ? k->info.on_world_initialized : NULL}));
+                           (errand){.about_construct = t ? t->info.on_world_initialized : NULL}));
     }
     return ORR_OK;
 }
@@ -96,10 +96,10 @@ orr_status census_check_placements(const flow_self *self, const orr_placement *p
         prefab p;
         TRY_WITHIN(self->orr, prefab_find(self, placed->type, &p), "%s", placed->place);
         ORR_TRY(prefab_check(self, &p, placed->values, placed->place));
-        if (registry_is_paused(p.kind->head.member))
+        if (registry_is_paused(p.type->head.member))
             return FAIL(self->orr, ORR_REFUSED,
                         "%s: the plugin of a \"%s\" is paused after a fault", placed->place,
-                        p.kind->head.name);
+                        p.type->head.name);
     }
     return ORR_OK;
 }
@@ -120,9 +120,9 @@ orr_status census_forget_plugin(const flow_self *self, orr_context *stopped)
     orr_construct_list all;
     ORR_TRY(construct_list(self, NULL, &all));
     for (uint32_t i = all.count; i-- > 0;) {
-        const kind *k = kind_of(self, all.constructs[i]);
+        const construct_type *t = type_of(self, all.constructs[i]);
         const slot *s = construct_at(self, all.constructs[i]);
-        if (k ? k->head.member->orr == stopped : s && s->door == door)
+        if (t ? t->head.member->orr == stopped : s && s->door == door)
             ORR_TRY(construct_destroy(self, all.constructs[i], false));
     }
     return ORR_OK;

@@ -1,6 +1,7 @@
 #include "construct.h"
 
 #include "entity_rows.h"
+#include "kind.h"
 #include "prefab.h"
 #include "soul.h"
 
@@ -28,10 +29,10 @@ orr_status construct_find(const flow_self *self, orr_construct handle, slot **fo
                   : FAIL(self->orr, ORR_GONE, "the construct is null, or has been destroyed");
 }
 
-const kind *construct_kind(const flow_self *self, const slot *s)
+const construct_type *construct_type_of(const flow_self *self, const slot *s)
 {
-    const kind *k = registry_find_id(self, KINDS, s->kind);
-    return k && s->row < k->rows->count ? k : NULL;
+    const construct_type *t = registry_find_id(self, CONSTRUCT_TYPES, s->type);
+    return t && s->row < t->rows->count ? t : NULL;
 }
 
 bool construct_awaits_plugin(const flow_self *self, const slot *s)
@@ -42,41 +43,42 @@ bool construct_awaits_plugin(const flow_self *self, const slot *s)
     return self->orr->check_callback(self->orr, s->door) == ORR_FAULTED;
 }
 
-static void *row_of(const kind *k, uint32_t row)
+static void *row_of(const construct_type *t, uint32_t row)
 {
-    return (char *)k->rows->rows + (size_t)row * k->row_bytes;
+    return (char *)t->rows->rows + (size_t)row * t->row_bytes;
 }
 
-static orr_construct_info describe(const slot *s, const kind *k, const orr_context *reader)
+static orr_construct_info describe(const slot *s, const construct_type *t,
+                                   const orr_context *reader)
 {
     return (orr_construct_info){
         .size = sizeof(orr_construct_info),
         .handle = s->handle,
-        .type = k ? k->head.name : "",
-        .state = k && k->info.state && k->head.member->orr == reader ? row_of(k, s->row) : NULL,
+        .type = t ? t->head.name : "",
+        .state = t && t->info.state && t->head.member->orr == reader ? row_of(t, s->row) : NULL,
         .origin = s->at,
         .soul = s->soul,
         .view = s->views[0],
         .views = s->views,
         .view_count = s->view_count,
         .row = s->row,
-        .block = k ? k->rows : NULL};
+        .block = t ? t->rows : NULL};
 }
 
 orr_status construct_tell(const flow_self *self, orr_construct handle, const char *what, errand e)
 {
     const slot *s = e.about_construct || e.about_input ? construct_at(self, handle) : NULL;
-    const kind *k = s ? construct_kind(self, s) : NULL;
-    if (!k)
+    const construct_type *t = s ? construct_type_of(self, s) : NULL;
+    if (!t)
         return ORR_OK;
     const slot copy = *s; /* so that its views stay where they are */
-    const orr_construct_info it = describe(&copy, k, k->head.member->orr);
+    const orr_construct_info it = describe(&copy, t, t->head.member->orr);
     e.it = &it;
-    TRY_WITHIN(self->orr, registry_call(k->head.member, &e), "%s of a \"%s\"", what, k->head.name);
+    TRY_WITHIN(self->orr, registry_call(t->head.member, &e), "%s of a \"%s\"", what, t->head.name);
     return ORR_OK;
 }
 
-orr_status construct_list(const flow_self *self, const kind *k, orr_construct_list *list)
+orr_status construct_list(const flow_self *self, const construct_type *t, orr_construct_list *list)
 {
     orr_construct *found =
         self->orr->scratch(self->orr, (self->now ? self->now->constructs : 0) * sizeof *found);
@@ -85,38 +87,38 @@ orr_status construct_list(const flow_self *self, const kind *k, orr_construct_li
     *list = (orr_construct_list){found, 0};
     for (uint32_t at = self->now ? construct_slot(self, 0)->newer : 0; at;
          at = construct_slot(self, at)->newer)
-        if (!k || construct_slot(self, at)->kind == k->head.id)
+        if (!t || construct_slot(self, at)->type == t->head.id)
             found[list->count++] = construct_slot(self, at)->handle;
     return ORR_OK;
 }
 
 /* Rows stay where they are, so destroying one construct moves no other's state. */
-static orr_status take_row(const kind *k, uint32_t *row)
+static orr_status take_row(const construct_type *t, uint32_t *row)
 {
-    const member *m = k->head.member;
-    const uint32_t spare = k->spare->count;
-    *row = spare ? ((const slot_number *)k->spare->rows)[spare - 1].number : k->rows->count;
-    ORR_TRY(registry_reset_row(m, k->rows, k->row_bytes, *row));
-    return spare ? m->orr->resize(m->orr, k->spare, spare - 1) : ORR_OK;
+    const member *m = t->head.member;
+    const uint32_t spare = t->spare->count;
+    *row = spare ? ((const slot_number *)t->spare->rows)[spare - 1].number : t->rows->count;
+    ORR_TRY(registry_reset_row(m, t->rows, t->row_bytes, *row));
+    return spare ? m->orr->resize(m->orr, t->spare, spare - 1) : ORR_OK;
 }
 
-static orr_status give_back_row(const kind *k, uint32_t row)
+static orr_status give_back_row(const construct_type *t, uint32_t row)
 {
-    if (!k)
+    if (!t)
         return ORR_OK;
-    orr_context *owner = k->head.member->orr;
-    const uint32_t spare = k->spare->count + 1;
-    if (spare == k->rows->count) {
-        ORR_TRY(owner->resize(owner, k->rows, 0));
-        return owner->resize(owner, k->spare, 0);
+    orr_context *owner = t->head.member->orr;
+    const uint32_t spare = t->spare->count + 1;
+    if (spare == t->rows->count) {
+        ORR_TRY(owner->resize(owner, t->rows, 0));
+        return owner->resize(owner, t->spare, 0);
     }
-    ORR_TRY(owner->resize(owner, k->spare, spare));
-    ((slot_number *)k->spare->rows)[spare - 1].number = row;
-    memset(row_of(k, row), 0, k->row_bytes);
+    ORR_TRY(owner->resize(owner, t->spare, spare));
+    ((slot_number *)t->spare->rows)[spare - 1].number = row;
+    memset(row_of(t, row), 0, t->row_bytes);
     return ORR_OK;
 }
 
-static orr_status take_slot(const flow_self *self, const kind *k, orr_point at,
+static orr_status take_slot(const flow_self *self, const construct_type *t, orr_point at,
                             orr_construct *handle)
 {
     flow_now *now = self->now;
@@ -127,19 +129,19 @@ static orr_status take_slot(const flow_self *self, const kind *k, orr_point at,
         ORR_TRY(self->orr->resize(self->orr, self->slots, self->slots->count + 1));
         now->free_slot = self->slots->count - 1;
     }
-    ORR_TRY(take_row(k, &row));
+    ORR_TRY(take_row(t, &row));
     const uint32_t index = now->free_slot;
     slot *s = construct_slot(self, index);
     slot *ring = construct_slot(self, 0);
     now->free_slot = s->newer;
     *handle = ++now->serial << 24 | index;
     *s = (slot){.handle = *handle,
-                .kind = k->head.id,
-                .door = k->head.member->door,
+                .type = t->head.id,
+                .door = t->head.member->door,
                 .at = at,
                 .row = row,
                 .older = ring->older,
-                .lifetime = (uint8_t)k->info.lifetime};
+                .lifetime = (uint8_t)t->info.lifetime};
     construct_slot(self, ring->older)->newer = index;
     ring->older = index;
     now->constructs++;
@@ -168,16 +170,16 @@ static orr_status free_slot(const flow_self *self, uint32_t index)
     *s = (slot){.newer = self->now->free_slot};
     self->now->free_slot = index;
     self->now->constructs--;
-    return give_back_row(construct_kind(self, &old), old.row);
+    return give_back_row(construct_type_of(self, &old), old.row);
 }
 
 static orr_status say_farewell(const flow_self *self, const slot *s, bool is_told)
 {
     const orr_construct handle = s->handle;
-    const kind *k = is_told ? construct_kind(self, s) : NULL;
+    const construct_type *t = is_told ? construct_type_of(self, s) : NULL;
     ORR_TRY(s->soul ? soul_release_body(self, soul_at(self, s->soul)) : ORR_OK);
     return construct_tell(self, handle, "on_destroy",
-                          (errand){.about_construct = k ? k->info.on_destroy : NULL});
+                          (errand){.about_construct = t ? t->info.on_destroy : NULL});
 }
 
 /* It goes whether or not its callbacks succeed. */
@@ -194,17 +196,17 @@ orr_status construct_destroy(const flow_self *self, orr_construct handle, bool i
     return status != ORR_OK ? status : farewell;
 }
 
-static orr_status check_may_create(const flow_self *self, const kind *k)
+static orr_status check_may_create(const flow_self *self, const construct_type *t)
 {
-    const member *m = k->head.member;
+    const member *m = t->head.member;
     const orr_scope lifetime =
-        k->info.lifetime > m->orr->lifetime ? k->info.lifetime : m->orr->lifetime;
+        t->info.lifetime > m->orr->lifetime ? t->info.lifetime : m->orr->lifetime;
     if (!self_is_open(self, lifetime) || (self->now->doomed && lifetime + 1 >= self->now->doomed))
         return FAIL(self->orr, ORR_CLOSED,
                     "the scope of a \"%s\" is closed, or its constructs are being destroyed",
-                    k->head.name);
+                    t->head.name);
     TRY_WITHIN(self->orr, m->orr->check_callback(m->orr, m->door), "no \"%s\" can be created now",
-               k->head.name);
+               t->head.name);
     return ORR_OK;
 }
 
@@ -215,15 +217,15 @@ orr_status construct_create(const flow_self *self, const char *type, orr_point a
     orr_construct handle = 0;
     ORR_TRY(self_may_write(self));
     ORR_TRY(prefab_find(self, type, &p));
-    ORR_TRY(check_may_create(self, p.kind));
-    ORR_TRY(take_slot(self, p.kind, at, &handle));
-    void *row = row_of(p.kind, construct_at(self, handle)->row);
+    ORR_TRY(check_may_create(self, p.type));
+    ORR_TRY(take_slot(self, p.type, at, &handle));
+    void *row = row_of(p.type, construct_at(self, handle)->row);
     orr_status status = prefab_fill(self, &p, values, row);
-    if (status == ORR_OK && p.kind->info.check)
-        status = p.kind->info.check(p.kind->head.member->orr, row);
+    if (status == ORR_OK && p.type->info.check)
+        status = p.type->info.check(p.type->head.member->orr, row);
     if (status == ORR_OK)
         status = construct_tell(self, handle, "on_create",
-                                (errand){.about_construct = p.kind->info.on_create});
+                                (errand){.about_construct = p.type->info.on_create});
     if (status != ORR_OK)
         construct_destroy(self, handle, false);
     else if (made)
@@ -297,20 +299,21 @@ static orr_status add_type(const orr_constructs *constructs, const orr_construct
     orr_construct_type info;
     entry *made = NULL;
     provider_copy_sized(&info, sizeof info, given);
-    ORR_TRY(registry_make(&constructs->slot, KINDS, info.name, sizeof(kind), &made));
+    ORR_TRY(registry_make(&constructs->slot, CONSTRUCT_TYPES, info.name, sizeof(construct_type),
+                          &made));
     if (info.lifetime > ORR_SCOPE_LEVEL)
         return FAIL(self->orr, ORR_INVALID,
                     "the lifetime of \"%s\" is none of the four ORR_SCOPE values", info.name);
     if (info.check && !info.state)
         return FAIL(self->orr, ORR_INVALID, "\"%s\" has a .check, and no .state", info.name);
-    kind *k = (kind *)made;
-    k->info = info;
+    construct_type *t = (construct_type *)made;
+    t->info = info;
     const orr_type *type = info.state ? info.state : &no_state_type;
-    k->row_bytes = type->row_bytes;
-    ORR_TRY(registry_make_block(made->member, info.name, "", type, 0, &k->rows));
-    ORR_TRY(registry_make_block(made->member, info.name, "/spare", &spare_type, 0, &k->spare));
-    ORR_TRY(prefab_check_all_of(self, k));
-    registry_shelve(KINDS, made);
+    t->row_bytes = type->row_bytes;
+    ORR_TRY(registry_make_block(made->member, info.name, "", type, 0, &t->rows));
+    ORR_TRY(registry_make_block(made->member, info.name, "/spare", &spare_type, 0, &t->spare));
+    ORR_TRY(prefab_check_all_of(self, t));
+    registry_shelve(made);
     return ORR_OK;
 }
 
@@ -334,7 +337,8 @@ static orr_status get(const orr_constructs *constructs, orr_construct handle,
     const flow_self *self = self_of(&constructs->slot);
     slot *s = NULL;
     ORR_TRY(construct_find(self, handle, &s));
-    const orr_construct_info known = describe(s, construct_kind(self, s), constructs->slot.caller);
+    const orr_construct_info known =
+        describe(s, construct_type_of(self, s), constructs->slot.caller);
     return provider_answer(self->orr, info, &known, sizeof known);
 }
 
@@ -345,14 +349,15 @@ static orr_status find_field(const orr_constructs *constructs, orr_construct han
     const orr_field *field = NULL;
     slot *s = NULL;
     ORR_TRY(construct_find(self, handle, &s));
-    const kind *k = construct_kind(self, s);
-    if (!k)
+    const construct_type *t = construct_type_of(self, s);
+    if (!t)
         return FAIL(self->orr, ORR_GONE, "the construct's type has gone");
-    ORR_TRY(prefab_find_field(self, k, name, &field));
+    ORR_TRY(prefab_find_field(self, t, name, &field));
     if (field->kind != wanted)
-        return FAIL(self->orr, ORR_INVALID, "the field \"%s\" of a \"%s\" is of another kind", name,
-                    k->head.name);
-    const void *address = (char *)row_of(k, s->row) + field->offset;
+        return FAIL(self->orr, ORR_INVALID,
+                    "the field \"%s\" of a \"%s\" is of the kind %s, not %s", name, t->head.name,
+                    kind_name(field->kind), kind_name(wanted));
+    const void *address = (char *)row_of(t, s->row) + field->offset;
     memcpy(value, &address, sizeof address);
     return ORR_OK;
 }
@@ -362,8 +367,9 @@ static orr_status list_constructs(const orr_constructs *constructs, const char *
 {
     const flow_self *self = self_of(&constructs->slot);
     ORR_TRY(self_may_read(self));
-    const kind *k = registry_find(self, KINDS, type);
-    return type && !k ? registry_refuse(self, KINDS, type) : construct_list(self, k, list);
+    const construct_type *t = registry_find(self, CONSTRUCT_TYPES, type);
+    return type && !t ? registry_refuse(self, CONSTRUCT_TYPES, type)
+                      : construct_list(self, t, list);
 }
 
 const orr_constructs construct_interface = {

@@ -4,21 +4,20 @@
 
 #include "registry.h"
 
-/* A construct type. */
-typedef struct kind {
+typedef struct construct_type {
     entry head;
     orr_construct_type info;
     const orr_block *rows; /* also for one with no state, so that a swap can give it some */
     uint32_t row_bytes;
     const orr_block *spare; /* the numbers of those that are not in use */
-} kind;
+} construct_type;
 
 /* Slots move as constructs are created, so a pointer to one does not last through a callback. Slot
  * 0 is the head of a ring of the living ones, in the order of creation. */
 typedef struct slot {
     orr_construct handle; /* null while it is free */
-    uint64_t kind;
-    orr_callback door; /* of its type's plugin. This and `lifetime` count while that is absent */
+    uint64_t type;        /* its id */
+    orr_callback door;    /* of its type's plugin. This and `lifetime` count while that is absent */
     orr_soul soul;
     orr_entity views[MAX_VIEWS];
     orr_point at;
@@ -49,14 +48,14 @@ slot *construct_at(const flow_self *self, orr_construct handle);
 orr_status construct_find(const flow_self *self, orr_construct handle, slot **found);
 
 /* Null for one whose type has gone in a swap. */
-const kind *construct_kind(const flow_self *self, const slot *s);
+const construct_type *construct_type_of(const flow_self *self, const slot *s);
 
 /* For one that has no type: whether that is only because a run has been resumed without its plugin.
  */
 bool construct_awaits_plugin(const flow_self *self, const slot *s);
 
-/* Those of one kind; or all, for null. */
-orr_status construct_list(const flow_self *self, const kind *k, orr_construct_list *list);
+/* Those of one type; or all, for null. */
+orr_status construct_list(const flow_self *self, const construct_type *t, orr_construct_list *list);
 
 /* `values` is a table, or null. */
 orr_status construct_create(const flow_self *self, const char *type, orr_point at,

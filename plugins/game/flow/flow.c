@@ -137,7 +137,7 @@ ORR_TYPE(soul_event_type, orr_soul_event, ORR_FIELD(orr_soul_event, soul, ORR_HA
          ORR_FIELD(orr_soul_event, account, ORR_U64), ORR_FIELD(orr_soul_event, change, ORR_U32),
          ORR_FIELD(orr_soul_event, reason, ORR_U32));
 
-ORR_TYPE(slot_type, slot, ORR_FIELD(slot, handle, ORR_HANDLE), ORR_FIELD(slot, kind, ORR_HANDLE),
+ORR_TYPE(slot_type, slot, ORR_FIELD(slot, handle, ORR_HANDLE), ORR_FIELD(slot, type, ORR_HANDLE),
          ORR_FIELD(slot, soul, ORR_HANDLE), ORR_FIELD(slot, views, ORR_HANDLE),
          ORR_FIELD(slot, at, ORR_FIXED), ORR_FIELD(slot, view_count, ORR_U32),
          ORR_FIELD(slot, row, ORR_U32), ORR_FIELD(slot, older, ORR_U32),

@@ -93,7 +93,7 @@ orr_status message_add(const orr_slot *interface, const rules *owner, shelf wher
     m->owner = owner;
     snprintf(name, sizeof name, "%s/%s", owner->head.name, info.name);
     ORR_TRY(declare_row(interface->caller, name, info.type, receive, m));
-    registry_shelve(MESSAGES, made);
+    registry_shelve(made);
     return ORR_OK;
 }
 

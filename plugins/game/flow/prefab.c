@@ -1,5 +1,6 @@
 #include "prefab.h"
 
+#include "kind.h"
 #include "name_list.h"
 #include "scan.h"
 
@@ -12,30 +13,25 @@ enum {
     MAX_TEXT = 1024
 };
 
+/* Of each kind of number; null where it is that of an int64_t, or the kind is no integer. */
 static const struct {
-    uint32_t bytes;
     const char *min;
     const char *max;
-} numbers[] = {
-    [ORR_I8] = {1, "-128", "127"},
-    [ORR_I16] = {2, "-32768", "32767"},
-    [ORR_I32] = {4, "-2147483648", "2147483647"},
-    [ORR_I64] = {.bytes = 8},
-    [ORR_U8] = {1, "0", "255"},
-    [ORR_U16] = {2, "0", "65535"},
-    [ORR_U32] = {4, "0", "4294967295"},
-    [ORR_U64] = {.bytes = 8, .min = "0"},
-    [ORR_F32] = {.bytes = 4},
-    [ORR_F64] = {.bytes = 8},
-    [ORR_BOOL] = {.bytes = 1},
-    [ORR_FIXED] = {.bytes = 4},
+} bounds[ORR_FIXED + 1] = {
+    [ORR_I8] = {"-128", "127"},
+    [ORR_I16] = {"-32768", "32767"},
+    [ORR_I32] = {"-2147483648", "2147483647"},
+    [ORR_U8] = {"0", "255"},
+    [ORR_U16] = {"0", "65535"},
+    [ORR_U32] = {"0", "4294967295"},
+    [ORR_U64] = {"0", NULL},
 };
 
 /* As INI keys are, a field's name is taken in any case. */
-orr_status prefab_find_field(const flow_self *self, const kind *k, const char *name,
+orr_status prefab_find_field(const flow_self *self, const construct_type *t, const char *name,
                              const orr_field **field)
 {
-    const orr_field *fields = k->info.state ? k->info.state->fields : NULL;
+    const orr_field *fields = t->info.state ? t->info.state->fields : NULL;
     ORR_EACH_ENTRY (orr_field, own, name ? fields : NULL)
         if (strcasecmp((*field = own)->name, name) == 0)
             return ORR_OK;
@@ -43,7 +39,7 @@ orr_status prefab_find_field(const flow_self *self, const kind *k, const char *n
     ORR_EACH_ENTRY (orr_field, own, fields)
         name_list_add(&known, own->name);
     return FAIL(self->orr, ORR_NOT_FOUND, "a \"%s\" has no field \"%.80s\"; it has: %s",
-                k->head.name, name ? name : "", name_list_text(&known));
+                t->head.name, name ? name : "", name_list_text(&known));
 }
 
 static orr_status read_real(const flow_self *self, orr_kind which, const char *text, void *value)
@@ -55,7 +51,7 @@ static orr_status read_real(const flow_self *self, orr_kind which, const char *t
         return FAIL(self->orr, ORR_INVALID, "\"%.60s\" is no number that fits; write one like 1.5",
                     text);
     memcpy(value, which == ORR_F32 ? (const void *)&single : (const void *)&real,
-           numbers[which].bytes);
+           kind_bytes(which));
     return ORR_OK;
 }
 
@@ -71,8 +67,8 @@ static orr_status read_number(const flow_self *self, const orr_field *field, con
 {
     orr_setting as = {.size = sizeof as,
                       .kind = ORR_SETTING_INT,
-                      .min = numbers[field->kind].min,
-                      .max = numbers[field->kind].max};
+                      .min = bounds[field->kind].min,
+                      .max = bounds[field->kind].max};
     if (field->kind == ORR_F32 || field->kind == ORR_F64)
         return read_real(self, field->kind, text, value);
     if (field->kind == ORR_BOOL || field->kind == ORR_FIXED)
@@ -85,7 +81,7 @@ static orr_status read_number(const flow_self *self, const orr_field *field, con
 static orr_status set_numbers(const flow_self *self, const orr_field *field, char *text,
                               char *place)
 {
-    const uint32_t bytes = numbers[field->kind].bytes;
+    const uint32_t bytes = kind_bytes(field->kind);
     const uint32_t count = field->bytes / bytes;
     for (uint32_t i = 0; i < count; i++) {
         const char *word = count == 1 ? text : scan_word(&text, "," SCAN_BLANKS);
@@ -119,11 +115,11 @@ static orr_status set_value(const flow_self *self, const orr_field *field, const
     return ORR_OK;
 }
 
-static orr_status set_field(const flow_self *self, const kind *k, const char *key, const char *text,
-                            char *row)
+static orr_status set_field(const flow_self *self, const construct_type *t, const char *key,
+                            const char *text, char *row)
 {
     const orr_field *field = NULL;
-    ORR_TRY(prefab_find_field(self, k, key, &field));
+    ORR_TRY(prefab_find_field(self, t, key, &field));
     TRY_WITHIN(self->orr, set_value(self, field, text, row ? row + field->offset : NULL), "\"%s\"",
                key);
     return ORR_OK;
@@ -155,7 +151,7 @@ static orr_status set_prefab_fields(const flow_self *self, const prefab *p, char
                 self->orr, ORR_INVALID,
                 "expected field = value, not \"%.60s\"; an array's values have blanks between them",
                 key);
-        ORR_TRY(pair ? set_field(self, p->kind, key, cut(&pair, ""), row) : ORR_OK);
+        ORR_TRY(pair ? set_field(self, p->type, key, cut(&pair, ""), row) : ORR_OK);
     }
     return ORR_OK;
 }
@@ -167,7 +163,7 @@ orr_status prefab_fill(const flow_self *self, const prefab *p, const orr_level_v
     if (p->entry && set_prefab_fields(self, p, row) != ORR_OK)
         return orr->reject(orr, p->entry->key, "%s", orr->error(orr)), ORR_INVALID;
     ORR_EACH_ENTRY (orr_level_value, value, values)
-        TRY_WITHIN(self->orr, set_field(self, p->kind, value->key, value->text, row), "%s",
+        TRY_WITHIN(self->orr, set_field(self, p->type, value->key, value->text, row), "%s",
                    value->place);
     return ORR_OK;
 }
@@ -175,14 +171,14 @@ orr_status prefab_fill(const flow_self *self, const prefab *p, const orr_level_v
 orr_status prefab_check(const flow_self *self, const prefab *p, const orr_level_value *values,
                         const char *place)
 {
-    const kind *k = p->kind;
-    if (!k->info.check)
+    const construct_type *t = p->type;
+    if (!t->info.check)
         return prefab_fill(self, p, values, NULL);
-    void *row = self->orr->scratch(self->orr, k->row_bytes);
-    ORR_TRY(row ? self->records->initialize(self->records, k->info.state, row, 1) : ORR_NO_MEMORY);
+    void *row = self->orr->scratch(self->orr, t->row_bytes);
+    ORR_TRY(row ? self->records->initialize(self->records, t->info.state, row, 1) : ORR_NO_MEMORY);
     ORR_TRY(prefab_fill(self, p, values, row));
-    TRY_WITHIN(self->orr, k->info.check(k->head.member->orr, row), "%s: this \"%s\" will not do",
-               place, k->head.name);
+    TRY_WITHIN(self->orr, t->info.check(t->head.member->orr, row), "%s: this \"%s\" will not do",
+               place, t->head.name);
     return ORR_OK;
 }
 
@@ -191,13 +187,13 @@ static void fold_type(char *copy, const orr_entry *line)
     registry_fold_name(copy, line->text, strcspn(line->text, "," SCAN_BLANKS));
 }
 
-orr_status prefab_check_all_of(const flow_self *self, const kind *k)
+orr_status prefab_check_all_of(const flow_self *self, const construct_type *t)
 {
     char type[TYPED_NAME_BYTES];
     ORR_EACH_ENTRY (orr_entry, line, self->prefab) {
         fold_type(type, line);
-        if (strcmp(type, k->head.name) == 0)
-            ORR_TRY(prefab_fill(self, &(prefab){k, line}, NULL, NULL));
+        if (strcmp(type, t->head.name) == 0)
+            ORR_TRY(prefab_fill(self, &(prefab){t, line}, NULL, NULL));
     }
     return ORR_OK;
 }
@@ -212,9 +208,9 @@ orr_status prefab_find(const flow_self *self, const char *name, prefab *found)
         found->entry = strcmp(line->name, type) == 0 ? line : found->entry;
     if (found->entry)
         fold_type(type, found->entry);
-    if ((found->kind = registry_find(self, KINDS, type)))
+    if ((found->type = registry_find(self, CONSTRUCT_TYPES, type)))
         return ORR_OK;
-    registry_refuse(self, KINDS, type);
+    registry_refuse(self, CONSTRUCT_TYPES, type);
     if (found->entry)
         orr->reject(orr, found->entry->key, "%s", orr->error(orr));
     return found->entry ? ORR_INVALID : ORR_NOT_FOUND;

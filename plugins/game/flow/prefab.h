@@ -5,7 +5,7 @@
 #include "construct.h"
 
 typedef struct prefab {
-    const kind *kind;
+    const construct_type *type;
     const orr_entry *entry; /* null for a bare type */
 } prefab;
 
@@ -23,9 +23,9 @@ orr_status prefab_check(const flow_self *self, const prefab *p, const orr_level_
                         const char *place);
 
 /* As a type is added, so that a swap or a new setting that does not fit it is refused. */
-orr_status prefab_check_all_of(const flow_self *self, const kind *k);
+orr_status prefab_check_all_of(const flow_self *self, const construct_type *t);
 
-orr_status prefab_find_field(const flow_self *self, const kind *k, const char *name,
+orr_status prefab_find_field(const flow_self *self, const construct_type *t, const char *name,
                              const orr_field **field);
 
 #endif

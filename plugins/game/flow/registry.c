@@ -10,7 +10,7 @@ static const char *const nouns[SHELF_COUNT] = {[STATES] = "state",
                                                [MODES] = "mode",
                                                [MIXINS] = "mixin",
                                                [MESSAGES] = "message",
-                                               [KINDS] = "construct type"};
+                                               [CONSTRUCT_TYPES] = "construct type"};
 
 static orr_status run_errand(void *data, void *payload, uint32_t bytes)
 {
@@ -59,10 +59,11 @@ bool registry_is_paused(const member *m)
 static void remove_entry(void *data)
 {
     entry *gone = data;
-    for (shelf where = 0; where < SHELF_COUNT; where++)
-        for (entry **link = &gone->member->flow->shelves[where]; *link; link = &(*link)->next)
-            if (*link == gone && !(*link = gone->next))
-                break;
+    entry **link = &gone->member->flow->shelves[gone->where];
+    while (*link && *link != gone)
+        link = &(*link)->next;
+    if (*link)
+        *link = gone->next;
     free(gone);
 }
 
@@ -160,14 +161,14 @@ orr_status registry_make(const orr_slot *interface, shelf where, const char *nam
     void *lent = NULL;
     ORR_TRY(lend(self, m->orr, bytes, remove_entry, &lent));
     *made = lent;
-    **made = (entry){.member = m, .name = name, .id = registry_id(self, name)};
+    **made = (entry){.member = m, .where = where, .name = name, .id = registry_id(self, name)};
     return ORR_OK;
 }
 
 /* In the order of names, so that the order of attaching shows nowhere. */
-void registry_shelve(shelf where, entry *made)
+void registry_shelve(entry *made)
 {
-    entry **link = &made->member->flow->shelves[where];
+    entry **link = &made->member->flow->shelves[made->where];
     while (*link && strcmp((*link)->name, made->name) < 0)
         link = &(*link)->next;
     made->next = *link;
@@ -209,8 +210,7 @@ orr_status registry_make_block(const member *m, const char *name, const char *su
     return m->orr->make_block(m->orr, &info, block);
 }
 
-/* Only the kernel knows the initial values, so it is asked for a new row, which is then given back.
- */
+/* It copies a new row, and gives that back. `records/1` would check the type again in each call. */
 orr_status registry_reset_row(const member *m, const orr_block *block, uint32_t row_bytes,
                               uint32_t row)
 {

@@ -40,6 +40,7 @@ typedef struct member {
 typedef struct entry {
     struct entry *next;
     member *member;
+    shelf where;
     const char *name;
     uint64_t id; /* a hash of that */
 } entry;
@@ -51,7 +52,7 @@ orr_status registry_enrol(const orr_slot *interface, member **found);
  */
 orr_status registry_make(const orr_slot *interface, shelf where, const char *name, size_t bytes,
                          entry **made);
-void registry_shelve(shelf where, entry *made);
+void registry_shelve(entry *made);
 
 static inline orr_callback registry_door(orr_context *plugin)
 {

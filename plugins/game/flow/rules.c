@@ -6,14 +6,18 @@
 
 #include <stdio.h>
 
+static void add_if_there(lineup *line, const rules *r)
+{
+    if (r)
+        line->all[line->count++] = r;
+}
+
 lineup rules_line_up(const flow_self *self, const rules *mode)
 {
     lineup line = {.count = 0};
-    if (!mode)
-        return line;
-    ORR_EACH_ENTRY (orr_mixin, use, mode->info.mixins)
-        line.count += (line.all[line.count] = registry_find(self, MIXINS, use->name)) != NULL;
-    line.all[line.count++] = mode;
+    ORR_EACH_ENTRY (orr_mixin, use, mode ? mode->info.mixins : NULL)
+        add_if_there(&line, registry_find(self, MIXINS, use->name));
+    add_if_there(&line, mode);
     return line;
 }
 
@@ -29,9 +33,8 @@ static lineup line_up_running(const flow_self *self)
     lineup line = {.count = 0};
     for (uint32_t i = 0; self->now && i < MAX_MIXINS; i++)
         if (self->now->mixins[i])
-            line.count += (line.all[line.count] =
-                               registry_find_id(self, MIXINS, self->now->mixins[i])) != NULL;
-    line.count += (line.all[line.count] = rules_running(self)) != NULL;
+            add_if_there(&line, registry_find_id(self, MIXINS, self->now->mixins[i]));
+    add_if_there(&line, rules_running(self));
     return line;
 }
 
@@ -271,7 +274,7 @@ static orr_status add(const orr_flow *flow, shelf where, const orr_rules *given)
     ((rules *)made)->info = info;
     TRY_WITHIN(self->orr, fill_in(flow, where, (rules *)made), "%s \"%s\"",
                where == MODES ? "mode" : "mixin", info.name);
-    registry_shelve(where, made);
+    registry_shelve(made);
     return check_clashes(self);
 }
 

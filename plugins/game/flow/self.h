@@ -33,7 +33,7 @@ typedef enum shelf {
     MODES,
     MIXINS,
     MESSAGES,
-    KINDS,
+    CONSTRUCT_TYPES,
     SHELF_COUNT
 } shelf;
 

@@ -15,7 +15,7 @@ orr_status stack_add_state(const orr_flow *flow, const orr_flow_state *given)
                (info.needs_level ? NEEDS_LEVEL : 0) | (info.needs_net ? NEEDS_NET : 0) |
                (info.forbids_souls ? FORBIDS_SOULS : 0) | (info.is_overlay ? IS_OVERLAY : 0) |
                (info.pauses_world ? PAUSES_WORLD : 0);
-    registry_shelve(STATES, made);
+    registry_shelve(made);
     return ORR_OK;
 }
 

@@ -38,7 +38,7 @@ Test(flow_construct, one_needs_its_scope_and_a_phase_that_may_mutate)
                  "dor");
     const orr_construct stats = create("stats");
     ASSERT_FAILS(constructs->field(constructs, stats, "value", ORR_U8, &(void *){0}), ORR_INVALID,
-                 "another kind");
+                 ", not u8");
     cr_assert(!construct_info(stats).view && !construct_info(stats).state);
     DO(flow->transition(flow, ORR_TO("s1")));
     ASSERT_CALLS("create:stats exit:menu open:World initialized:stats begin:duel enter:s1 ");
