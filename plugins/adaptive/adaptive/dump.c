@@ -53,14 +53,9 @@ static void print_value(const pen *out, const node *n)
         print(out, "%" PRId64, (int64_t)n->memo.word);
 }
 
-static const char *name_of(const node *n)
-{
-    return node_has(n, NODE_DETAILED) ? n->detail->name : n->name;
-}
-
 static bool print_node(const void *out, const node *n, uint32_t index)
 {
-    const char *name = name_of(n);
+    const char *name = node_name(n);
     print(out, "    n%u [label=\"", index);
     if (name)
         print_name(out, name);
@@ -121,7 +116,7 @@ static bool show_node(const void *to, const node *n, uint32_t index)
     orr_node_view view = {.size = sizeof view,
                           .form = node_form(n),
                           .node = node_handle(n),
-                          .name = name_of(n),
+                          .name = node_name(n),
                           .version = n->memo.word,
                           .runs = n->runs,
                           .index = index,

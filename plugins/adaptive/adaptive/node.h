@@ -81,6 +81,12 @@ static inline orr_node_form node_form(const node *n)
     return n->compute ? ORR_NODE_COMPUTED : ORR_NODE_ROOT;
 }
 
+/* Or null. */
+static inline const char *node_name(const node *n)
+{
+    return node_has(n, NODE_DETAILED) ? n->detail->name : n->name;
+}
+
 static inline bool node_is_collection(const node *n)
 {
     return node_form(n) >= ORR_NODE_MAP && node_form(n) <= ORR_NODE_FILTERED;

@@ -11,7 +11,7 @@
 node_label node_label_of(const node *n)
 {
     node_label label;
-    const char *name = node_has(n, NODE_DETAILED) ? n->detail->name : n->name;
+    const char *name = node_name(n);
     const int used = name ? sprintf(label.text, "\"%.64s\"", name)
                           : sprintf(label.text, "#%u", node_index(n->memo.ready));
     if (n->argument)

@@ -210,7 +210,7 @@ void shape_initialize(const shape *s, void *value, double number)
         tidy_floats(ORR_F64, value, s->bytes);
 }
 
-uint32_t row_type_add(row_type *row, const char *name, shape member)
+void row_type_add(row_type *row, const char *name, shape member)
 {
     const uint32_t offset = (uint32_t)round_up(row->end, member.alignment);
     if (member.bytes)
@@ -223,5 +223,4 @@ uint32_t row_type_add(row_type *row, const char *name, shape member)
     row->end = offset + member.bytes;
     row->type = (orr_type){sizeof(orr_type), (uint32_t)round_up(row->end, sizeof(uint64_t)), "row",
                            row->fields};
-    return offset;
 }

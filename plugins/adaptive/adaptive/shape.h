@@ -40,8 +40,8 @@ typedef struct row_type {
 } row_type;
 
 /* Adds a member where a compiler would, unless it is nothing. The first must need the alignment of
- * a uint64_t. Gives its offset. */
-uint32_t row_type_add(row_type *row, const char *name, shape member);
+ * a uint64_t. */
+void row_type_add(row_type *row, const char *name, shape member);
 
 static inline shape shape_of_word(orr_kind kind)
 {

@@ -15,11 +15,17 @@ static uint32_t row_of(const physics_self *self, orr_entity entity)
     return row < self->shapes->count && shape_at(self, row)->entity == entity ? row : NO_ROW;
 }
 
-static void list(const physics_self *self, uint32_t row)
+static void add_to_index(const physics_self *self, uint32_t row)
 {
-    const shape *listed = shape_at(self, row);
-    index_add(self, row, box_around(listed->at, listed->at, listed->radius), listed->layers);
-    *row_slot(self, listed->entity) = row;
+    const shape *added = shape_at(self, row);
+    index_add(self, row, box_around(added->at, added->at, added->radius), added->layers);
+}
+
+static void put_in_row(const physics_self *self, uint32_t row, shape seen)
+{
+    *shape_at(self, row) = seen;
+    *row_slot(self, seen.entity) = row;
+    add_to_index(self, row);
 }
 
 orr_status shapes_adopt_index(orr_context *orr)
@@ -39,12 +45,9 @@ orr_status shapes_warm(orr_context *orr)
     if (self->index->is_warm && self->shapes->count < self->buckets->count)
         return ORR_OK;
     ORR_TRY(index_reset(orr, self->shapes->count));
-    for (uint32_t row = 0; row < self->shapes->count; row++) {
-        ORR_TRY(entity_rows_reach(orr, self->rows, shape_at(self, row)->entity));
-        list(self, row);
-    }
-    self->index->is_warm = true;
-    return ORR_OK;
+    for (uint32_t row = 0; row < self->shapes->count; row++)
+        add_to_index(self, row);
+    return shapes_adopt_index(orr);
 }
 
 orr_status shapes_admit(orr_context *orr, orr_entity entity)
@@ -67,8 +70,7 @@ orr_status shapes_put(orr_context *orr, shape seen)
     } else {
         index_remove(self, row);
     }
-    *shape_at(self, row) = seen;
-    list(self, row);
+    put_in_row(self, row, seen);
     return ORR_OK;
 }
 
@@ -79,8 +81,7 @@ static orr_status drop(orr_context *orr, uint32_t row)
     index_remove(self, row);
     if (row != last) {
         index_remove(self, last);
-        *shape_at(self, row) = *shape_at(self, last);
-        list(self, row);
+        put_in_row(self, row, *shape_at(self, last));
     }
     return orr->resize(orr, self->shapes, last);
 }
