@@ -7,6 +7,7 @@
 #include "inspector_client.h"
 #include "rig.h"
 
+#include <orrery/api/souls.h>
 #include <orrery/clock.h>
 
 #include <pthread.h>
@@ -18,6 +19,7 @@
 static struct {
     orr_kernel *kernel;
     const orr_clock *clock;
+    const orr_souls *souls;
     pthread_t thread;
     uint16_t port;
     response last;
@@ -60,6 +62,7 @@ static inline void inspector_start(const char *config, const orr_plugin *own,
     ASSERT_OK(orr_kernel_run(served.kernel, 1, 0));
     orr_context *orr = orr_kernel_context(served.kernel);
     served.clock = orr->lookup(orr, ORR_CLOCK_ID, sizeof *served.clock);
+    served.souls = orr->lookup(orr, ORR_SOULS_ID, sizeof *served.souls);
     served.clock->pause(served.clock);
     cr_assert(served.port && pthread_create(&served.thread, NULL, run_frames, NULL) == 0);
 }

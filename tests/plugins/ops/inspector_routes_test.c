@@ -245,9 +245,7 @@ Test(inspector_routes, a_graph_says_what_has_run_and_changed_since_the_last_look
 Test(inspector_routes, the_demo_has_players_with_bodies_and_a_port_to_join_at)
 {
     SERVE(demo, NULL, "enet.port=0", "websocket.port=0", "lobby.countdown=0s");
-    orr_context *orr = orr_kernel_context(served.kernel);
-    const orr_souls *souls = orr->lookup(orr, ORR_SOULS_ID, sizeof *souls);
-    ASSERT_OK(souls->join(souls, ORR_LOCAL_PLAYER(UINT64_C(1) << 60, "<script>")));
+    ASSERT_OK(served.souls->join(served.souls, ORR_LOCAL_PLAYER(UINT64_C(1) << 60, "<script>")));
     ctl("set lobby.patience 10ms");
     ctl("step 600");
     json_t *soul = member(fetch("/api/flow"), "souls", "name", "<script>");
