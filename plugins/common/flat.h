@@ -58,9 +58,9 @@ static inline uint32_t flat_digest(uint32_t hash, const orr_type *type)
 {
     ORR_EACH_ENTRY (orr_field, field, type->fields) {
         const uint32_t facts[] = {field->kind, field->offset, field->bytes, type->row_bytes};
-        hash = wire_digest(hash, field->name, strlen(field->name));
+        hash = fnv_32(hash, field->name, strlen(field->name));
         for (size_t i = 0; i < sizeof facts; i++)
-            hash = wire_digest(hash, &(uint8_t){(uint8_t)(facts[i / 4] >> i % 4 * 8)}, 1);
+            hash = fnv_32(hash, &(uint8_t){(uint8_t)(facts[i / 4] >> i % 4 * 8)}, 1);
         hash = field->kind == ORR_STRUCT ? flat_digest(hash, field->type) : hash;
     }
     return hash;
@@ -69,7 +69,7 @@ static inline uint32_t flat_digest(uint32_t hash, const orr_type *type)
 /* Stands for a layout. */
 static inline uint16_t flat_stamp(const orr_type *type)
 {
-    const uint32_t hash = type ? flat_digest(WIRE_DIGEST_START, type) : 0;
+    const uint32_t hash = type ? flat_digest(FNV_32_START, type) : 0;
     return (uint16_t)(hash ^ hash >> 16);
 }
 

@@ -3,6 +3,8 @@
 #ifndef COMMON_WIRE_H
 #define COMMON_WIRE_H
 
+#include "fnv.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -271,25 +273,6 @@ static inline bool wire_get_message(wire_reader *packet, uint32_t *type, wire_re
     *type = (uint32_t)wire_get_n(packet, UINT16_MAX);
     *body = wire_get_raw(packet, count);
     return !packet->has_failed;
-}
-
-/* FNV-1a, which goes on from `hash`. */
-
-#define WIRE_DIGEST_START UINT32_C(0x811c9dc5)
-#define WIRE_CHECKSUM_START UINT64_C(0xcbf29ce484222325)
-
-static inline uint32_t wire_digest(uint32_t hash, const void *bytes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        hash = (hash ^ ((const uint8_t *)bytes)[i]) * UINT32_C(0x01000193);
-    return hash;
-}
-
-static inline uint64_t wire_checksum(uint64_t hash, const void *bytes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        hash = (hash ^ ((const uint8_t *)bytes)[i]) * UINT64_C(0x100000001b3);
-    return hash;
 }
 
 #endif

@@ -134,7 +134,7 @@ Test(client_connection, a_level_that_is_unsound_closes_it_though_its_checksum_is
         put_int(s, WIRE_TRAVEL, 1);
         put_n(s, ++s->stage);
         wire_put_raw(&s->out, "\4race\1x\1x", 9);
-        put_int(s, wire_checksum(WIRE_CHECKSUM_START, levels[i], sizeof *levels), 8);
+        put_int(s, fnv_64(FNV_64_START, levels[i], sizeof *levels), 8);
         put_n(s, sizeof *levels);
         script_send(s, WIRE_FLOW_EVENT);
         put_n(s, s->stage);

@@ -16,7 +16,7 @@ static volatile uint32_t sink;
 
 static void touch(const void *bytes, size_t count)
 {
-    sink = wire_digest(sink, bytes, bytes ? count : 0);
+    sink = fnv_32(sink, bytes, bytes ? count : 0);
 }
 
 static void touch_value(orr_client_value value)
@@ -86,7 +86,7 @@ static void send_as_level(script *s, wire_reader whole)
     put_int(s, WIRE_TRAVEL, 1);
     put_n(s, ++s->stage);
     wire_put_raw(&s->out, "\0\0\1u", 4); /* no mode, no name, and a UUID */
-    put_int(s, wire_checksum(WIRE_CHECKSUM_START, whole.bytes, whole.count), 8);
+    put_int(s, fnv_64(FNV_64_START, whole.bytes, whole.count), 8);
     put_n(s, whole.count);
     script_send(s, WIRE_FLOW_EVENT);
     put_n(s, s->stage);

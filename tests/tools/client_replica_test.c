@@ -180,7 +180,7 @@ Test(client_replica, digests_are_asked_for_and_checked)
 
     put_update(s, WIRE_HAS_DIGEST, 1, 0);
     script_send(s, WIRE_UPDATE);
-    put_snapshot(s, WIRE_HAS_DIGEST, wire_digest(WIRE_DIGEST_START, bytes, sizeof bytes - 1), 0);
+    put_snapshot(s, WIRE_HAS_DIGEST, fnv_32(FNV_32_START, bytes, sizeof bytes - 1), 0);
     script_send(s, WIRE_SNAPSHOT);
     script_run(s, 2);
     cr_assert(script_statistics(s).digests == 2 && script_statistics(s).mismatches == 1);

@@ -309,7 +309,7 @@ static inline void script_travel(script *s, uint8_t level)
     put_text(s, "race");
     put_text(s, "track");
     put_text(s, (char[]){(char)('a' + level), 0});
-    put_int(s, wire_checksum(WIRE_CHECKSUM_START, SCRIPT_LEVEL(level), SCRIPT_LEVEL_BYTES), 8);
+    put_int(s, fnv_64(FNV_64_START, SCRIPT_LEVEL(level), SCRIPT_LEVEL_BYTES), 8);
     put_n(s, SCRIPT_LEVEL_BYTES);
     script_send(s, WIRE_FLOW_EVENT);
 }

@@ -102,8 +102,7 @@ static bool expects_body(const fighter *f, const orr_client *client, orr_replica
         return false;
     if (f->died_ns)
         return f->respawn_ns && now_ns - f->died_ns > f->respawn_ns - FORESIGHT_NS;
-    orr_replica lobby = 0;
-    orr_client_list(client, "lobby.state", &lobby, 1);
+    const orr_replica lobby = orr_client_first(client, "lobby.state");
     const int64_t phase = read_integer(client, lobby, "lobby.state.phase");
     return phase == ORR_LOBBY_STARTED ||
            (phase == ORR_LOBBY_COUNTING &&

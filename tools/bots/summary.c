@@ -44,8 +44,8 @@ static double round_trip_ms(const crowd *c, unsigned percent)
 /* The arena's, as the first bot sees it. */
 static void print_scores(const crowd *c, bool is_json)
 {
-    orr_replica board = 0;
-    if (!c->started || !orr_client_list(c->bots->client, "arena.frame", &board, 1))
+    const orr_replica board = c->started ? orr_client_first(c->bots->client, "arena.frame") : 0;
+    if (!board)
         return;
     printf(is_json ? "\"scores\": [%" PRId64 ", %" PRId64 "], "
                    : "scores         %" PRId64 " to %" PRId64 "\n",

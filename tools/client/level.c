@@ -15,7 +15,7 @@ void level_free(level *l)
 
 static uint64_t identity_of(const level *l)
 {
-    return wire_checksum(l->checksum, l->uuid, strlen(l->uuid));
+    return fnv_64(l->checksum, l->uuid, strlen(l->uuid));
 }
 
 /* Where this level is kept; or else the place that is next to be given up. */
@@ -30,8 +30,7 @@ static kept_level *place_of(level *l)
 /* Makes `whole` the level, and keeps it, if it is the one that the travel names. */
 static bool adopt(level *l, const uint8_t *whole, size_t count)
 {
-    if (!whole || count != l->bytes ||
-        wire_checksum(WIRE_CHECKSUM_START, whole, count) != l->checksum)
+    if (!whole || count != l->bytes || fnv_64(FNV_64_START, whole, count) != l->checksum)
         return false;
     kept_level latest = {.identity = identity_of(l)};
     wire_put_raw(&latest.whole, whole, count);

@@ -107,16 +107,16 @@ uint32_t object_digest(const object *o, const orr_fixed *at)
     value_store_bits(ORR_U64, head + 1, o->key);
     for (int axis = 0; at && axis < 2; axis++)
         value_store_bits(ORR_FIXED, head + 9 + 4 * axis, (uint32_t)at[axis]);
-    uint32_t digest = wire_digest(WIRE_DIGEST_START, head, at ? 17 : 9);
+    uint32_t digest = fnv_32(FNV_32_START, head, at ? 17 : 9);
 
     const shape *s = o->shape;
     for (const member *m = s->members; m < s->members + s->member_count; m++) {
         const field *f = m->field;
         const uint8_t *values = o->row + m->offset;
         if (!schema_is_blob(f))
-            digest = wire_digest(digest, values, f->count * value_width(f->kind));
+            digest = fnv_32(digest, values, f->count * value_width(f->kind));
         else if (blob_at(values))
-            digest = wire_digest(digest, blob_at(values)->bytes, blob_at(values)->count);
+            digest = fnv_32(digest, blob_at(values)->bytes, blob_at(values)->count);
     }
     return digest;
 }

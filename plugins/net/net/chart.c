@@ -53,7 +53,7 @@ void chart_follow(chart *c, const orr_level *level, const orr_flow_status *flow)
     wire_put_text(w, flow->mode);
     wire_put_text(w, info.name);
     wire_put_text(w, info.uuid);
-    wire_put_int(w, wire_checksum(WIRE_CHECKSUM_START, c->whole.bytes, c->whole.count), 8);
+    wire_put_int(w, fnv_64(FNV_64_START, c->whole.bytes, c->whole.count), 8);
     wire_put_n(w, c->whole.count);
     w->has_failed |= c->whole.has_failed || c->terrain.has_failed;
 }

@@ -1,6 +1,7 @@
 #include "reunion.h"
 
 #include "ledger.h"
+#include "staging.h"
 
 #define INVITATION_NS (60 * ORR_SECOND)
 
@@ -20,8 +21,7 @@ orr_status reunion_note_restored(orr_context *orr)
 {
     net_self *self = orr->self;
     const uint64_t frame = orr->frame->id;
-    wire_clear(&self->staged);
-    wire_clear(&self->rules.marks);
+    staging_discard(self);
     self->has_moved |= self->committed_frame ? frame < self->committed_frame : frame > 0;
     return ORR_OK;
 }
@@ -31,8 +31,7 @@ orr_status reunion_discard(orr_context *orr, void *payload, uint32_t bytes)
     (void)payload;
     (void)bytes;
     net_self *self = orr->self;
-    wire_clear(&self->staged);
-    wire_clear(&self->rules.marks);
+    staging_discard(self);
     self->has_moved = true;
     return orr->read(orr, self->soul_events, &(orr_events){0});
 }
@@ -103,8 +102,7 @@ void reunion_tend(net_self *self, orr_events *events)
         return;
     self->has_moved = false;
     self->chart.stage = events->count = 0; /* a stage's number may come again, for another level */
-    wire_clear(&self->staged);
-    wire_clear(&self->rules.marks);
+    staging_discard(self);
     wire_clear(&self->stranded);
     invite_all(self);
     drop_all(self);

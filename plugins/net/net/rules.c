@@ -53,7 +53,7 @@ bool rules_tell(net_self *self, wire_reader description)
 static uint64_t mark_of(const orr_message_info *message, uint16_t stamp)
 {
     return (uint64_t)message->number << 48 | (uint64_t)stamp << 32 |
-           wire_digest(WIRE_DIGEST_START, message->name, strlen(message->name));
+           fnv_32(FNV_32_START, message->name, strlen(message->name));
 }
 
 bool rules_cover(const net_self *self, const orr_message_info *message, uint16_t stamp)

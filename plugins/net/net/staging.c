@@ -162,6 +162,12 @@ orr_status stage_net_closing(orr_context *orr, void *payload, uint32_t bytes)
     return check_room(self);
 }
 
+void staging_discard(net_self *self)
+{
+    wire_clear(&self->staged);
+    wire_clear(&self->rules.marks); /* the rules that they stand for may have been among it */
+}
+
 void staging_release(net_self *self)
 {
     wire_reader rest = wire_read(self->staged.bytes, self->staged.count);

@@ -13,4 +13,7 @@ orr_status stage_net_closing(orr_context *orr, void *payload, uint32_t bytes);
 
 void staging_release(net_self *self);
 
+/* For a frame that will not be committed. */
+void staging_discard(net_self *self);
+
 #endif

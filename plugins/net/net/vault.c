@@ -135,8 +135,7 @@ wire_reader vault_unseal(const vault *v, vault_purpose purpose, wire_reader seal
 /* Only a token that is signed gets this far, so the search is no stranger's to ask for. */
 static wire_reason spend(vault *v, const token *t, uint64_t now_s)
 {
-    const uint64_t fingerprint =
-        wire_checksum(WIRE_CHECKSUM_START ^ t->account, t->nonce, sizeof t->nonce);
+    const uint64_t fingerprint = fnv_64(FNV_64_START ^ t->account, t->nonce, sizeof t->nonce);
     uint32_t place = v->spent_count;
     for (uint32_t i = v->spent_count; i-- > 0;) {
         if (v->spent[i].fingerprint == fingerprint && v->spent[i].expires_s == t->expires_s)

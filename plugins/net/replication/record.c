@@ -74,14 +74,14 @@ void record_put_changes(bits *b, const schema *s, const object *o, bool is_owner
 
 static void digest_value(void *hash, const flagged *f, const stamped *v)
 {
-    *(uint32_t *)hash = wire_digest(*(uint32_t *)hash, object_value_data(v, f), v->bytes);
+    *(uint32_t *)hash = fnv_32(*(uint32_t *)hash, object_value_data(v, f), v->bytes);
 }
 
 uint32_t record_digest(const schema *s, const object *o, bool is_owner, const orr_point *place)
 {
-    uint32_t hash = wire_digest(WIRE_DIGEST_START, &o->kind, sizeof o->kind);
-    hash = wire_digest(hash, &o->key, sizeof o->key);
-    hash = place ? wire_digest(hash, place, sizeof *place) : hash;
+    uint32_t hash = fnv_32(FNV_32_START, &o->kind, sizeof o->kind);
+    hash = fnv_32(hash, &o->key, sizeof o->key);
+    hash = place ? fnv_32(hash, place, sizeof *place) : hash;
     object_visit(s, o, is_owner, digest_value, &hash);
     return hash;
 }

@@ -9,7 +9,9 @@
 enum {
     RECORD_HEAD_BYTES = 64 + 3 * MAX_PARTS,
 
-    /* What a record begins with, after its gap: bits, and how many. */
+    COUNT_ORDER = 4, /* of the code for a message's count of records */
+
+    /* What follows a record's gap: one bit for a change, and two for the others. */
     IS_CHANGE = 1,
     IS_ENTRY = 2,
     IS_REMOVAL = 0,

@@ -6,7 +6,6 @@
 
 enum {
     HEAD_BYTES = 24, /* at most, until a run is years old */
-    COUNT_ORDER = 4,
 };
 
 typedef struct packer {

@@ -4,7 +4,6 @@
 
 enum {
     GAP_ORDER = 2,
-    COUNT_ORDER = 4,
 };
 
 /* A client in its first pass has nothing to remove. */

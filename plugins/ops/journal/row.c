@@ -1,5 +1,7 @@
 #include "row.h"
 
+#include "fnv.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -56,20 +58,12 @@ const char *entry_unpack(entry *e)
                  : entry_no_memory;
 }
 
-/* FNV-1a. */
-static uint64_t add_to_sum(uint64_t sum, const void *bytes, size_t count)
-{
-    for (size_t at = 0; at < count; at++)
-        sum = (sum ^ ((const uint8_t *)bytes)[at]) * UINT64_C(0x100000001b3);
-    return sum;
-}
-
 static uint64_t sum_numbers(const uint64_t *numbers, size_t count)
 {
-    uint64_t sum = UINT64_C(0xcbf29ce484222325);
+    uint64_t sum = FNV_64_START;
     for (size_t i = 0; i < count; i++)
         for (int shift = 0; shift < 64; shift += 8)
-            sum = add_to_sum(sum, &(uint8_t){(uint8_t)(numbers[i] >> shift)}, 1);
+            sum = fnv_64(sum, &(uint8_t){(uint8_t)(numbers[i] >> shift)}, 1);
     return sum;
 }
 
@@ -83,8 +77,8 @@ uint64_t entry_sum(const entry *e)
 uint64_t fact_sum(const fact *f, int64_t chapter)
 {
     const uint64_t numbers[] = {(uint64_t)chapter, f->kind};
-    const uint64_t sum = add_to_sum(sum_numbers(numbers, 2), f->name, strlen(f->name) + 1);
-    return f->value ? add_to_sum(sum, f->value, strlen(f->value) + 1) : sum;
+    const uint64_t sum = fnv_64(sum_numbers(numbers, 2), f->name, strlen(f->name) + 1);
+    return f->value ? fnv_64(sum, f->value, strlen(f->value) + 1) : sum;
 }
 
 fact *fact_add(fact **list, fact_kind kind, const char *name, size_t name_bytes, const char *value)

@@ -134,7 +134,7 @@ Test(net_journey, a_client_that_lacks_the_level_is_sent_it)
     const uint8_t *end = p->level.bytes + p->level.count;
     cr_assert(p->level.count == p->level_bytes && is_like(&p->level, PUT(draft(), "nn", 4, 2)));
     cr_assert(end[-3] == 4 << 2 && end[-2] == 3 && end[-1] == 1 << 2);
-    cr_assert(wire_checksum(WIRE_CHECKSUM_START, p->level.bytes, p->level.count) == p->checksum);
+    cr_assert(fnv_64(FNV_64_START, p->level.bytes, p->level.count) == p->checksum);
 }
 
 Test(net_journey, a_large_level_goes_no_faster_than_the_client_takes_it)
@@ -153,7 +153,7 @@ Test(net_journey, a_large_level_goes_no_faster_than_the_client_takes_it)
     p->is_stalled = false;
     DO(here->transports->release(here->transports, here->port, p->link, p->held_bytes));
     frames(5);
-    cr_assert(wire_checksum(WIRE_CHECKSUM_START, p->level.bytes, p->level.count) == p->checksum);
+    cr_assert(fnv_64(FNV_64_START, p->level.bytes, p->level.count) == p->checksum);
 }
 
 Test(net_journey, when_the_level_changes_under_a_loading_client_its_old_answers_are_ignored)
