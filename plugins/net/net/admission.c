@@ -58,11 +58,13 @@ static void join_by_token(net_self *self, connection *c, const char *name, wire_
     token t;
     const char *why = NULL;
     const wire_reason reason = vault_redeem(&self->vault, credential, self->room, &t, &why);
-    if (!reason)
-        ledger_note_spent(self);
-    if (reason)
+    if (reason) {
         connection_end(self, c, reason, "%s", why);
-    else if (!plain_text_is_sound(t.name))
+        return;
+    }
+    c->join_token = self->vault.spent[self->vault.last_spent];
+    ledger_note_spent(self);
+    if (!plain_text_is_sound(t.name))
         connection_end(self, c, WIRE_MALFORMED, "the join token's name is not plain UTF-8");
     else
         admission_join(self, c,

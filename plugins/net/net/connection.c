@@ -1,5 +1,7 @@
 #include "connection.h"
 
+#include "ledger.h"
+
 #include <stdarg.h>
 
 enum {
@@ -128,6 +130,10 @@ void connection_end(net_self *self, connection *c, wire_reason reason, const cha
 
     if (c->is_joining && c->has_a_past)
         wire_put_int(&self->stranded, c->account, 8);
+
+    /* With no welcome it has no resume token, so the join token is its only way back. */
+    if (!c->token && c->join_token.expires_s && vault_refund(&self->vault, c->join_token))
+        ledger_note_spent(self);
 
     /* Anyone can connect, so only a player gets a line that is seen by default. */
     if (!c->view.soul) {

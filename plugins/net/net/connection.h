@@ -36,6 +36,8 @@ typedef struct connection {
     bool has_a_past; /* its Soul is worth a grace period */
     uint64_t token;  /* the serial of the resume token that it was given */
 
+    spent_token join_token; /* that it has used up; or zeroes */
+
     /* One whose Soul had the same owner id earlier in this frame, and that is yet to be told. */
     struct connection *forerunner;
 

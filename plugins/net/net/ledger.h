@@ -16,7 +16,7 @@ void ledger_keep_key(net_self *self);
 void ledger_open(net_self *self);
 void ledger_close(net_self *self);
 
-/* After a change to that Soul's seat; and after `vault_redeem` has taken a token. */
+/* After a change to that Soul's seat; and after the vault has redeemed or refunded a token. */
 void ledger_note_seat(net_self *self, orr_soul soul);
 void ledger_note_spent(net_self *self);
 

@@ -173,3 +173,14 @@ wire_reason vault_redeem(vault *v, wire_reader text, const char *room, token *t,
                                   : "the server remembers too many join tokens that are still good";
     return reason;
 }
+
+bool vault_refund(vault *v, spent_token spent)
+{
+    for (uint32_t i = v->spent_count; i-- > 0;) {
+        if (memcmp(&v->spent[i], &spent, sizeof spent) == 0) {
+            v->spent[v->last_spent = i] = (spent_token){0};
+            return true;
+        }
+    }
+    return false;
+}

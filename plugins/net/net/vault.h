@@ -31,7 +31,7 @@ typedef struct vault {
     uint64_t serial;
     spent_token *spent;
     uint32_t spent_count;
-    uint32_t last_spent; /* its index */
+    uint32_t last_spent; /* the index of the latest to be redeemed or refunded */
 } vault;
 
 /* Each path may be "". It makes no file. */
@@ -55,5 +55,8 @@ wire_reader vault_unseal(const vault *v, vault_purpose purpose, wire_reader seal
 
 /* Uses up a join token, and gives 0; or gives the reason why it is no good. */
 wire_reason vault_redeem(vault *v, wire_reader text, const char *room, token *t, const char **why);
+
+/* Makes one good again. False if it is not among those that are remembered. */
+bool vault_refund(vault *v, spent_token spent);
 
 #endif

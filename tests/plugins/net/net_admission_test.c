@@ -49,6 +49,23 @@ Test(net_admission, a_missing_forged_or_expired_token_is_refused_and_harms_not_t
     assert_unharmed(p);
 }
 
+Test(net_admission, a_token_is_not_used_up_by_a_try_that_gets_no_welcome)
+{
+    start("join_secret_file = secret\n[flow]\nmax_souls = 1");
+    const token early = {41, .expires_s = in_seconds(600)};
+    const token late = {42, .expires_s = in_seconds(600)};
+    peer *first = bring(greet(WIRE_JOIN, signed_token(SECRET, early)), ORR_CONNECTION_PLAYING);
+    peer *p = greet(WIRE_JOIN, signed_token(SECRET, late));
+    frames(1);
+    ASSERT_BYE(p, WIRE_FULL);
+    SAY(first, WIRE_BYE, "nn", WIRE_QUIT, 0);
+    frames(3);
+    ASSERT_BYE(greet(WIRE_JOIN, signed_token(SECRET, early)), WIRE_USED);
+    p = bring(greet(WIRE_JOIN, signed_token(SECRET, late)), ORR_CONNECTION_PLAYING);
+    ASSERT_BYE(greet(WIRE_JOIN, signed_token(SECRET, late)), WIRE_USED);
+    assert_unharmed(p);
+}
+
 static peer *resume(const peer *old)
 {
     return greet(WIRE_RESUME, reading(&old->token));
