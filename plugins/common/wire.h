@@ -15,12 +15,13 @@ enum {
     WIRE_MAX_CLIENT_PACKET = 16 << 10,
     WIRE_MAX_SERVER_PACKET = 1 << 20,
     WIRE_MAX_NAME = 31,
-    WIRE_MAX_CHANGES = 32, /* of input, in one message */
-    WIRE_MAX_LEAD = 1024,  /* frames */
-    WIRE_MAX_ID = 1 << 26, /* of an object */
-    WIRE_PLACE_RING = 16,  /* snapshots */
-    WIRE_PLACE_SHIFT = 10, /* from fixed point to 64ths */
-    WIRE_CELLS = 64,       /* in one object */
+    WIRE_MAX_ADDRESSES = 16, /* in an offer */
+    WIRE_MAX_CHANGES = 32,   /* of input, in one message */
+    WIRE_MAX_LEAD = 1024,    /* frames */
+    WIRE_MAX_ID = 1 << 26,   /* of an object */
+    WIRE_PLACE_RING = 16,    /* snapshots */
+    WIRE_PLACE_SHIFT = 10,   /* from fixed point to 64ths */
+    WIRE_CELLS = 64,         /* in one object */
     WIRE_FIRST_GAME_TYPE = 16,
 };
 

@@ -225,6 +225,7 @@ static void offer(const char *first, const char *second)
     put_n(s, 2);
     put_text(s, first);
     put_text(s, second);
+    put_text(s, "pass");
     script_send(s, WIRE_HANDOFF);
     script_run(s, 20);
 }
@@ -240,7 +241,7 @@ Test(client_connection, it_is_handed_over_by_the_first_address_that_works)
 {
     play(0);
     offer("script://down", "script://second");
-    ASSERT_HEARD(WIRE_HELLO, "\1\2\0\10M\0\0\0\0\0\0\0");
+    ASSERT_HEARD(WIRE_HELLO, "\1\2\0\4pass");
     seal(&s->lines[2], WIRE_ACCEPTANCE, "yes");
     script_run(s, 20);
     ASSERT_HEARD(WIRE_HANDOFF, "\1\3yes");

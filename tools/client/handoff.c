@@ -4,7 +4,6 @@
 #define TICKET_NS (15 * ORR_SECOND)
 
 enum {
-    MAX_ADDRESSES = 16,
     MAX_MESSAGES = 16, /* in a poll */
 };
 
@@ -59,12 +58,17 @@ static void hear_offer(orr_client *client, wire_reader *r)
 {
     handoff *h = &client->handoff;
     wire_get_text(r, h->channel.address, sizeof h->channel.address); /* the room, for a message */
-    h->untried_count = wire_get_n(r, MAX_ADDRESSES);
-    if (r->has_failed)
-        return;
+    h->untried_count = wire_get_n(r, WIRE_MAX_ADDRESSES);
     wire_clear(&h->offer);
     wire_put_raw(&h->offer, r->bytes, r->count);
-    h->untried = wire_read(h->offer.bytes, h->offer.count);
+    wire_reader rest = h->untried = wire_read(h->offer.bytes, h->offer.count);
+    for (uint64_t i = 0; i < h->untried_count; i++)
+        wire_get_bytes(&rest);
+    h->pass = wire_get_bytes(&rest);
+    if (r->has_failed || rest.has_failed || h->pass.count > CONNECTION_MAX_CREDENTIAL) {
+        wire_fail(r);
+        return;
+    }
     h->is_accepted = false;
     try_next(client, "it has no address");
 }
@@ -114,13 +118,6 @@ static void hear_answer(orr_client *client, uint32_t type, wire_reader *r)
     h->deadline_ns = client->now_ns + TICKET_NS;
 }
 
-static void knock(orr_client *client)
-{
-    uint8_t account[8];
-    value_store_bits(ORR_U64, account, client->account);
-    channel_send_hello(client, &client->handoff.channel, WIRE_KNOCK, account, sizeof account);
-}
-
 void handoff_poll(orr_client *client)
 {
     handoff *h = &client->handoff;
@@ -131,7 +128,7 @@ void handoff_poll(orr_client *client)
         if (news == CHANNEL_QUIET)
             break;
         if (news == CHANNEL_OPENED)
-            knock(client);
+            channel_send_hello(client, &h->channel, WIRE_KNOCK, h->pass.bytes, h->pass.count);
         else if (news == CHANNEL_MESSAGE)
             hear_answer(client, type, &body);
         else

@@ -5,9 +5,10 @@
 #include "channel.h"
 
 typedef struct handoff {
-    channel channel;     /* to the new server, while there is an offer */
-    wire_writer offer;   /* its addresses */
-    wire_reader untried; /* of those */
+    channel channel;   /* to the new server, while there is an offer */
+    wire_writer offer; /* its addresses and its pass */
+    wire_reader pass;
+    wire_reader untried; /* addresses */
     uint64_t untried_count;
     bool is_accepted;
     int64_t deadline_ns;

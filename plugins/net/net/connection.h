@@ -18,6 +18,7 @@ typedef struct handoff {
         LEAVING,
         KNOCKING, /* and this on the new */
     } step;
+    uint64_t account; /* that knocks */
     int64_t offered_ns;
     char server[NAME_BYTES];
     uint8_t nonce[VAULT_NONCE_BYTES];

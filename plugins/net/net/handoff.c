@@ -16,9 +16,24 @@ static bool is_address(const char *start, size_t length)
                                                : udp_address_parse(text, &(udp_address){0}));
 }
 
+/* Gives how many there are. `w` may be null. */
+static uint32_t put_addresses(wire_writer *w, const char *text)
+{
+    uint32_t count = 0;
+    for (size_t length = 0; *(text += strspn(text, GAPS)); text += length, count++) {
+        length = strcspn(text, GAPS);
+        if (w)
+            wire_put_bytes(w, text, length);
+    }
+    return count;
+}
+
 static orr_status check_addresses(orr_context *orr, const orr_entry *server)
 {
     const char *text = server->text + strspn(server->text, GAPS);
+    if (put_addresses(NULL, text) > WIRE_MAX_ADDRESSES)
+        return orr->reject(orr, server->key, "a client takes at most %d addresses; leave some out",
+                           WIRE_MAX_ADDRESSES);
     do {
         const size_t length = strcspn(text, GAPS);
         if (!is_address(text, length))
@@ -43,18 +58,6 @@ orr_status handoff_check_settings(const net_self *self)
     return ORR_OK;
 }
 
-/* Gives how many there are. `w` may be null. */
-static uint32_t put_addresses(wire_writer *w, const char *text)
-{
-    uint32_t count = 0;
-    for (size_t length = 0; *(text += strspn(text, GAPS)); text += length, count++) {
-        length = strcspn(text, GAPS);
-        if (w)
-            wire_put_bytes(w, text, length);
-    }
-    return count;
-}
-
 static void tell_sealed(net_self *self, connection *c, wire_step step, wire_writer *plain)
 {
     wire_put_int(self_draft(self), step, 1);
@@ -68,6 +71,14 @@ static void stay(const net_self *self, connection *c, const char *why)
     self->orr->log(self->orr, ORR_LOG_WARNING, "owner %u stays, and does not go to \"%s\": %s",
                    orr_owner_id(c->view.soul), c->handoff.server, why);
     c->handoff.step = STAYING;
+}
+
+static void put_pass(const net_self *self, const connection *c, wire_writer *to)
+{
+    wire_writer plain = {0};
+    wire_put_int(&plain, c->account, 8);
+    vault_seal(&self->vault, PASS, &plain, to);
+    wire_free(&plain);
 }
 
 void handoff_offer(net_self *self, orr_soul soul, const char *server)
@@ -85,21 +96,36 @@ void handoff_offer(net_self *self, orr_soul soul, const char *server)
         wire_put_text(body, server);
         wire_put_n(body, put_addresses(NULL, known->text));
         put_addresses(body, known->text);
+        put_pass(self, c, body);
         connection_tell(self, c, WIRE_HANDOFF);
         return;
     }
     stay(self, c, "the config has no [net] server.NAME for it");
 }
 
+/* So one player keeps one place, however often they knock. */
+static void end_knocks_of(net_self *self, uint64_t account)
+{
+    EACH_CONNECTION (c, self)
+        if (c->handoff.step == KNOCKING && c->handoff.account == account)
+            connection_end(self, c, WIRE_REPLACED, "the account has knocked again");
+}
+
 void handoff_hear_knock(net_self *self, connection *c, wire_reader credential)
 {
-    const uint64_t account = wire_get_int(&credential, 8);
-    if (!connection_is_sound(self, c, &credential, "knock"))
-        return;
+    uint8_t room[WIRE_MAX_CLIENT_PACKET];
+    wire_reader pass = vault_unseal(&self->vault, PASS, credential, room);
+    const uint64_t account = wire_get_int(&pass, 8);
     if (!self->vault.handoff.count) {
         connection_end(self, c, WIRE_CLOSED, "this server has no [net] handoff_secret_file");
         return;
     }
+    if (pass.has_failed) {
+        connection_end(self, c, WIRE_FORGED,
+                       "the pass is forged, or the two servers have different handoff secrets");
+        return;
+    }
+    end_knocks_of(self, account);
     orr_soul namesake = 0;
     self->souls->find(self->souls, account, &namesake);
     if (self_soul(self, namesake).is_local) {
@@ -112,6 +138,7 @@ void handoff_hear_knock(net_self *self, connection *c, wire_reader credential)
     }
     wire_writer plain = {0};
     c->handoff.step = KNOCKING;
+    c->handoff.account = account;
     c->since_ns = self->now_ns;
     randombytes_buf(c->handoff.nonce, sizeof c->handoff.nonce);
     wire_put_raw(&plain, c->handoff.nonce, sizeof c->handoff.nonce);
@@ -130,7 +157,7 @@ static void take_acceptance(net_self *self, connection *c, wire_reader plain)
     const bool is_late = self->now_ns - c->handoff.offered_ns > self->handshake_timeout / 2;
     const char *flaw = NULL;
     if (plain.has_failed || account != c->account)
-        flaw = "the acceptance is forged, or that server has another handoff secret";
+        flaw = "the acceptance is forged, or is for another account";
     else if (strcmp(room, c->handoff.server) != 0)
         flaw = "the server that answered has another [net] room";
     else if (is_late)

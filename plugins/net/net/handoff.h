@@ -1,5 +1,7 @@
 /* Handing a Soul to another server, by way of its client.
  *
+ * An offer has a sealed pass, without which the new server keeps no place for a knock.
+ *
  * The old server lets go only once it holds the new one's sealed acceptance, so a player whose
  * target is down stays. It seals the ticket only once the Soul has left, so nothing in the record
  * can be on both. The ticket bears the nonce of the one connection that knocked, so it works once,

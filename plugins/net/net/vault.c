@@ -97,9 +97,13 @@ uint64_t vault_next_serial(vault *v)
 /* No plugin's name has a space, so no transport can ask for one of these. */
 static void key_for(const vault *v, vault_purpose purpose, uint8_t *key)
 {
-    const char *name = purpose == TICKET ? "orrery ticket key" : "orrery acceptance key";
+    static const char *const names[] = {[RESUME_TOKEN] = "resume token",
+                                        [PASS] = "orrery handoff pass key",
+                                        [ACCEPTANCE] = "orrery acceptance key",
+                                        [TICKET] = "orrery ticket key"};
+    const char *name = names[purpose];
     if (purpose == RESUME_TOKEN)
-        vault_derive(v, "resume token", key);
+        vault_derive(v, name, key);
     else
         crypto_generichash(key, VAULT_KEY_BYTES, v->handoff.bytes, v->handoff.count,
                            (const uint8_t *)name, strlen(name));

@@ -15,7 +15,8 @@ enum {
 /* What is sealed for one of these opens for no other. */
 typedef enum vault_purpose {
     RESUME_TOKEN,
-    ACCEPTANCE, /* this and the next are under the handoff secret */
+    PASS, /* this and the rest are under the handoff secret */
+    ACCEPTANCE,
     TICKET,
 } vault_purpose;
 

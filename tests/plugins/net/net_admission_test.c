@@ -207,7 +207,7 @@ static void start_both(const char *dungeon)
 static peer *knock(peer *p)
 {
     peer *there = connect_to(&venues[1]);
-    say_knock(there, p->account);
+    say_knock(there, p);
     frames(1);
     return there;
 }
@@ -299,22 +299,43 @@ Test(net_admission, the_player_stays_if_the_target_is_down_or_unknown)
 
 Test(net_admission, the_player_stays_if_the_acceptance_is_not_for_this_handoff)
 {
-    static const char *const cases[][2] = {
-        {"room = dungeon\nhandoff_secret_file = other", "another handoff secret"},
-        {HANDING "room = attic", "another [net] room"},
-        {HANDING "room = dungeon", "is forged"}};
-    scratch_write("other", SECRET "!");
+    static const char *const cases[][2] = {{HANDING "room = attic", "another [net] room"},
+                                           {HANDING "room = dungeon", "for another account"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++, stop()) {
         start_both(cases[i][0]);
         peer *p = player();
-        p->account += i == 2;
-        pass_on(offer_and_knock(p), p);
+        peer *there = offer_and_knock(p);
+        pass_on(i ? offer_and_knock(player()) : there, p);
         ASSERT_REFUSAL(p, WIRE_FORGED);
         ASSERT_CONTAINS(rigs[0]->log, cases[i][1]);
         assert_unharmed(p);
     }
-    say_knock((start(""), connect_to(here)), 1);
-    ASSERT_BYE(peers, WIRE_CLOSED);
+    start("");
+    ASSERT_BYE(greet(WIRE_KNOCK, text_of("")), WIRE_CLOSED);
+}
+
+Test(net_admission, a_knock_needs_a_pass_under_the_targets_own_secret)
+{
+    scratch_write("other", SECRET "!");
+    start_both("room = dungeon\nhandoff_secret_file = other");
+    peer *p = player();
+    ASSERT_BYE(offer_and_knock(p), WIRE_FORGED);
+    ASSERT_BYE(greet(WIRE_KNOCK, text_of("anyone's")), WIRE_FORGED);
+    ASSERT_BYE(greet(WIRE_KNOCK, reading(&p->token)), WIRE_FORGED);
+    assert_unharmed(p);
+}
+
+Test(net_admission, an_account_keeps_one_place_however_often_it_knocks)
+{
+    start_both(HANDING "room = dungeon\n[flow]\nmax_souls = 2");
+    peer *p = player();
+    peer *first = offer_and_knock(p);
+    ASSERT_HEARD(first, "acceptance ");
+    peer *second = knock(p);
+    ASSERT_BYE(first, WIRE_REPLACED);
+    peer *others = offer_and_knock(player());
+    ASSERT_HEARD(others, "acceptance ");
+    fetch_ticket(second, p);
 }
 
 Test(net_admission, an_acceptance_keeps_a_place_so_that_no_ticket_finds_the_target_full)

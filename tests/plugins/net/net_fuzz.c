@@ -51,7 +51,7 @@ static void bring(peer *p, unsigned state)
     const token t = {++serial, .expires_s = (uint64_t)time(NULL) + 3600};
     INSIST(peer_open(p, here) == ORR_OK);
     if (state == KNOCKING)
-        say_knock(p, serial);
+        say_knock(p, &chosen->bystander);
     if (state == KNOCKING || state == ORR_CONNECTION_PENDING_HANDSHAKE)
         return;
     here->holds_arrivals = state == ORR_CONNECTION_LEVEL_LOADED;
@@ -107,8 +107,8 @@ static void start(void)
     INSIST(orr_kernel_start(chosen->kernel) == ORR_OK);
     venue_look_up(here, orr_kernel_context(chosen->kernel));
     frames(1);
-    serial += UINT64_C(1) << 62; /* so that no made-up token has the bystander's account */
-    bring(&chosen->bystander, ORR_CONNECTION_PLAYING);
+    serial += UINT64_C(1) << 62;        /* so that no made-up token has the bystander's account */
+    bring(&chosen->bystander, OFFERED); /* for a pass to knock with */
 }
 
 /* As another server with the same secret would, but with any content. */

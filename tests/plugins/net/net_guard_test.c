@@ -300,6 +300,9 @@ Test(net_guard, bad_settings_are_refused_with_what_to_do)
         {"handoff_secret_file = secret\nserver.cave = nowhere", "give its addresses"},
         {"handoff_secret_file = secret\nserver.cave = ws://a, a:1, a:port", "\"a:port\" is not"},
         {"handoff_secret_file = secret\nserver.cave = a:1/abcd", "\"a:1/abcd\" is not"},
+        {"handoff_secret_file = secret\nserver.cave = a:1 a:2 a:3 a:4 a:5 a:6 a:7 a:8 a:9 "
+         "b:1 b:2 b:3 b:4 b:5 b:6 b:7 b:8",
+         "at most 16 addresses"},
         {"key_file = public.pem", "it is a PEM file"},
         {"join_secret_file = short", "32 to 1,024 characters"},
         {"key_file = no/such/folder", "cannot make"}};

@@ -70,6 +70,7 @@ typedef struct peer {
     uint16_t tally_stamp; /* the loadout's */
     orr_construct body;
     wire_writer token;
+    wire_writer pass;
     wire_writer level;
     wire_writer last[WIRE_HANDOFF + 1]; /* the latest body of each type */
 } peer;
@@ -309,6 +310,18 @@ static void hear_level(peer *p, wire_reader *r)
     wire_put_raw(&p->level, part.bytes, part.count);
 }
 
+static void hear_handoff(peer *p, wire_reader *r)
+{
+    const uint64_t step = wire_get_int(r, 1);
+    APPEND(p->heard, "%s ", !step ? "offer" : step == WIRE_TICKET ? "ticket" : "acceptance");
+    if (step != WIRE_OFFER)
+        return;
+    wire_get_bytes(r);
+    for (uint64_t addresses = get_n(r); addresses; addresses--)
+        wire_get_bytes(r);
+    keep(&p->pass, wire_get_bytes(r));
+}
+
 static void hear(peer *p, uint32_t type, wire_reader *r)
 {
     if (type <= WIRE_HANDOFF)
@@ -329,8 +342,7 @@ static void hear(peer *p, uint32_t type, wire_reader *r)
         get_n(r);
         APPEND(p->heard, "refusal:%" PRIu64 " ", get_n(r));
     } else if (type == WIRE_HANDOFF) {
-        const uint64_t step = wire_get_int(r, 1);
-        APPEND(p->heard, "%s ", !step ? "offer" : step == WIRE_TICKET ? "ticket" : "acceptance");
+        hear_handoff(p, r);
     } else if (type == TAUNT || type == SCORE) {
         const int32_t value = (int32_t)(wire_get_int(r, 6) >> 16);
         APPEND(p->heard, "%s=%d ", type == TAUNT ? "taunt" : "score", value);
@@ -392,6 +404,7 @@ static inline orr_status peer_open(peer *p, venue *v)
 static inline void peer_free(peer *p)
 {
     wire_free(&p->token);
+    wire_free(&p->pass);
     wire_free(&p->level);
     for (size_t i = 0; i <= WIRE_HANDOFF; i++)
         wire_free(&p->last[i]);
@@ -424,9 +437,10 @@ static inline void say_hello(const peer *p, wire_way way, const char *name, wire
     say(p, WIRE_HELLO, &drafted);
 }
 
-static inline void say_knock(const peer *p, uint64_t account)
+/* With the pass from the latest offer that `offered` has had. */
+static inline void say_knock(const peer *p, const peer *offered)
 {
-    SAY(p, WIRE_HELLO, "n1nn8", WIRE_VERSION, WIRE_KNOCK, 0, 8, account);
+    say_hello(p, WIRE_KNOCK, "", reading(&offered->pass));
 }
 
 static inline void say_synchronized(const peer *p)

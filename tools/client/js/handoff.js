@@ -21,12 +21,13 @@ export class Handoff {
     this.#host = host;
   }
 
-  /** Takes a step from the old server. @param {import('./bytes.js').Reader} body @param {bigint} account */
-  hear(body, account) {
+  /** Takes a step from the old server. @param {import('./bytes.js').Reader} body */
+  hear(body) {
     const step = body.u8();
     if (step === STEP.offer) {
       body.text();
-      this.#knockAt(body.list(() => body.text()).find((url) => /^wss?:\/\//.test(url)), account);
+      const addresses = body.list(() => body.text());
+      this.#knockAt(addresses.find((url) => /^wss?:\/\//.test(url)), body.bytes());
     } else if (step === STEP.ticket && this.#knock) {
       const link = this.#knock;
       link.send(TYPE.handoff, new Writer().u8(STEP.ticket).bytes(body.bytes()));
@@ -41,11 +42,11 @@ export class Handoff {
     this.#knock = null;
   }
 
-  /** @param {string | undefined} url @param {bigint} account */
-  #knockAt(url, account) {
+  /** @param {string | undefined} url @param {Uint8Array} pass */
+  #knockAt(url, pass) {
     this.cancel();
     if (!url) return this.#fail('the server has no WebSocket address');
-    const greeting = hello(WAY.knock, this.#host.name, new Writer().u64(account).finish());
+    const greeting = hello(WAY.knock, this.#host.name, pass);
     try {
       this.#knock = new Link(this.#host.Socket, url, greeting, {
         hear: (type, body) => {

@@ -137,7 +137,7 @@ export class Session {
       case TYPE.schema: return this.#hearSchema(body);
       case TYPE.snapshot: return this.#hearSnapshot(body);
       case TYPE.update: return this.stage?.hearUpdate(body);
-      case TYPE.handoff: return this.#handoff.hear(body, this.welcome.account);
+      case TYPE.handoff: return this.#handoff.hear(body);
       default: return this.#hearMessage(type, body);
     }
   }
