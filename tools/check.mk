@@ -33,9 +33,11 @@ check-headers:
 
 check-abi:
 	@CC='$(CC)' tools/abi/pins check abi
+	@CC='$(CC)' tools/abi/pins check tools/client abi
 
 pin-abi:
 	@CC='$(CC)' tools/abi/pins add abi
+	@CC='$(CC)' tools/abi/pins add tools/client abi
 
 check-boundaries: all
 	@tools/check-boundaries $(BUILD)

@@ -41,6 +41,7 @@ typedef enum wire_type {
     WIRE_SNAPSHOT,
     WIRE_UPDATE,
     WIRE_HANDOFF,
+    WIRE_EXTENSION, /* for all that a later release adds */
 } wire_type;
 
 typedef enum wire_way {

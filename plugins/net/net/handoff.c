@@ -222,6 +222,8 @@ void handoff_hear(net_self *self, connection *c, wire_reader *body)
 {
     uint8_t room[WIRE_MAX_CLIENT_PACKET];
     const uint64_t step = wire_get_int(body, 1);
+    if (step > WIRE_FAILURE) /* a later release's */
+        return;
     const wire_reader bytes = wire_get_bytes(body);
     if (!connection_is_sound(self, c, body, "handoff"))
         return;

@@ -65,7 +65,7 @@ static void hear(net_self *self, connection *c, uint32_t type, wire_reader *body
         handoff_hear(self, c, body);
     else if (type == WIRE_BYE)
         connection_end(self, c, WIRE_QUIT, "the player has quit");
-    else
+    else if (type != WIRE_EXTENSION)
         connection_end(self, c, WIRE_MALFORMED, "a client has no message of type %u", type);
 }
 

@@ -91,21 +91,18 @@ static void hear_level_ready(net_self *self, connection *c, wire_reader *body)
     connection_enter(self, c, ORR_CONNECTION_LEVEL_LOADED);
 }
 
+/* An event of a later release is ignored. */
 void journey_hear(net_self *self, connection *c, wire_reader *body)
 {
-    switch (wire_get_int(body, 1)) {
-    case WIRE_SYNCHRONIZED:
+    const uint64_t event = wire_get_int(body, 1);
+    if (event == WIRE_SYNCHRONIZED)
         hear_synchronized(self, c, body);
-        break;
-    case WIRE_LOADING:
+    else if (event == WIRE_LOADING)
         hear_loading(self, c, body);
-        break;
-    case WIRE_LEVEL_READY:
+    else if (event == WIRE_LEVEL_READY)
         hear_level_ready(self, c, body);
-        break;
-    default:
-        connection_end(self, c, WIRE_MALFORMED, "a client has no such flow event");
-    }
+    else if (event < WIRE_SYNCHRONIZED)
+        connection_end(self, c, WIRE_MALFORMED, "the flow event is empty, or is the server's");
 }
 
 static void send_level(net_self *self, connection *c)

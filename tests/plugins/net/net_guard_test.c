@@ -101,7 +101,7 @@ Test(net_guard, a_malformed_packet_or_a_message_of_the_servers_ends_the_connecti
                    {2, {0, WIRE_FLOW_EVENT}},
                    {3, {1, WIRE_FLOW_EVENT, WIRE_LOADING}},
                    {2, {0, WIRE_SNAPSHOT}},
-                   {2, {0, 15}},
+                   {3, {1, WIRE_FLOW_EVENT, WIRE_BODY_LOST}},
                    {4, {0, 0x80, 0x80, 4}}};
     start("");
     peer *other = player();
@@ -111,6 +111,20 @@ Test(net_guard, a_malformed_packet_or_a_message_of_the_servers_ends_the_connecti
         ASSERT_BYE(p, WIRE_MALFORMED);
     }
     assert_unharmed(other);
+}
+
+Test(net_guard, what_a_later_client_adds_is_ignored)
+{
+    start("");
+    peer *p = connect_to(here);
+    SAY(p, WIRE_HELLO, "n1nn8", WIRE_VERSION, WIRE_JOIN, 0, 0, UINT64_MAX);
+    bring(p, ORR_CONNECTION_PLAYING);
+    SAY(p, WIRE_EXTENSION, "n8", 1, UINT64_MAX);
+    SAY(p, WIRE_FLOW_EVENT, "1", WIRE_LEVEL_READY + 1);
+    SAY(p, WIRE_HANDOFF, "1", WIRE_FAILURE + 1);
+    frames(4);
+    ASSERT_HEARD(p, "");
+    assert_unharmed(p);
 }
 
 Test(net_guard, a_message_that_the_mode_does_not_take_is_only_dropped)
