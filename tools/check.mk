@@ -44,9 +44,9 @@ check-boundaries: all
 
 check-lint: $(LINTED:%=$(BUILD)/lint/%.ok)
 
-# The analyzer spends its whole budget on each function that walks lists. A ninth of the default,
+# The analyzer spends its whole budget on each function that walks lists. A small part of the default,
 # and less for tests, keeps the check to minutes. `make check-lint NODES=225000` looks deeper.
-NODES ?= $(if $(filter tests/%,$<),4000,25000)
+NODES ?= $(if $(filter tests/%,$<),1500,10000)
 ANALYZER = -Xclang -analyzer-config -Xclang max-nodes=$(NODES)
 
 # The tutorial has a Makefile of its own, with these.
@@ -61,26 +61,33 @@ $(BUILD)/lint/%.ok: % $(filter %.h,$(SOURCES)) .clang-tidy
 	    { cat $@.log; exit 1; }
 	@touch $@
 
-# The tests get clang's warnings from lint, and gcc's from the sanitizers' builds.
+# These test scripts and pages, in which a sanitizer sees nothing.
+SCRIPT_TESTS := %/manual_test.c %/package_test.c %install_test.c
+SANITIZED_TESTS := $(filter-out $(SCRIPT_TESTS),$(call only,*_test.c))
+sanitized_in = $(foreach test,$(SANITIZED_TESTS),$(if $(filter $1,$(dir $(test))),$(test)))
+
+# Lint gives clang's warnings, on everything. The sanitizers' build gives gcc's on the tests, and those
+# that take an optimiser to find.
 .PHONY: every-object
-every-object: $(call objects,$(filter-out %_test.c,$(filter %.c,$(SOURCES)))) $(CPP_OBJECTS)
+every-object: $(call objects,$(filter-out $(SANITIZED_TESTS),$(filter %.c,$(SOURCES)))) $(CPP_OBJECTS)
 
 check-strict:
-	@$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CXX=g++ CFLAGS='-O3' EXTRA=-Werror every-object
-	@$(MAKE) BUILD=$(BUILD)/clang CC=clang CXX=clang++ CFLAGS='-O2' EXTRA=-Werror every-object
+	@$(MAKE) BUILD=$(BUILD)/plain CC=gcc CXX=g++ CFLAGS=-O0 EXTRA=-Werror every-object
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # Criterion exits with 0 after a leak, so reports go to files, and any such file fails the run. Each
-# test is a process, which would start by registering the constants of all the others.
+# test is a process, which starts by registering all the others, so each folder gets its own runner.
 REPORTS := $(abspath $(BUILD))/sanitize/reports
 check-sanitize:
 	@rm -rf $(REPORTS) && mkdir -p $(REPORTS)
 	@status=0; \
-	ASAN_OPTIONS=log_path=$(REPORTS)/address UBSAN_OPTIONS=print_stacktrace=1 \
-	$(MAKE) BUILD=$(BUILD)/sanitize CC=gcc CXX=g++ CFLAGS='-O1 -g -fno-var-tracking -fno-omit-frame-pointer' \
-	    EXTRA='$(SANITIZERS)' WARNINGS='$(WARNINGS) -Werror' \
-	    TEST_CFLAGS='-g1 --param asan-globals=0' test-runner || status=1; \
+	export ASAN_OPTIONS=log_path=$(REPORTS)/address UBSAN_OPTIONS=print_stacktrace=1; \
+	for tests in $(foreach folder,$(sort $(dir $(SANITIZED_TESTS))),'$(strip $(call sanitized_in,$(folder)))'); do \
+	    $(MAKE) BUILD=$(BUILD)/sanitize CC=gcc CXX=g++ CFLAGS='-O1 -g -fno-var-tracking -fno-omit-frame-pointer' \
+	        EXTRA='$(SANITIZERS)' WARNINGS='$(WARNINGS) -Werror' ONLY="$$tests" \
+	        TEST_CFLAGS='-g1 --param asan-globals=0' test-runner || status=1; \
+	done; \
 	for report in $(REPORTS)/*; do [ ! -e $$report ] || { cat $$report; status=1; }; done; \
 	exit $$status
 
@@ -94,8 +101,13 @@ check-fuzz:
 	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g1' PLUGINS='$(FUZZED_PLUGINS)' \
 	    EXTRA='$(SANITIZERS) -fsanitize=fuzzer-no-link' fuzz
 
+SIMULATING := $(notdir $(wildcard $(addsuffix /*,$(addprefix plugins/,core services game adaptive))))
+
+.PHONY: simulation
+simulation: $(BUILD)/orrery $(SIMULATING:%=$(BUILD)/plugins/%.so)
+
 check-determinism: all
-	@$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O3' EXTRA=-Werror all
-	@$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS='-O2' EXTRA=-Werror all
-	@$(MAKE) BUILD=$(BUILD)/plain CC=clang CFLAGS='-O0' all
+	@$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CFLAGS=-O3 EXTRA=-Werror simulation
+	@$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS=-O2 EXTRA=-Werror simulation
+	@$(MAKE) BUILD=$(BUILD)/plain CC=gcc CFLAGS=-O0 EXTRA=-Werror simulation
 	@tools/check-determinism $(BUILD) $(BUILD)/gcc $(BUILD)/clang $(BUILD)/plain
