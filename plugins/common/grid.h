@@ -44,12 +44,6 @@ static inline orr_status grid_check_cell(orr_context *orr, const orr_grid *grid,
                      role, cell.x, cell.y, grid->width - 1, grid->height - 1);
 }
 
-/* The position of the middle of a cell, along one axis. */
-static inline orr_fixed grid_middle(uint16_t coordinate)
-{
-    return coordinate * ORR_FIXED_ONE + ORR_FIXED_ONE / 2;
-}
-
 /* What a cell is to a walker: ground for all land, water, or blocked, as all outside the grid is.
  */
 static inline orr_terrain grid_medium(const orr_grid *grid, orr_cell cell)

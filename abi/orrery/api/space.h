@@ -53,11 +53,11 @@ static inline orr_cell orr_cell_beside(orr_cell cell, orr_direction direction)
     return next;
 }
 
-/* Of a cell that a level can contain. */
+/* For a cell that no level can contain, it wraps around. */
 static inline orr_point orr_cell_middle(orr_cell cell)
 {
-    const orr_point middle = {cell.x * ORR_FIXED_ONE + ORR_FIXED_ONE / 2,
-                              cell.y * ORR_FIXED_ONE + ORR_FIXED_ONE / 2};
+    const orr_point middle = {(orr_fixed)((int64_t)cell.x * ORR_FIXED_ONE + ORR_FIXED_ONE / 2),
+                              (orr_fixed)((int64_t)cell.y * ORR_FIXED_ONE + ORR_FIXED_ONE / 2)};
     return middle;
 }
 

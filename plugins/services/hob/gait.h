@@ -95,8 +95,10 @@ static inline void hob_place(const hob_columns *hobs, uint32_t row)
     const int32_t wait = hobs->wait[row];
     const int32_t left = wait > 0 && wait < WAIT_QUEUED ? wait : 0;
     const hob_velocity velocity = hobs->velocity[row];
-    hobs->x[row] = grid_middle(hobs->cell[row].x) - (velocity.x * left >> PRODUCT_TO_FIXED_SHIFT);
-    hobs->y[row] = grid_middle(hobs->cell[row].y) - (velocity.y * left >> PRODUCT_TO_FIXED_SHIFT);
+    const orr_point middle = orr_cell_middle(hobs->cell[row]);
+    /* Wide, so that a cell outside every level wraps around as in the vector version. */
+    hobs->x[row] = (orr_fixed)((int64_t)middle.x - (velocity.x * left >> PRODUCT_TO_FIXED_SHIFT));
+    hobs->y[row] = (orr_fixed)((int64_t)middle.y - (velocity.y * left >> PRODUCT_TO_FIXED_SHIFT));
 }
 
 #endif
