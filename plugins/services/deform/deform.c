@@ -1,4 +1,5 @@
 #include "grid.h"
+#include "sift.h"
 
 #include <orrery/api/deform.h>
 #include <orrery/plugin.h>
@@ -34,6 +35,7 @@ typedef struct deform_self {
     int64_t wear_per_stamp;
     int64_t heal_period;
     const orr_level *level;
+    const orr_jobs *jobs;
     deform_healing *healing;
     deform_totals *totals;
     const orr_block *cells;
@@ -56,24 +58,46 @@ static orr_cell cell_of(orr_events stamps, size_t row)
     return *(const orr_cell *)(const void *)((const char *)stamps.rows + row * stamps.stride);
 }
 
-/* Whether a stamp changes anything is too random to branch on, so each writes a change, and only
- * a real one is kept. */
+typedef struct stamping {
+    orr_grid grid;
+    orr_events stamps;
+    orr_wear *wear;
+} stamping;
+
+/* Most steps are on roads, which are worn as far as they can be. */
+static uint32_t find_wearing(const void *data, uint32_t begin, uint32_t end, uint32_t *kept)
+{
+    const stamping work = *(const stamping *)data;
+    uint32_t count = 0;
+    for (uint32_t i = begin; i < end; i++) {
+        const orr_cell cell = cell_of(work.stamps, i);
+        if (i + LOOKAHEAD < end)
+            __builtin_prefetch(work.wear +
+                               orr_grid_index(&work.grid, cell_of(work.stamps, i + LOOKAHEAD)));
+        kept[count] = i;
+        if (orr_grid_contains(&work.grid, cell))
+            count += work.wear[orr_grid_index(&work.grid, cell)] < ORR_WEAR_MAX;
+    }
+    return count;
+}
+
+/* Whether a stamp still changes anything is too random to branch on, so each writes a change, and
+ * only a real one is kept. */
 static orr_status apply_stamps(orr_context *orr, const orr_grid grid, const orr_events stamps)
 {
     const deform_self *self = orr->self;
     orr_wear *wear = self->cells->rows;
     const uint32_t added = (uint32_t)self->wear_per_stamp;
-    for (uint32_t first = 0; first < stamps.count; first += BATCH) {
-        const uint32_t end = stamps.count - first < BATCH ? stamps.count : first + BATCH;
+    sift_result wearing;
+    ORR_TRY(
+        sift(self->jobs, stamps.count, find_wearing, &(stamping){grid, stamps, wear}, &wearing));
+    for (uint32_t first = 0; first < wearing.count; first += BATCH) {
+        const uint32_t end = wearing.count - first < BATCH ? wearing.count : first + BATCH;
         orr_wear_change changes[BATCH];
         uint32_t count = 0;
         uint32_t newly_worn = 0;
         for (uint32_t i = first; i < end; i++) {
-            const orr_cell cell = cell_of(stamps, i);
-            if (i + LOOKAHEAD < stamps.count)
-                __builtin_prefetch(wear + orr_grid_index(&grid, cell_of(stamps, i + LOOKAHEAD)), 1);
-            if (!orr_grid_contains(&grid, cell))
-                continue;
+            const orr_cell cell = cell_of(stamps, wearing.rows[i]);
             const orr_wear before = wear[orr_grid_index(&grid, cell)];
             const orr_wear after =
                 (orr_wear)(before + added < ORR_WEAR_MAX ? before + added : ORR_WEAR_MAX);
@@ -227,6 +251,7 @@ ORR_PLUGIN(.name = "deform", .version = "1.0", .help = "Steps wear the ground, a
            .tier = 1, .scope = ORR_SCOPE_LEVEL, .priority = 200, .self_bytes = sizeof(deform_self),
            .settings = settings, .blocks = blocks,
            .provides = ORR_TABLE(orr_provide, ORR_PROVIDE(functions, ORR_DEFORM_ID)),
-           .needs = ORR_TABLE(orr_need, ORR_NEED(deform_self, level, ORR_LEVEL_ID)),
+           .needs = ORR_TABLE(orr_need, ORR_NEED(deform_self, level, ORR_LEVEL_ID),
+                              ORR_NEED(deform_self, jobs, ORR_JOBS_ID)),
            .events = ORR_TABLE(orr_event_info, ORR_EVENT(deform_self, changed, &change_type)),
            .attach = attach, .on_scope_opened = cover_level, .on_frame_active = take_turn);

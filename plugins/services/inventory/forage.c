@@ -2,6 +2,7 @@
 
 #include "carrier.h"
 #include "ground.h"
+#include "sift.h"
 
 #include <orrery/api/hob.h>
 
@@ -36,18 +37,34 @@ static orr_status gather(orr_context *orr, orr_hob_event step)
     return ORR_OK;
 }
 
+typedef struct trail {
+    const orr_hob_event *steps;
+    inventory_ground ground;
+    const ground_bits *occupied;
+} trail;
+
+static uint32_t find_items(const void *data, uint32_t begin, uint32_t end, uint32_t *kept)
+{
+    const trail t = *(const trail *)data;
+    uint32_t count = 0;
+    for (uint32_t i = begin; i < end; i++)
+        if (ground_contains(&t.ground, t.steps[i].cell) &&
+            ground_is_occupied(t.occupied, ground_index(&t.ground, t.steps[i].cell)))
+            kept[count++] = i;
+    return count;
+}
+
+/* Gathering only empties cells, so a step that found nothing beforehand finds nothing. */
 static orr_status follow_steps(orr_context *orr)
 {
     const inventory_self *self = orr->self;
     orr_events waiting;
     ORR_TRY(orr->read(orr, self->steps, &waiting));
-    const orr_hob_event *steps = waiting.rows;
-    const inventory_ground ground = *self->ground;
-    const ground_bits *occupied = self->occupied->rows;
-    for (uint32_t i = 0; i < waiting.count; i++)
-        if (ground_contains(&ground, steps[i].cell) &&
-            ground_is_occupied(occupied, ground_index(&ground, steps[i].cell)))
-            ORR_TRY(gather(orr, steps[i]));
+    const trail followed = {waiting.rows, *self->ground, self->occupied->rows};
+    sift_result finds;
+    ORR_TRY(sift(self->jobs, waiting.count, find_items, &followed, &finds));
+    for (uint32_t i = 0; i < finds.count; i++)
+        ORR_TRY(gather(orr, followed.steps[finds.rows[i]]));
     return ORR_OK;
 }
 

@@ -125,6 +125,7 @@ static const orr_block_info blocks[] = {
 static const orr_need needs[] = {
     ORR_NEED(inventory_self, world, ORR_WORLD_ID),
     ORR_NEED(inventory_self, level, ORR_LEVEL_ID),
+    ORR_NEED(inventory_self, jobs, ORR_JOBS_ID),
     ORR_NEED(inventory_self, nav, ORR_NAV_ID, .flags = ORR_OPTIONAL),
     {0},
 };

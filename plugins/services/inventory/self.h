@@ -3,6 +3,7 @@
 #define INVENTORY_SELF_H
 
 #include <orrery/api/inventory.h>
+#include <orrery/api/jobs.h>
 #include <orrery/api/nav.h>
 #include <orrery/plugin.h>
 
@@ -37,6 +38,7 @@ typedef struct inventory_self {
     const orr_world *world;
     const orr_level *level;
     const orr_nav *nav;
+    const orr_jobs *jobs;
     orr_query position;
     orr_reader *steps; /* both null unless hobs forage */
     orr_reader *arrivals;
