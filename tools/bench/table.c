@@ -43,7 +43,7 @@ static cell show(double value, const char *unit)
     cell shown;
     const int decimals = value == floor(value) ? 0 : (value < 99.95) + (value < 9.995);
     snprintf(shown.text, sizeof shown.text, "%.*f%s%s", decimals, value,
-             strlen(unit) > 1 ? " " : "", unit);
+             strchr("x%", *unit) ? "" : " ", unit);
     return shown;
 }
 

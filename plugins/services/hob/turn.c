@@ -4,9 +4,11 @@
 
 #include <string.h>
 
-/* A piece is what one worker takes at a time. Its columns stay in the first-level cache between
- * its moves and its positions. */
+/* A piece's columns stay in the first-level cache between its moves and its positions. */
 #define PIECE_ROWS 2048
+
+/* A worker takes a run of pieces at a time, so that what it fetches ahead is its own. */
+#define MOST_RUNS 64
 
 /* A longer turn would overflow a wait, so hobs walk no more than this in one. */
 #define LONGEST_TURN_NS (1000 * ORR_SECOND)
@@ -72,21 +74,23 @@ static orr_status cut_into_pieces(turn *t)
     return ORR_OK;
 }
 
-static void count_down_piece(void *data, uint32_t number, uint32_t begin, uint32_t end)
+static void count_down_pieces(void *data, uint32_t run, uint32_t begin, uint32_t end)
 {
-    (void)begin, (void)end;
+    (void)run;
     const turn *t = data;
-    piece *p = &t->pieces[number];
-    p->moves.count = t->self->sweeps.count_down(p->hobs.wait, p->count, t->moments, p->moves.rows);
+    for (piece *p = t->pieces + begin; p < t->pieces + end; p++)
+        p->moves.count =
+            t->self->sweeps.count_down(p->hobs.wait, p->count, t->moments, p->moves.rows);
 }
 
-static void move_piece(void *data, uint32_t number, uint32_t begin, uint32_t end)
+static void move_pieces(void *data, uint32_t run, uint32_t begin, uint32_t end)
 {
-    (void)begin, (void)end;
+    (void)run;
     const turn *t = data;
-    piece *p = &t->pieces[number];
-    move_crowd(&t->ground, &p->hobs, &p->moves);
-    t->self->sweeps.place(&p->hobs, p->count);
+    for (piece *p = t->pieces + begin; p < t->pieces + end; p++) {
+        move_crowd(&t->ground, &p->hobs, &p->moves);
+        t->self->sweeps.place(&p->hobs, p->count);
+    }
 }
 
 static uint32_t take_moves(turn *t, uint32_t wanted)
@@ -196,10 +200,11 @@ orr_status hob_take_turn(orr_context *orr)
     const orr_jobs *jobs = t.self->jobs;
     ORR_TRY(hob_ground_gather(orr, &t.ground));
     ORR_TRY(cut_into_pieces(&t));
-    ORR_TRY(jobs->parallel_for(jobs, t.piece_count, 1, count_down_piece, &t));
+    const uint32_t run = t.piece_count / MOST_RUNS + 1;
+    ORR_TRY(jobs->parallel_for(jobs, t.piece_count, run, count_down_pieces, &t));
     ORR_TRY(flush_backlog(&t));
     ORR_TRY(grant_moves(&t));
-    ORR_TRY(jobs->parallel_for(jobs, t.piece_count, 1, move_piece, &t));
+    ORR_TRY(jobs->parallel_for(jobs, t.piece_count, run, move_pieces, &t));
     for (uint32_t i = 0; i < t.piece_count; i++)
         ORR_TRY(finish_piece(&t, &t.pieces[i]));
     return ORR_OK;
