@@ -62,6 +62,15 @@ static uint64_t hash_meaning(const orr_list_heap *lists, uint64_t hash, const or
     }
 }
 
+/* A sum in which each value has a key of its own, so that none waits for the one before. */
+static inline uint64_t hash_bits(uint64_t key, orr_strided values, size_t count, uint32_t bytes)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; i++, key += ORR_HASH_STEP)
+        sum += orr_hash_scramble(key ^ load_word(values.first + i * values.stride, bytes));
+    return sum;
+}
+
 static uint64_t hash_field(const orr_list_heap *lists, const orr_field *field, orr_strided values,
                            size_t rows)
 {
@@ -69,11 +78,12 @@ static uint64_t hash_field(const orr_list_heap *lists, const orr_field *field, o
     const bool is_bits = kind < ORR_CHAR && kind != ORR_F32 && kind != ORR_F64;
     const uint32_t bytes = kind == ORR_CHAR ? field->bytes : orr_type_value_bytes(field);
     uint64_t hash = orr_name_hash(ORR_NAME_HASH, field->name);
-    for (size_t row = 0; row < rows; row++) {
-        const char *first = values.first + row * values.stride;
-        for (const char *value = first; value < first + field->bytes; value += bytes)
-            hash = is_bits ? orr_hash_word(hash, load_word(value, bytes))
-                           : hash_meaning(lists, hash, field, value);
+    for (uint32_t at = 0; at < field->bytes; at += bytes) {
+        const orr_strided column = orr_strided_within(values, at);
+        if (is_bits)
+            hash = hash_bits(orr_hash_word(hash, rows), column, rows, bytes);
+        for (size_t row = 0; !is_bits && row < rows; row++)
+            hash = hash_meaning(lists, hash, field, orr_strided_skip(column, row).first);
     }
     return hash;
 }

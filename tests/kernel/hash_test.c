@@ -89,6 +89,20 @@ static void assert_new_hash(const char *cause)
 
 TestSuite(kernel_hash, .fini = stop_rig);
 
+/* A replay checks the hashes that an earlier release wrote. Never change this number. */
+Test(kernel_hash, a_state_has_the_hash_that_it_had_in_journals_of_version_1)
+{
+    start_lab("", NULL);
+    sample *rows = lab->world->rows;
+    rows[1] = (sample){200, 0.25, "hob", {-1, 7}};
+    *lab->derived = (sample){.pair = {0, 9}};
+    orr->random(orr, 0);
+    ASSERT_OK(orr->emit(orr, lab->seen, rows, 2));
+    ASSERT_OK(orr->defer(orr, orr->callback(orr, "take"), rows, sizeof *rows));
+    cr_assert_eq(rig_hash(r), UINT64_C(0x2d2e02b6bebd067f), "it is %#llx",
+                 (unsigned long long)rig_hash(r));
+}
+
 Test(kernel_hash, every_hashed_value_and_its_place_counts)
 {
     start_lab("", NULL);
