@@ -46,9 +46,7 @@ static orr_status measure_idle(contest *c)
     for (uint32_t step = 0; step < 2 * IDLE_FRAMES; step++) {
         const uint32_t side = step / IDLE_TURN % 2;
         const uint32_t frame = step / (2 * IDLE_TURN) * IDLE_TURN + step % IDLE_TURN;
-        const int64_t start_ns = bench_now_ns();
-        ORR_TRY(bench_run_frame(c->kernels[side]));
-        c->ticks_ns[side][frame] = (double)(bench_now_ns() - start_ns);
+        ORR_TRY(bench_time_frame(c->kernels[side], &c->ticks_ns[side][frame]));
     }
     table_compare("The median tick with an idle inspector, 100k hobs",
                   bench_percentile(c->ticks_ns[1], IDLE_FRAMES, 50), "without",

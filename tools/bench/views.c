@@ -109,9 +109,7 @@ static orr_status play_tick(race *r, uint32_t tick, uint32_t sample)
     char line[96];
     char *rest = NULL;
     ORR_TRY(r->orr->call(r->orr, r->orr->callback(r->orr, "swarm.set_tick"), &tick, sizeof tick));
-    const int64_t start_ns = bench_now_ns();
-    ORR_TRY(bench_run_frame(r->kernel));
-    r->own_ns[sample] = (double)(bench_now_ns() - start_ns);
+    ORR_TRY(bench_time_frame(r->kernel, &r->own_ns[sample]));
     usleep(2000); /* so that the transport is done before the peer is timed */
     if (!peer_ask(&r->peer, line, sizeof line))
         return r->orr->fail(r->orr, ORR_FAILED,
