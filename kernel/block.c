@@ -14,12 +14,7 @@ static orr_kernel *kernel_of(const orr_stored_block *block)
     return block->claim.owner->kernel;
 }
 
-static bool is_held(const orr_stored_block *block)
-{
-    return orr_claim_holds(block->claim) && !block->is_retired;
-}
-
-static void connect(const orr_stored_block *block)
+void orr_block_connect(const orr_stored_block *block)
 {
     const orr_rows *rows = &block->rows;
     if (block->is_declared && orr_claim_holds(block->claim))
@@ -37,14 +32,9 @@ static orr_status set_count(const orr_instance *owner, orr_rows *rows, uint32_t 
     return ORR_OK;
 }
 
-static bool lasts_with_plugin(const orr_block_info *info)
+bool orr_block_is_to_be_open(const orr_kernel *kernel, const orr_block_info *info)
 {
-    return info->state_class == ORR_CLASS_LOCAL && info->scope == ORR_SCOPE_PERSISTENT;
-}
-
-static bool is_to_be_open(const orr_kernel *kernel, const orr_block_info *info)
-{
-    return lasts_with_plugin(info) || orr_scope_is_open(&kernel->scopes, info->scope);
+    return orr_block_lasts_with_plugin(info) || orr_scope_is_open(&kernel->scopes, info->scope);
 }
 
 /* Giving a block other rows. */
@@ -76,14 +66,13 @@ static void replace_rows(orr_stored_block *block, orr_rows fresh)
     }
     block->rows = fresh;
     block->is_retired = false;
-    connect(block);
+    orr_block_connect(block);
 }
 
-/* Gives the block the rows that it starts with: none, if its scope is closed. */
-static orr_status start_afresh(orr_stored_block *block, const orr_block_info *info)
+orr_status orr_block_start_afresh(orr_stored_block *block, const orr_block_info *info)
 {
     orr_rows fresh = {.view.size = sizeof fresh.view, .info = *info};
-    fresh.view.is_open = is_to_be_open(kernel_of(block), info);
+    fresh.view.is_open = orr_block_is_to_be_open(kernel_of(block), info);
     ORR_TRY(set_count(block->claim.owner, &fresh, fresh.view.is_open ? info->rows : 0));
     replace_rows(block, fresh);
     return ORR_OK;
@@ -140,9 +129,9 @@ static orr_status redescribe(orr_stored_block *block, orr_block_info info)
     const orr_instance *owner = block->claim.owner;
     const orr_block_info old = block->rows.info;
     const bool has_rows = block->rows.view.count && (!block->is_retired || orr_goes_back(owner));
-    if (!has_rows || !is_to_be_open(owner->kernel, &info) ||
+    if (!has_rows || !orr_block_is_to_be_open(owner->kernel, &info) ||
         (info.state_class == ORR_CLASS_CACHE && !orr_type_matches(old.type, info.type)))
-        return start_afresh(block, &info);
+        return orr_block_start_afresh(block, &info);
 
     if (!block->kept) {
         const orr_type *declared = info.type;
@@ -154,7 +143,7 @@ static orr_status redescribe(orr_stored_block *block, orr_block_info info)
         return migrate(block, &info);
     block->rows.info = info;
     block->is_retired = false;
-    connect(block);
+    orr_block_connect(block);
     return ORR_OK;
 }
 
@@ -178,7 +167,7 @@ static orr_status reshape(orr_stored_block *block, orr_block_info info)
 static orr_scope scope_in_force(const orr_instance *owner, const orr_block_info *info)
 {
     const orr_scope lifetime = owner->plugin.lifetime;
-    return lasts_with_plugin(info) || info->scope > lifetime ? info->scope : lifetime;
+    return orr_block_lasts_with_plugin(info) || info->scope > lifetime ? info->scope : lifetime;
 }
 
 /* Checks a block's description, and replaces its type with the kernel's copy. */
@@ -243,9 +232,8 @@ static void set_id(orr_block_store *store, orr_stored_block *block, uint64_t id)
     *bucket_of(store, id) = block;
 }
 
-/* A block that is new begins as a retired one with no rows, which is what undoing it leaves. */
-static orr_status find_block(orr_instance *owner, const orr_block_info *info,
-                             orr_stored_block **found)
+orr_status orr_block_find_or_add(orr_instance *owner, const orr_block_info *info,
+                                 orr_stored_block **found)
 {
     orr_kernel *kernel = owner->kernel;
     orr_block_store *store = &kernel->blocks;
@@ -281,7 +269,7 @@ static orr_stored_block *take_over_former(orr_stored_block *block, uint64_t form
     ORR_EACH (orr_stored_block, former, owner->kernel->blocks.first) {
         const bool is_kin =
             former->id == former_id || (former->former_id == block->id && orr_goes_back(owner));
-        if (!is_kin || former->is_retired || is_held(former))
+        if (!is_kin || former->is_retired || orr_block_is_held(former))
             continue;
         note_before(block);
         note_before(former);
@@ -312,14 +300,14 @@ static orr_status claim(orr_instance *owner, orr_block_info info, bool is_declar
 {
     orr_kept_type *kept = NULL;
     ORR_TRY(adopt_info(owner, &info, &kept));
-    ORR_TRY(find_block(owner, &info, claimed));
+    ORR_TRY(orr_block_find_or_add(owner, &info, claimed));
     const uint64_t former_id = id_of(owner, info.was);
     orr_stored_block *block = *claimed = take_over_former(*claimed, former_id);
-    if (is_held(block) && is_declared)
+    if (orr_block_is_held(block) && is_declared)
         return ORR_FAIL(ORR_INVALID, "it is declared twice");
-    if (is_held(block) && !is_described_by(block, &info))
+    if (orr_block_is_held(block) && !is_described_by(block, &info))
         return ORR_FAIL(ORR_INVALID, "it exists, with another class, scope or layout");
-    if (is_held(block))
+    if (orr_block_is_held(block))
         return ORR_OK;
 
     const bool is_as_before = !block->is_retired && is_described_by(block, &info);
@@ -417,7 +405,7 @@ orr_status orr_block_drop_caches(const orr_kernel *kernel, const orr_instance *o
     ORR_EACH (orr_stored_block, block, kernel->blocks.first)
         if (block->rows.info.state_class == ORR_CLASS_CACHE && block->rows.view.rows &&
             !block->is_retired && (!owner || block->claim.owner == owner))
-            ORR_TRY(start_afresh(block, &block->rows.info));
+            ORR_TRY(orr_block_start_afresh(block, &block->rows.info));
     return ORR_OK;
 }
 
@@ -425,106 +413,9 @@ orr_status orr_block_restart(const orr_instance *owner)
 {
     ORR_EACH (orr_stored_block, block, owner->kernel->blocks.first)
         if (block->claim.owner == owner && !block->is_retired &&
-            !lasts_with_plugin(&block->rows.info))
-            ORR_TRY(start_afresh(block, &block->rows.info));
+            !orr_block_lasts_with_plugin(&block->rows.info))
+            ORR_TRY(orr_block_start_afresh(block, &block->rows.info));
     return ORR_OK;
-}
-
-/* Snapshots and saves. */
-
-orr_status orr_block_restore(orr_stored_block *block, const orr_rows *saved, bool is_new)
-{
-    orr_kernel *kernel = kernel_of(block);
-    if (saved) {
-        /* If the frame that is undone migrated it, that has to happen again. */
-        if (saved->info.type != block->rows.info.type && !block->is_from_attach)
-            block->claim.attachment = 0;
-        const orr_status status = orr_rows_copy(&kernel->guard, &block->rows, saved);
-        connect(block);
-        return status;
-    }
-    if (block->is_retired || (!orr_block_is_hashed(block) &&
-                              block->rows.view.is_open == is_to_be_open(kernel, &block->rows.info)))
-        return ORR_OK;
-    if (orr_block_is_hashed(block) && block->rows.info.rows > 0 && is_new) {
-        block->is_retired = true; /* even its first rows would be a trace of the future */
-        orr_rows_free(&block->rows);
-        return ORR_OK;
-    }
-    return start_afresh(block, &block->rows.info);
-}
-
-orr_status orr_block_clear_all(const orr_kernel *kernel)
-{
-    ORR_EACH (orr_stored_block, block, kernel->blocks.first) {
-        const orr_block_info *info = &block->rows.info;
-        block->is_loaded = false;
-        if (block->is_retired || (orr_block_is_hashed(block) &&
-                                  !(is_held(block) && block->is_from_attach) && info->rows)) {
-            block->is_retired = true;
-            orr_rows_free(&block->rows);
-        } else if (!lasts_with_plugin(info)) {
-            ORR_TRY(start_afresh(block, info));
-        }
-    }
-    return ORR_OK;
-}
-
-/* Whoever asks for it next describes it anew, as after a swap. */
-static orr_status adopt_saved(orr_stored_block *block, const orr_saved_block *saved)
-{
-    orr_block_info info = saved->info;
-    info.name = block->rows.info.name;
-    info.type = saved->kept ? saved->kept->layout : NULL;
-    if (!saved->kept)
-        ORR_TRY(orr_type_copy(kernel_of(block), saved->rows.type, ORR_TYPE_WHOLE, &info.type));
-    info.rows = info.layout == ORR_LAYOUT_SINGLE;
-    block->claim.attachment = 0;
-    block->kept = saved->kept;
-    block->is_from_attach = saved->is_from_attach;
-    block->is_declared = false;
-    ORR_TRY(start_afresh(block, &info));
-    block->rows.info.rows = info.rows ? 1 : saved->info.rows;
-    return ORR_OK;
-}
-
-/* The block that takes the saved rows of `named`: itself, unless it has been renamed since. */
-static orr_stored_block *find_heir(orr_stored_block *named)
-{
-    named->is_loaded = true;
-    ORR_EACH (orr_stored_block, heir, is_held(named) ? NULL : kernel_of(named)->blocks.first)
-        if (heir->former_id == named->id && is_held(heir) && !heir->is_loaded)
-            return heir;
-    return named;
-}
-
-orr_status orr_block_load(orr_instance *owner, const orr_saved_block *saved)
-{
-    orr_stored_block *block = NULL;
-    orr_block_info described = saved->info;
-    const uint32_t count = saved->rows.count;
-    ORR_TRY(orr_type_copy(owner->kernel, saved->rows.type, ORR_TYPE_WHOLE, &described.type));
-    ORR_TRY(find_block(owner, &described, &block));
-    block = find_heir(block);
-    const bool is_removed = !is_held(block) && owner->member && saved->is_from_attach;
-    if (is_removed && count)
-        orr_log_write(&owner->kernel->host.context, ORR_LOG_WARNING,
-                      "%s.%s is removed, with its rows", owner->name, saved->info.name);
-    ORR_TRY(is_held(block) || is_removed ? ORR_OK : adopt_saved(block, saved));
-
-    orr_rows *rows = &block->rows;
-    const bool is_single = rows->info.layout == ORR_LAYOUT_SINGLE;
-    if (is_removed || !orr_block_is_hashed(block) || !saved->is_open || !rows->view.is_open ||
-        (is_single && count == 0))
-        return orr_encoding_take(&saved->rows, owner, "", NULL);
-    if (is_single && count > 1)
-        return ORR_FAIL(ORR_INVALID, "it has %u rows, and an ORR_STATE has one", count);
-    ORR_TRY(orr_rows_resize(&owner->kernel->guard, rows, 0));
-    ORR_TRY(orr_rows_resize(&owner->kernel->guard, rows, count));
-    connect(block);
-    const orr_kept_type *kept = block->kept;
-    return orr_encoding_take(&saved->rows, kept ? kept->claim.owner : owner,
-                             kept ? kept->type.name : rows->info.name, rows);
 }
 
 /* The ends of changes and of scopes. */
@@ -546,7 +437,7 @@ void orr_block_undo(const orr_kernel *kernel)
         block->former_id = block->before.former_id;
         block->kept = block->before.kept;
         block->before.is_noted = block->before.has_rows = false;
-        connect(block);
+        orr_block_connect(block);
     }
 }
 
@@ -576,7 +467,7 @@ orr_status orr_block_open_scope(const orr_kernel *kernel, orr_scope scope)
         if (block->rows.info.scope != scope || block->rows.view.is_open)
             continue;
         block->is_retired |= orr_is_absent(block->claim.owner); /* no save has its first rows */
-        ORR_TRY(block->is_retired ? ORR_OK : start_afresh(block, &block->rows.info));
+        ORR_TRY(block->is_retired ? ORR_OK : orr_block_start_afresh(block, &block->rows.info));
     }
     return ORR_OK;
 }
@@ -584,9 +475,9 @@ orr_status orr_block_open_scope(const orr_kernel *kernel, orr_scope scope)
 void orr_block_close_scope(const orr_kernel *kernel, orr_scope scope)
 {
     ORR_EACH (orr_stored_block, block, kernel->blocks.first) {
-        if (block->rows.info.scope == scope && !lasts_with_plugin(&block->rows.info)) {
+        if (block->rows.info.scope == scope && !orr_block_lasts_with_plugin(&block->rows.info)) {
             orr_rows_free(&block->rows);
-            connect(block);
+            orr_block_connect(block);
         }
     }
 }

@@ -2,7 +2,6 @@
 #ifndef KERNEL_BLOCK_H
 #define KERNEL_BLOCK_H
 
-#include "encoding.h"
 #include "kept.h"
 #include "rows.h"
 
@@ -46,6 +45,29 @@ static inline bool orr_block_is_hashed(const orr_stored_block *block)
     return orr_class_is_hashed(block->rows.info.state_class) && !block->is_retired;
 }
 
+static inline bool orr_block_is_held(const orr_stored_block *block)
+{
+    return orr_claim_holds(block->claim) && !block->is_retired;
+}
+
+static inline bool orr_block_lasts_with_plugin(const orr_block_info *info)
+{
+    return info->state_class == ORR_CLASS_LOCAL && info->scope == ORR_SCOPE_PERSISTENT;
+}
+
+/* Whether such a block has rows, in the scopes that are open. */
+bool orr_block_is_to_be_open(const orr_kernel *kernel, const orr_block_info *info);
+
+/* A block that is new begins as a retired one with no rows, which is what undoing it leaves. */
+orr_status orr_block_find_or_add(orr_instance *owner, const orr_block_info *info,
+                                 orr_stored_block **found);
+
+/* Gives the block the rows that it starts with: none, if its scope is closed. */
+orr_status orr_block_start_afresh(orr_stored_block *block, const orr_block_info *info);
+
+/* Has the owner's `self` follow rows that have moved. */
+void orr_block_connect(const orr_stored_block *block);
+
 /* Makes the block, or takes it over from the plugin's last build. */
 orr_status orr_block_declare(orr_instance *owner, const orr_block_info *info);
 
@@ -57,25 +79,6 @@ orr_status orr_block_drop_caches(const orr_kernel *kernel, const orr_instance *o
 
 /* Makes a stopped plugin's blocks what its `start` expects. */
 orr_status orr_block_restart(const orr_instance *owner);
-
-/* Gives the block the rows of `saved`; or if that is null, opens or closes it as its scope is.
- * `is_new` says that it was made after the snapshot. */
-orr_status orr_block_restore(orr_stored_block *block, const orr_rows *saved, bool is_new);
-
-typedef struct orr_saved_block {
-    orr_block_info info; /* with no type */
-    orr_kept_type *kept;
-    bool is_from_attach;
-    bool is_open;
-    orr_encoded rows;
-} orr_saved_block;
-
-/* Before a save is loaded: leaves each block as if the save lacked it, in the scopes that are open.
- */
-orr_status orr_block_clear_all(const orr_kernel *kernel);
-
-/* Gives a block the rows of a save, and makes it if need be. */
-orr_status orr_block_load(orr_instance *owner, const orr_saved_block *saved);
 
 /* Puts back the rows that the change in progress has replaced. */
 void orr_block_undo(const orr_kernel *kernel);

@@ -2,10 +2,7 @@
 #ifndef KERNEL_EVENT_H
 #define KERNEL_EVENT_H
 
-#include "buffer.h"
-#include "hash.h"
 #include "instance.h"
-#include "stream.h"
 
 typedef struct orr_event_pools {
     orr_channel *channels;
@@ -35,17 +32,12 @@ void orr_event_undo(const orr_kernel *kernel);
 /* Ends a change, and with it the readers and the rows that no plugin has now. */
 void orr_event_settle(const orr_kernel *kernel);
 
-/* For a snapshot: the rows, and each reader's place in them. */
-orr_status orr_event_save(const orr_kernel *kernel, orr_buffer *saved);
-orr_status orr_event_load(orr_kernel *kernel, const orr_buffer *saved);
-
 /* Drops the rows that every reader has had. */
 void orr_event_drain(orr_kernel *kernel);
 
 /* Drops the rows of events that end with `scope`. */
 void orr_event_close_scope(orr_kernel *kernel, orr_scope scope);
 
-uint64_t orr_event_hash(const orr_kernel *kernel, const orr_onlooker *onlooker);
 void orr_event_free_all(orr_kernel *kernel);
 
 /* orr_context.emit, orr_context.subscribe and orr_context.read */
@@ -53,9 +45,5 @@ orr_status orr_event_emit(orr_context *orr, orr_channel *channel, const void *ro
 orr_status orr_event_subscribe(orr_context *orr, const char *event, const orr_type *type,
                                uint32_t flags, orr_reader **reader);
 orr_status orr_event_read(orr_context *orr, orr_reader *reader, orr_events *events);
-
-/* For a save: the rows that the simulation has yet to read. */
-void orr_event_encode(orr_sink *sink, const orr_kernel *kernel);
-orr_status orr_event_decode(orr_source *source, orr_arena *arena, orr_kernel *kernel);
 
 #endif

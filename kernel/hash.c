@@ -1,5 +1,6 @@
 #include "hash.h"
 
+#include "backlog.h"
 #include "kernel.h"
 #include "name.h"
 
@@ -142,7 +143,7 @@ uint64_t orr_hash_loose_ends(const orr_kernel *kernel, const orr_onlooker *onloo
             sum += orr_hash_show(onlooker, instance->name, "random stream", "",
                                  orr_hash_word(drawn, (uint64_t)life.owed_ns));
     }
-    sum += orr_event_hash(kernel, onlooker);
+    sum += orr_backlog_hash(kernel, onlooker);
     sum += orr_post_hash(kernel, onlooker);
     return sum + orr_hook_hash(kernel, onlooker);
 }

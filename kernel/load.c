@@ -1,8 +1,10 @@
 #include "load.h"
 
+#include "backlog.h"
 #include "encoding.h"
 #include "kernel.h"
 #include "name.h"
+#include "refill.h"
 #include "save.h"
 
 #include <inttypes.h>
@@ -130,7 +132,7 @@ static orr_status read_block_with(orr_source *source, orr_instance *owner, orr_a
         return ORR_FAIL(ORR_INVALID, "there is no such class, scope or layout");
     ORR_TRY(orr_encoding_open(source, arena, &saved.rows));
     ORR_TRY(keeper ? orr_kept_recall(keeper, kept, saved.rows.type, &saved.kept) : ORR_OK);
-    return ORR_WITHIN(orr_block_load(owner, &saved), "block \"%s.%s\"", owner->name,
+    return ORR_WITHIN(orr_refill_from_save(owner, &saved), "block \"%s.%s\"", owner->name,
                       saved.info.name);
 }
 
@@ -180,9 +182,9 @@ static orr_status read_all(void *data)
     end_lives(kernel);
     ORR_TRY(read_each(&l->source, kernel, read_plugin));
     ORR_TRY(read_each(&l->source, kernel, orr_callback_decode));
-    ORR_TRY(orr_block_clear_all(kernel));
+    ORR_TRY(orr_refill_prepare(kernel));
     ORR_TRY(read_each(&l->source, kernel, read_block));
-    ORR_TRY(orr_event_decode(&l->source, &l->arena, kernel));
+    ORR_TRY(orr_backlog_decode(&l->source, &l->arena, kernel));
     ORR_TRY(orr_hook_decode(&l->source, kernel));
     ORR_TRY(orr_post_decode_deferred(&l->source, &l->arena, kernel));
     return l->source.left ? ORR_FAIL(ORR_INVALID, "%zu bytes follow it", l->source.left) : ORR_OK;

@@ -1,6 +1,7 @@
 /* The frame thread copies the blocks as they lie, and encodes the little else. */
 #include "save.h"
 
+#include "backlog.h"
 #include "encoding.h"
 #include "hash.h"
 #include "kernel.h"
@@ -101,7 +102,7 @@ orr_status orr_save_capture(orr_kernel *kernel, orr_save **save)
     write_time(&before, kernel);
     write_plugins(&before, kernel);
     orr_callback_encode(&before, kernel);
-    orr_event_encode(&after, kernel);
+    orr_backlog_encode(&after, kernel);
     orr_hook_encode(&after, kernel);
     orr_post_encode_deferred(&after, kernel);
     (*save)->hash = orr_hash_loose_ends(kernel, NULL);

@@ -1,6 +1,8 @@
 #include "snapshot.h"
 
+#include "backlog.h"
 #include "kernel.h"
+#include "refill.h"
 
 #include <stdlib.h>
 
@@ -60,7 +62,7 @@ orr_status orr_snapshot_take(orr_kernel *kernel, orr_snapshot **snapshot)
         saved->lives[i] = kernel->instances[i]->life;
     saved->events.used = saved->listeners.used = saved->deferred.used = 0;
     ORR_TRY(save_blocks(kernel, saved));
-    ORR_TRY(orr_event_save(kernel, &saved->events));
+    ORR_TRY(orr_backlog_save(kernel, &saved->events));
     ORR_TRY(orr_hook_save(kernel, &saved->listeners));
     ORR_TRY(orr_buffer_append(&saved->deferred, kernel->posts.deferred.bytes,
                               kernel->posts.deferred.used));
@@ -73,8 +75,8 @@ static orr_status load_blocks(const orr_kernel *kernel, const orr_snapshot *snap
     size_t index = 0;
     ORR_EACH (orr_stored_block, block, kernel->blocks.first) {
         const orr_rows *saved = index < block_count(snapshot) ? rows_at(snapshot, index) : NULL;
-        ORR_TRY(orr_block_restore(block, saved && saved->view.is_open ? saved : NULL,
-                                  !saved || !saved->info.type));
+        ORR_TRY(orr_refill_from_snapshot(block, saved && saved->view.is_open ? saved : NULL,
+                                         !saved || !saved->info.type));
         index++;
     }
     return orr_block_drop_caches(kernel, NULL);
@@ -111,7 +113,7 @@ orr_status orr_snapshot_restore(orr_kernel *kernel, const orr_snapshot *snapshot
     ORR_TRY(orr_buffer_append(&kernel->posts.deferred, snapshot->deferred.bytes,
                               snapshot->deferred.used));
     ORR_TRY(load_blocks(kernel, snapshot));
-    ORR_TRY(orr_event_load(kernel, &snapshot->events));
+    ORR_TRY(orr_backlog_load(kernel, &snapshot->events));
     ORR_TRY(orr_hook_load(kernel, &snapshot->listeners));
     orr_snapshot_tell_restored(kernel);
     return ORR_OK;
