@@ -80,6 +80,7 @@ $(BUILD)/objects/%.o: %.c Makefile
 	$(COMPILE) -MMD -MP -c $< -o $@
 
 KERNEL_OBJECTS := $(call objects,$(wildcard kernel/*.c))
+$(call objects,kernel/name.c): LOCAL := $(PLUGIN_INCLUDES) # for spelling.h
 
 $(BUILD)/liborrery.a: $(KERNEL_OBJECTS)
 	$(call SAY,AR) rm -f $@ && $(AR) rcs $@ $^

@@ -1,9 +1,9 @@
 #include "name.h"
 
 #include "error.h"
+#include "spelling.h"
 
 #include <orrery/host.h>
-#include <orrery/spelling.h>
 
 #include <stdio.h>
 #include <string.h>
@@ -55,8 +55,8 @@ uint64_t orr_name_hash(uint64_t hash, const char *text)
 
 void orr_name_suggest(orr_suggestion *suggestion, const char *candidate)
 {
-    if (orr_spelling_is_nearer(suggestion->typed, strlen(suggestion->typed), candidate,
-                               &suggestion->best))
+    if (spelling_is_nearer(suggestion->typed, strlen(suggestion->typed), candidate,
+                           &suggestion->best))
         snprintf(suggestion->hint, sizeof suggestion->hint, "; did you mean \"%s\"?", candidate);
 }
 

@@ -1,7 +1,6 @@
 /* Which known name a misspelt one is taken for. */
+#include "plugins/common/spelling.h"
 #include "probe.h"
-
-#include <orrery/spelling.h>
 
 static const char *nearest(const char *typed, size_t typed_bytes)
 {
@@ -9,7 +8,7 @@ static const char *nearest(const char *typed, size_t typed_bytes)
     const char *found = "";
     size_t best = 0;
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (orr_spelling_is_nearer(typed, typed_bytes, names[i], &best))
+        if (spelling_is_nearer(typed, typed_bytes, names[i], &best))
             found = names[i];
     return found;
 }
@@ -31,7 +30,7 @@ Test(spelling, a_name_of_more_than_127_bytes_is_never_meant)
 {
     char name[129] = "";
     memset(name, 'a', 127);
-    cr_assert(orr_spelling_is_nearer(name, 126, name, &(size_t){0}));
+    cr_assert(spelling_is_nearer(name, 126, name, &(size_t){0}));
     name[127] = 'a';
-    cr_assert(!orr_spelling_is_nearer(name, 127, name, &(size_t){0}));
+    cr_assert(!spelling_is_nearer(name, 127, name, &(size_t){0}));
 }

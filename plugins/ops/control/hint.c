@@ -1,6 +1,6 @@
 #include "hint.h"
 
-#include <orrery/spelling.h>
+#include "spelling.h"
 
 #include <stdio.h>
 
@@ -9,6 +9,6 @@ void hint_consider(hint *nearest, const char *name)
 {
     for (size_t end = 1; end <= MAX_NAME_BYTES + 3 && nearest->typed[end - 1]; end++)
         if (strchr(".[", nearest->typed[end]) &&
-            orr_spelling_is_nearer(nearest->typed, end, name, &nearest->best))
+            spelling_is_nearer(nearest->typed, end, name, &nearest->best))
             snprintf(nearest->text, sizeof nearest->text, "; did you mean \"%.127s\"?", name);
 }

@@ -1,17 +1,16 @@
-/* "Did you mean": the known name that a misspelt one stands for, as the kernel judges it. */
-#ifndef ORRERY_SPELLING_H
-#define ORRERY_SPELLING_H
+/* "Did you mean": the known name that a misspelt one stands for. The kernel uses this too. */
+#ifndef COMMON_SPELLING_H
+#define COMMON_SPELLING_H
 
-#include "base.h"
-
+#include <stdbool.h>
 #include <string.h>
 
 /* Whether the first `typed_bytes` of `typed` are a likely slip for `name`, and a likelier one than
  * for any name before. `best` carries that from call to call, and starts as 0. Slips are letters
  * added, dropped, changed or swapped with a neighbour; a longer name may have more, up to three.
  * A name of more than 127 bytes is never meant. */
-static inline bool orr_spelling_is_nearer(const char *typed, size_t typed_bytes, const char *name,
-                                          size_t *best)
+static inline bool spelling_is_nearer(const char *typed, size_t typed_bytes, const char *name,
+                                      size_t *best)
 {
     size_t rows[3][128] = {{0}}; /* slips from a start of `typed` to each start of `name` */
     const size_t length = strlen(name);
