@@ -117,8 +117,8 @@ typedef struct orr_message {
 typedef struct orr_handover {
     uint32_t size;
     orr_soul soul;
-    const char *server; /* for the first */
-    orr_player player;  /* for the second: what `join` takes there */
+    const char *server;       /* for the first */
+    const orr_player *player; /* for the second: what `join` takes there */
 } orr_handover;
 
 typedef struct orr_souls orr_souls;

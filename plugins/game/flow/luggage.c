@@ -100,14 +100,13 @@ orr_status luggage_send(const flow_self *self, const soul *s)
     if (!is_packed)
         orr->log(orr, ORR_LOG_ERROR, "a Soul is handed over without its records: %s",
                  orr->error(orr));
-    orr_handover handover = {.size = sizeof handover,
-                             .soul = s->handle,
-                             .player = {.size = sizeof(orr_player),
-                                        .account = s->account,
-                                        .name = s->name,
-                                        .loads_levels = s->loads_levels,
-                                        .luggage = is_packed ? t.bytes : NULL,
-                                        .luggage_bytes = is_packed ? (uint32_t)t.used : 0}};
+    const orr_player player = {.size = sizeof player,
+                               .account = s->account,
+                               .name = s->name,
+                               .loads_levels = s->loads_levels,
+                               .luggage = is_packed ? t.bytes : NULL,
+                               .luggage_bytes = is_packed ? (uint32_t)t.used : 0};
+    orr_handover handover = {.size = sizeof handover, .soul = s->handle, .player = &player};
     return orr->fire(orr, self->handed_over, &handover, sizeof handover);
 }
 

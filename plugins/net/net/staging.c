@@ -135,9 +135,9 @@ orr_status stage_handed_over(orr_context *orr, void *payload, uint32_t bytes)
     const orr_handover *handover = payload;
     wire_put_n(&self->staged, HANDED_OVER);
     wire_put_n(&self->staged, handover->soul);
-    wire_put_n(&self->staged, handover->player.account);
-    wire_put_text(&self->staged, handover->player.name);
-    wire_put_bytes(&self->staged, handover->player.luggage, handover->player.luggage_bytes);
+    wire_put_n(&self->staged, handover->player->account);
+    wire_put_text(&self->staged, handover->player->name);
+    wire_put_bytes(&self->staged, handover->player->luggage, handover->player->luggage_bytes);
     return check_room(self);
 }
 

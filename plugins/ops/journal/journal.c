@@ -50,7 +50,7 @@ static orr_status attend(const orr_journal *journal, const orr_milestone *milest
 static orr_status check_wish(orr_context *orr, const orr_wish *wish)
 {
     ORR_TRY(orr->may_write(orr, ORR_CLASS_LOCAL));
-    return wish && wish->size >= sizeof *wish
+    return wish && wish->size >= offsetof(orr_wish, ticket) + sizeof wish->ticket
                ? ORR_OK
                : orr->fail(orr, ORR_INVALID, "set the size of the orr_wish before the call");
 }

@@ -31,7 +31,7 @@ static inline orr_status take_luggage(orr_context *orr, void *payload, uint32_t 
     (void)orr;
     (void)bytes;
     orr_player *player = &porter.player;
-    *player = ((const orr_handover *)payload)->player;
+    *player = *((const orr_handover *)payload)->player;
     snprintf(porter.name, sizeof porter.name, "%s", player->name);
     player->name = porter.name;
     if (player->luggage)
