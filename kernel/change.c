@@ -3,6 +3,7 @@
 #include "edit.h"
 #include "kernel.h"
 #include "swap.h"
+#include "table.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -216,6 +217,7 @@ static orr_status apply(const orr_changes *changes, const orr_edit *edits, uint3
     orr_status status = ORR_OK;
     if (report && report_bytes)
         report[0] = '\0';
+    ORR_TRY(orr_table_check_flags(flags, ORR_DRY_RUN, "`apply`"));
     for (bool is_overtaken = true; is_overtaken;) {
         is_overtaken = false;
         status = attempt(caller, edits, flags, report, report_bytes, &is_overtaken);

@@ -95,6 +95,7 @@ static bool take_tick(orr_kernel *kernel, orr_schedule *schedule)
 orr_status orr_kernel_run(orr_kernel *kernel, uint64_t frames, uint32_t flags)
 {
     ORR_TRY(orr_frame_check(kernel, ORR_PHASE_IDLE, "run"));
+    ORR_TRY(orr_table_check_flags(flags, ORR_RUN_FAST | ORR_RUN_SETTLE, "orr_kernel_run"));
     orr_ticker *clock = &kernel->clock;
     orr_schedule schedule = {orr_clock_now(), kernel->settings.max_catch_up};
 

@@ -79,6 +79,7 @@ static orr_status check_tables(const orr_plugin *plugin)
         ORR_TRY(check_member(plugin, event->name, event->self_offset, sizeof(void *)));
     ORR_EACH_ENTRY (orr_need, need, plugin->needs) {
         ORR_TRY(orr_slot_check(need->id, need->bytes));
+        ORR_TRY(orr_table_check_flags(need->flags, ORR_OPTIONAL, "a need"));
         ORR_TRY(check_member(plugin, need->id, need->self_offset, sizeof(void *)));
     }
     ORR_EACH_ENTRY (orr_provide, provided, plugin->provides) {
@@ -101,6 +102,8 @@ orr_status orr_descriptor_copy(orr_arena *arena, const orr_plugin *given, orr_pl
     ORR_TRY(COPY_TABLE(needs));
     ORR_TRY(COPY_TABLE(events));
     ORR_TRY(COPY_TABLE(callbacks));
+    ORR_TRY(orr_table_check_flags(copy->flags, ORR_PLUGIN_OBSERVER | ORR_PLUGIN_OPENS_SCOPES,
+                                  "a plugin"));
     ORR_TRY(check_turns(copy));
     ORR_TRY(check_tables(copy));
     if (copy->pinned && !(copy->flags & ORR_PLUGIN_OBSERVER))

@@ -6,6 +6,7 @@
 #include "layout.h"
 #include "migrate.h"
 #include "name.h"
+#include "table.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -174,6 +175,7 @@ orr_status orr_event_subscribe(orr_context *orr, const char *event, const orr_ty
     orr_kernel *kernel = owner->kernel;
     ORR_TRY(orr_frame_check_registration(kernel, "subscribe"));
     ORR_TRY(orr_name_check_key("an event", event));
+    ORR_TRY(orr_table_check_flags(flags, ORR_OPTIONAL | ORR_STRIDED, "`subscribe`"));
     if (owner->attached && owner != &kernel->host)
         return ORR_FAIL(ORR_WRONG_PHASE,
                         "subscribe to \"%s\" in attach, so that each new build does", event);

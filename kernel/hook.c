@@ -4,6 +4,7 @@
 #include "kernel.h"
 #include "name.h"
 #include "reflect.h"
+#include "table.h"
 
 #include <string.h>
 
@@ -156,6 +157,7 @@ orr_status orr_hook_listen(orr_context *orr, const char *key, orr_callback handl
     orr_instance *owner = orr_instance_of(orr);
     orr_kernel *kernel = owner->kernel;
     orr_keyed_hook *hook = NULL;
+    ORR_TRY(orr_table_check_flags(flags, ORR_ONCE, "`listen`"));
     ORR_TRY(find_hook(kernel, key, &hook));
     orr_listener fresh = {.priority = priority,
                           .number = kernel->hooks.listeners_added++,

@@ -33,6 +33,12 @@ orr_status orr_table_answer(void *to, const void *from, size_t bytes, const char
     return ORR_OK;
 }
 
+orr_status orr_table_check_flags(uint32_t flags, uint32_t known, const char *what)
+{
+    return flags & ~known ? ORR_FAIL(ORR_INVALID, "%s takes no flag %#x", what, flags & ~known)
+                          : ORR_OK;
+}
+
 orr_status orr_table_copy(orr_arena *arena, void *table, size_t entry_bytes, const char *what)
 {
     const char *given = NULL;

@@ -2,7 +2,9 @@
  *
  * Rules that hold throughout the ABI:
  *  - A struct that crosses the boundary starts with its size and only grows. Zero in a new member
- *    means the old behaviour. Rows, payloads and small values such as orr_list carry no size.
+ *    means the old behaviour. Rows, payloads and small values such as orr_list carry no size,
+ *    and never change.
+ *  - A flag that has no name is kept for later releases. Leave it zero.
  *  - A function may be called on the frame thread, in any phase, unless its comment says otherwise.
  *  - A function that fails has changed nothing, and leaves a message for orr_context.error.
  *  - A struct that a function fills in has its size set by the caller, and is filled that far.
