@@ -78,9 +78,10 @@ static orr_status check_tables(const orr_plugin *plugin)
     ORR_EACH_ENTRY (orr_event_info, event, plugin->events)
         ORR_TRY(check_member(plugin, event->name, event->self_offset, sizeof(void *)));
     ORR_EACH_ENTRY (orr_need, need, plugin->needs) {
-        ORR_TRY(orr_slot_check(need->id, need->bytes));
+        ORR_TRY(orr_slot_check(need->id, need->bytes ? need->bytes : sizeof(orr_slot)));
         ORR_TRY(orr_table_check_flags(need->flags, ORR_OPTIONAL, "a need"));
-        ORR_TRY(check_member(plugin, need->id, need->self_offset, sizeof(void *)));
+        if (need->bytes)
+            ORR_TRY(check_member(plugin, need->id, need->self_offset, sizeof(void *)));
     }
     ORR_EACH_ENTRY (orr_provide, provided, plugin->provides) {
         ORR_TRY(orr_slot_check(provided->id, provided->bytes));

@@ -63,6 +63,8 @@ orr_status orr_instance_declare(orr_instance *instance)
     ORR_EACH_ENTRY (orr_callback_info, callback, plugin->callbacks)
         ORR_TRY(orr_callback_declare(instance, callback));
     ORR_EACH_ENTRY (orr_need, need, plugin->needs) {
+        if (!need->bytes)
+            continue;
         const void *slot = orr_slot_lookup(&instance->context, need->id, need->bytes);
         if (!slot)
             return ORR_NO_MEMORY;

@@ -67,7 +67,7 @@ orr_status orr_slot_check(const char *id, size_t bytes)
     return ORR_OK;
 }
 
-static orr_instance *find_provider(orr_kernel *kernel, const char *id)
+orr_instance *orr_slot_provider(orr_kernel *kernel, const char *id)
 {
     if (orr_descriptor_provided(&kernel->host.plugin, id))
         return &kernel->host;
@@ -133,7 +133,7 @@ const void *orr_slot_lookup(orr_context *orr, const char *id, size_t bytes)
     if (!link || !(link->id = orr_arena_copy_text(&kernel->arena, id)))
         return NULL;
     link->slot = (orr_slot){.size = (uint32_t)bytes, .caller = orr};
-    fill(link, find_provider(kernel, id));
+    fill(link, orr_slot_provider(kernel, id));
     link->next = kernel->slots;
     kernel->slots = link;
     return &link->slot;

@@ -15,6 +15,9 @@ void orr_slot_refresh(orr_instance *provider);
 /* Ends a change, and with it the ties to providers that have gone. */
 void orr_slot_settle(const orr_kernel *kernel);
 
+/* The loaded plugin that lists `id` as one that it provides, or the host; or null. */
+orr_instance *orr_slot_provider(orr_kernel *kernel, const char *id);
+
 /* orr_context.lookup */
 const void *orr_slot_lookup(orr_context *orr, const char *id, size_t bytes);
 

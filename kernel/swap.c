@@ -148,23 +148,24 @@ static orr_status verify(orr_change *change)
 }
 
 /* An old build that would not attach again is paused, though no roster says so. */
-static bool is_to_pause(const orr_instance *instance)
+static bool is_to_pause(const orr_instance *instance, bool any_is_paused)
 {
     bool pauses = instance->member->is_paused || !instance->attached;
     ORR_EACH_ENTRY (orr_need, need, instance->plugin.needs) {
-        const orr_slot *slot = NULL;
-        if (!pauses)
-            memcpy(&slot, (char *)instance->context.self + need->self_offset, sizeof(void *));
-        pauses |= slot && slot->provider && orr_instance_of(slot->provider)->paused &&
-                  !(need->flags & ORR_OPTIONAL);
+        const bool follows = any_is_paused && !(need->flags & ORR_OPTIONAL);
+        const orr_instance *provider =
+            follows ? orr_slot_provider(instance->kernel, need->id) : NULL;
+        pauses |= provider && provider->paused;
     }
     return pauses;
 }
 
 static void set_paused(const orr_kernel *kernel, bool from_roster)
 {
+    bool any_is_paused = false; /* of those so far, among which are its providers */
     ORR_EACH_LOADED (instance, kernel) {
-        const bool paused = from_roster && is_to_pause(instance);
+        const bool paused = from_roster && is_to_pause(instance, any_is_paused);
+        any_is_paused |= paused;
         if (instance->paused != paused) {
             instance->paused = paused;
             orr_slot_refresh(instance);

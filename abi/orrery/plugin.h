@@ -36,7 +36,7 @@ typedef struct orr_provide {
 typedef struct orr_need {
     uint32_t size;
     uint32_t self_offset;
-    uint32_t bytes;
+    uint32_t bytes; /* of the interface; 0 if `self` has no member for it */
     const char *id;
     uint32_t flags; /* ORR_OPTIONAL: do not load the provider, and let it be shorter-lived */
 } orr_need;
@@ -46,6 +46,12 @@ typedef struct orr_need {
     {                                                                                              \
         .size = sizeof(orr_need), .self_offset = offsetof(self, member),                           \
         .bytes = sizeof(*((self *)0)->member), .id = __VA_ARGS__                                   \
+    }
+
+/* The same for one that it never calls, such as a mixin's: ORR_NEED_LOADED(ORR_SPAWN_ID) */
+#define ORR_NEED_LOADED(...)                                                                       \
+    {                                                                                              \
+        .size = sizeof(orr_need), .id = __VA_ARGS__                                                \
     }
 
 /* An event that the plugin emits, known to others as "plugin.name". Its rows hold no string or

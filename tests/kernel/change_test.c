@@ -322,6 +322,22 @@ Test(kernel_change, a_paused_plugin_and_its_dependents_miss_no_work_and_no_start
     rig_stop(r);
 }
 
+Test(kernel_change, a_need_with_no_member_loads_orders_and_pauses_as_any_other)
+{
+    const orr_plugin *user =
+        PLUGIN("a_user", .tier = 1, .start = start, .on_frame_active = turn,
+               .needs = ORR_TABLE(orr_need, ORR_NEED_LOADED("base/1"), ORR_NEED_LOADED("jobs/1")));
+    rig_refuse("", PLUGINS(user), ORR_INVALID, "\"a_user\" needs base/1");
+    rig *r = rig_start("", PLUGINS(user, PLUGIN("base", PROVIDES("base/1"), .start = start)));
+    rig_frames(r, 1);
+    assert_journal("base.start a_user.start a_user.turn");
+    cr_assert(context_of(r, "jobs"));
+    ASSERT_OK(RIG_APPLY(r, ORR_EDIT(ORR_EDIT_PAUSE, .name = "base")));
+    rig_frames(r, 1);
+    assert_journal("");
+    rig_stop(r);
+}
+
 Test(kernel_change, a_snapshot_outlasts_collections_and_scopes_but_not_a_change)
 {
     orr_plugin fleeting = mill;

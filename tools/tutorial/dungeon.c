@@ -32,8 +32,6 @@ typedef struct dungeon_self {
     const orr_flow *flow;
     const orr_souls *souls;
     const orr_constructs *constructs;
-    const orr_spawn *spawn; /* never called, but a need is what loads a bundled mixin */
-    const orr_respawn *respawn;
     const orr_level *level;
     const orr_physics *physics;
     const horde_api *horde;
@@ -143,8 +141,7 @@ ORR_PLUGIN(.name = "dungeon", .help = "A co-op dungeon.", .self_bytes = sizeof(d
            .needs = ORR_TABLE(orr_need, ORR_NEED(dungeon_self, flow, ORR_FLOW_ID),
                               ORR_NEED(dungeon_self, souls, ORR_SOULS_ID),
                               ORR_NEED(dungeon_self, constructs, ORR_CONSTRUCTS_ID),
-                              ORR_NEED(dungeon_self, spawn, ORR_SPAWN_ID),
-                              ORR_NEED(dungeon_self, respawn, ORR_RESPAWN_ID),
+                              ORR_NEED_LOADED(ORR_SPAWN_ID), ORR_NEED_LOADED(ORR_RESPAWN_ID),
                               ORR_NEED(dungeon_self, level, ORR_LEVEL_ID),
                               ORR_NEED(dungeon_self, physics, ORR_PHYSICS_ID),
                               ORR_NEED(dungeon_self, horde, HORDE_ID),

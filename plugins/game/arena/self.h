@@ -77,8 +77,6 @@ typedef struct arena {
     const orr_spawn *spawn;
     const orr_teams *teams;
     const orr_lobby *lobby;
-    const orr_respawn *respawn;
-    const orr_spectator *spectator;
     const orr_world *world;
     const orr_level *level;
     const orr_physics *physics;

@@ -130,8 +130,8 @@ orr_status rules_check_mode(const flow_self *self, const char *name)
         if (!registry_find(self, MIXINS, use->name))
             return FAIL(
                 self->orr, ORR_NOT_FOUND,
-                "mode \"%s\" uses the mixin \"%s\", which no enabled plugin has added; give "
-                "the mode's plugin an ORR_NEED of it, or set it on",
+                "mode \"%s\" uses the mixin \"%s\", which no enabled plugin has added; put an "
+                "ORR_NEED_LOADED of its interface in the .needs of the mode's plugin, or set it on",
                 name, use->name);
     return ORR_OK;
 }

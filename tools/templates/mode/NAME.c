@@ -29,7 +29,6 @@ typedef struct game {
     const orr_flow *flow;
     const orr_souls *souls;
     const orr_constructs *constructs;
-    const orr_spawn *spawn; /* never called, but a need is what loads a bundled mixin */
     const orr_physics *physics;
 } game;
 
@@ -117,6 +116,6 @@ ORR_PLUGIN(.name = "@NAME@", .help = "A race to the east wall.", .self_bytes = s
            .needs = ORR_TABLE(orr_need, ORR_NEED(game, flow, ORR_FLOW_ID),
                               ORR_NEED(game, souls, ORR_SOULS_ID),
                               ORR_NEED(game, constructs, ORR_CONSTRUCTS_ID),
-                              ORR_NEED(game, spawn, ORR_SPAWN_ID),
-                              ORR_NEED(game, physics, ORR_PHYSICS_ID)),
+                              ORR_NEED(game, physics, ORR_PHYSICS_ID),
+                              ORR_NEED_LOADED(ORR_SPAWN_ID)),
            .attach = attach);
