@@ -39,7 +39,7 @@ export const svg = (tag, attributes = {}, ...children) =>
  */
 export function byId(id, kind) {
   const element = document.getElementById(id);
-  if (!(element instanceof (kind ?? HTMLElement))) throw new Error(`index.html lacks #${id}`);
+  if (!(element instanceof (kind ?? HTMLElement))) throw new Error(`the page lacks #${id}`);
   return /** @type {E} */ (element);
 }
 

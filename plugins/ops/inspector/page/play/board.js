@@ -1,7 +1,7 @@
 // The two teams: who is ready in the lobby, and then the scoreboard.
 
 import { PHASE } from './arena.js';
-import { byId, element, setText } from './dom.js';
+import { byId, html, setText } from '../dom.js';
 
 /** @typedef {import('./arena.js').Match} Match */
 /** @typedef {import('./arena.js').Player} Player */
@@ -10,11 +10,11 @@ import { byId, element, setText } from './dom.js';
 function rowOf(player, match) {
   const isMine = player === match.me;
   const notes = [isMine && 'you', player.isAway && 'away', player === match.best && '★'];
-  const row = element('tr', '',
-    element('td', '', element('bdi', '', player.name), element('small', '', notes.filter(Boolean).join(' '))),
-    element('td', 'number in-match', `${player.kills}`),
-    element('td', 'number in-match', `${player.deaths}`),
-    element('td', 'number in-lobby', player.isReady ? '✓ Ready' : 'Not ready'));
+  const row = html('tr', {},
+    html('td', {}, html('bdi', {}, player.name), html('small', {}, notes.filter(Boolean).join(' '))),
+    html('td', { class: 'number in-match' }, `${player.kills}`),
+    html('td', { class: 'number in-match' }, `${player.deaths}`),
+    html('td', { class: 'number in-lobby' }, player.isReady ? '✓ Ready' : 'Not ready'));
   row.classList.toggle('is-mine', isMine);
   row.classList.toggle('is-ready', player.isReady);
   row.classList.toggle('is-away', player.isAway);
@@ -27,7 +27,7 @@ function showTeam(match, team) {
     .filter((player) => player.team === team)
     .sort((a, b) => b.kills - a.kills || a.deaths - b.deaths || a.name.localeCompare(b.name))
     .map((player) => rowOf(player, match));
-  if (!rows.length) rows.push(element('tr', '', element('td', 'muted', 'Nobody yet')));
+  if (!rows.length) rows.push(html('tr', {}, html('td', { class: 'muted' }, 'Nobody yet')));
   const body = byId(`team-${team}`);
   if (rows.length !== body.children.length || rows.some((row, i) => !row.isEqualNode(body.children[i])))
     body.replaceChildren(...rows);
@@ -48,13 +48,13 @@ export function showBoard(match) {
   const isLobby = phase !== PHASE.started;
   const watching = [...match.players.values()].filter((player) => player.isSpectator);
   byId('board').classList.toggle('is-lobby', isLobby);
-  setText('board-title', phase === PHASE.counting ? `Starting in ${Math.max(match.countdownSeconds, 1)}` :
+  setText(byId('board-title'), phase === PHASE.counting ? `Starting in ${Math.max(match.countdownSeconds, 1)}` :
     isLobby ? 'Lobby' : 'Scoreboard');
-  setText('board-note', isLobby ? lobbyNote(match) : 'Kills and deaths since joining.');
+  setText(byId('board-note'), isLobby ? lobbyNote(match) : 'Kills and deaths since joining.');
   showTeam(match, 1);
   showTeam(match, 2);
-  setText('spectators', watching.length ? `Watching: ${watching.map(({ name }) => name).join(', ')}` : '');
+  setText(byId('spectators'), watching.length ? `Watching: ${watching.map(({ name }) => name).join(', ')}` : '');
   byId('ready').hidden = !isLobby || !me || me.isSpectator;
   byId('ready').className = me?.isReady ? '' : 'primary';
-  setText('ready-label', me?.isReady ? 'Not ready' : 'Ready up');
+  setText(byId('ready-label'), me?.isReady ? 'Not ready' : 'Ready up');
 }

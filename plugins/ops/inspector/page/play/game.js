@@ -2,7 +2,7 @@
 
 import { Client } from './orrery.js';
 import { COLOURS, readMatch } from './arena.js';
-import { byId } from './dom.js';
+import { byId } from '../dom.js';
 import { Field } from './field.js';
 import { Hud } from './hud.js';
 import { predictorFor } from './movement.js';
@@ -13,7 +13,7 @@ const SLOW_FRAME_MS = 40;
 const MOST_REST_MS = 250;
 
 export class Game {
-  #field = new Field(/** @type {HTMLCanvasElement} */ (byId('field')));
+  #field = new Field(byId('field', HTMLCanvasElement));
   #hud = new Hud();
   #controls;
   #asksToPlay = false;

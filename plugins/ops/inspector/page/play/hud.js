@@ -2,7 +2,7 @@
 
 import { FULL_HEALTH, PHASE, TEAM_NAMES } from './arena.js';
 import { showBoard } from './board.js';
-import { byId, element, setProgress, setText } from './dom.js';
+import { byId, html, setText } from '../dom.js';
 
 /** @typedef {import('./arena.js').Client} Client */
 /** @typedef {import('./arena.js').Match} Match */
@@ -48,10 +48,10 @@ export class Hud {
   showKill(match, kill) {
     const [killer, victim] = [kill.killer, kill.victim].map((soul) => {
       const player = match.players.get(soul);
-      return element('bdi', `team-${player?.team ?? 0}`, player?.name ?? (soul ? 'Someone' : 'A turret'));
+      return html('bdi', { class: `team-${player?.team ?? 0}` }, player?.name ?? (soul ? 'Someone' : 'A turret'));
     });
     const isMine = [kill.killer, kill.victim].includes(match.me?.soul);
-    const line = element('li', isMine ? 'is-mine' : '', killer, ' shot ', victim);
+    const line = html('li', { class: isMine ? 'is-mine' : '' }, killer, ' shot ', victim);
     if (kill.victim === match.me?.soul) this.#killer = killer.textContent ?? '';
     const feed = byId('feed');
     feed.append(line);
@@ -67,17 +67,17 @@ export class Hud {
     byId('game').classList.toggle('is-cut-off', client.state === 'reconnecting' || client.isSilent);
     byId('game').classList.toggle('has-body', Boolean(client.body) && !trouble && !isBoardShown);
     byId('banner').className = banner ? `is-shown team-${banner.team ?? 0}` : '';
-    setText('headline', banner?.headline ?? '');
-    setText('detail', banner?.detail ?? '');
+    setText(byId('headline'), banner?.headline ?? '');
+    setText(byId('detail'), banner?.detail ?? '');
     byId('board').hidden = !isBoardShown;
     byId('show-board').ariaExpanded = `${isBoardShown}`;
     if (isBoardShown) showBoard(match);
 
-    setText('level', client.level?.name || 'Arena');
-    setText('round-trip', trouble ? '' : `${Math.ceil(client.roundTripMs)} ms`);
-    setText('goal', this.winningScore ? `first to ${this.winningScore}` : '');
+    setText(byId('level'), client.level?.name || 'Arena');
+    setText(byId('round-trip'), trouble ? '' : `${Math.ceil(client.roundTripMs)} ms`);
+    setText(byId('goal'), this.winningScore ? `first to ${this.winningScore}` : '');
     match.scores.forEach((score, i) => {
-      setText(`score-${i + 1}`, score);
+      setText(byId(`score-${i + 1}`), `${score}`);
       setProgress(`progress-${i + 1}`, score, this.winningScore);
     });
     showVitals(trouble ? undefined : client.body?.tables['arena.body']);
@@ -104,8 +104,8 @@ function showVitals(body) {
   if (!body) return;
   setProgress('health', body.health, Math.max(body.health, FULL_HEALTH));
   byId('health').classList.toggle('is-low', body.health <= 0.3 * FULL_HEALTH);
-  setText('health-text', body.health);
-  setText('charges', `◆ ${body.items} ${body.items === 1 ? 'charge' : 'charges'}`);
+  setText(byId('health-text'), `${body.health}`);
+  setText(byId('charges'), `◆ ${body.items} ${body.items === 1 ? 'charge' : 'charges'}`);
   byId('charges').classList.toggle('has-some', body.items > 0);
 }
 
@@ -114,6 +114,11 @@ function showFollowed({ me, players, watched }) {
   const followed = players.get(watched);
   byId('following').hidden = !me?.isSpectator;
   byId('next').hidden = !followed;
-  setText('watch-label', me?.isSpectator ? 'Play' : 'Watch');
-  setText('followed', followed ? `Watching ${followed.name}` : 'Nobody is playing');
+  setText(byId('watch-label'), me?.isSpectator ? 'Play' : 'Watch');
+  setText(byId('followed'), followed ? `Watching ${followed.name}` : 'Nobody is playing');
+}
+
+/** @param {string} id @param {number} value @param {number} max */
+function setProgress(id, value, max) {
+  Object.assign(byId(id), { max: Math.max(max, 1), value });
 }

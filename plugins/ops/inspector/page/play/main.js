@@ -2,7 +2,7 @@
 
 import { REASON } from './orrery.js';
 import { Controls } from './controls.js';
-import { byId, setText } from './dom.js';
+import { byId, setText } from '../dom.js';
 import { Game } from './game.js';
 
 /** The visit under way, or the last. For tests and the console. @type {Game | null} */
@@ -22,7 +22,7 @@ const ENDINGS = {
   [REASON.replaced]: 'You are now playing in another tab.',
 };
 
-const nameInput = /** @type {HTMLInputElement} */ (byId('name'));
+const nameInput = byId('name', HTMLInputElement);
 const controls = new Controls(byId('field'), [byId('move-stick'), byId('aim-stick')], () => game?.steer());
 let isJoining = false;
 
@@ -31,7 +31,7 @@ function showDoor(problem) {
   byId('game').hidden = true;
   byId('door').hidden = false;
   byId('problem').hidden = !problem;
-  setText('problem', problem);
+  setText(byId('problem'), problem);
   nameInput.focus();
 }
 
