@@ -177,3 +177,18 @@ void orr_layout_describe(const orr_instance *owner, const char *name, const orr_
                     from->row_bytes, to->row_bytes);
     describe_fields(owner, place, from, to);
 }
+
+void orr_layout_warn_of_loss(const orr_instance *owner, const char *name, const orr_type *saved,
+                             const orr_type *to)
+{
+    ORR_EACH_ENTRY (orr_field, field, saved->fields) {
+        const orr_field *next = heir(field, saved, to);
+        char path[ORR_MAX_MESSAGE / 2];
+        snprintf(path, sizeof path, "%s.%s", name, field->name);
+        if (!next)
+            orr_log_write(&owner->kernel->host.context, ORR_LOG_WARNING,
+                          "%s.%s is removed, with its values", owner->name, path);
+        else if (field->type && next->kind == field->kind)
+            orr_layout_warn_of_loss(owner, path, field->type, next->type);
+    }
+}

@@ -30,6 +30,11 @@ void orr_layout_mark_converted(const orr_instance *owner, const orr_field *sourc
 void orr_layout_describe(const orr_instance *owner, const char *name, const orr_type *from,
                          const orr_type *to);
 
+/* For a load, which has no report: logs each field of `saved` whose values `to` has no place for.
+ */
+void orr_layout_warn_of_loss(const orr_instance *owner, const char *name, const orr_type *saved,
+                             const orr_type *to);
+
 /* "u32", or "u32[4]". */
 typedef struct orr_shape {
     char text[24];

@@ -1,6 +1,7 @@
 #include "refill.h"
 
 #include "kernel.h"
+#include "layout.h"
 
 orr_status orr_refill_from_snapshot(orr_stored_block *block, const orr_rows *saved, bool is_new)
 {
@@ -97,7 +98,10 @@ orr_status orr_refill_from_save(orr_instance *owner, const orr_saved_block *save
     ORR_TRY(orr_rows_resize(&owner->kernel->guard, rows, 0));
     ORR_TRY(orr_rows_resize(&owner->kernel->guard, rows, count));
     orr_block_connect(block);
-    const orr_kept_type *kept = block->kept;
-    return orr_encoding_take(&saved->rows, kept ? kept->claim.owner : owner,
-                             kept ? kept->type.name : rows->info.name, rows);
+    orr_instance *describer = block->kept ? block->kept->claim.owner : owner;
+    const char *name = block->kept ? block->kept->type.name : rows->info.name;
+    if (count)
+        orr_layout_warn_of_loss(describer, name, saved->rows.type,
+                                orr_type_checked(rows->info.type)->declared);
+    return orr_encoding_take(&saved->rows, describer, name, rows);
 }

@@ -189,6 +189,8 @@ Test(recording_save, a_save_from_an_older_build_is_migrated_as_in_a_swap)
     assert_journal("heroes:2 gear:9 news:5 hear:2");
     assert_later_heroes(r);
     ASSERT_CONTAINS(r->log, "bard.columns is removed, with its rows");
+    ASSERT_CONTAINS(r->log, "bard.heroes.scars is removed, with its values");
+    cr_assert_null(strstr(r->log, "health"), "it is only renamed");
 
     orr_events news;
     orr_context *crier = context_of(r, "crier");
