@@ -1,5 +1,5 @@
 /* What a client is shown, and of what. */
-#include "replication_rig.h"
+#include "replication_oracle.h"
 
 #include <orrery/snapshots.h>
 
@@ -146,9 +146,9 @@ Test(replication_state, a_flagged_field_of_each_kind_is_shown_from_a_component_a
             write_sample(home, samples[i], strings[i], 3 - i);
         join(CLEAR);
         tick(25);
-        EACH_PLAYER(p)
-        for (uint32_t home = 0; home < 4; home++)
-            check_sample(p, home, samples[i], strings[i], 3 - i);
+        EACH_PLAYER (p)
+            for (uint32_t home = 0; home < 4; home++)
+                check_sample(p, home, samples[i], strings[i], 3 - i);
     }
     cr_assert(statistics_of(players).digests >= 4 && !statistics_of(players).mismatches);
 }
@@ -199,8 +199,7 @@ Test(replication_state, what_is_owner_only_or_unflagged_costs_others_not_a_bit)
     record_of(ada)->gold = 13;
     tick(10);
     cr_assert_eq(rig_metric(r, "replication", "records"), records + 2, "both are Ada's");
-    EACH_PLAYER(p)
-    {
+    EACH_PLAYER (p) {
         const orr_replica soul = orr_client_find(p->client, ORR_REPLICA_SOUL, status_of(ada).soul);
         check_copy(p);
         check_stats(p, replica_of(p, view), "game.knight", (stats){100, 12, 0}, p == ada);
@@ -211,8 +210,7 @@ Test(replication_state, what_is_owner_only_or_unflagged_costs_others_not_a_bit)
     MUST(souls->release_body(souls, status_of(ada).soul));
     MUST(souls->claim_body(souls, status_of(bob).soul, body));
     tick(5);
-    EACH_PLAYER(p)
-    {
+    EACH_PLAYER (p) {
         check_copy(p);
         check_stats(p, replica_of(p, view), "game.knight", (stats){100, 12, 0}, p == bob);
         ASSERT_STORY(p, "+%u ", orr_entity_index(view));

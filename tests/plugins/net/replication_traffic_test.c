@@ -1,5 +1,5 @@
 /* How it gets there: through bad weather, within a budget, and ahead of time. */
-#include "replication_rig.h"
+#include "replication_oracle.h"
 
 TestSuite(replication_traffic, .fini = stop, .timeout = 120);
 
@@ -45,8 +45,7 @@ static void storm(orr_entity *entities, uint32_t count)
 {
     for (int i = 0; i < 20; i++)
         meddle(&entities[roll(count)]);
-    EACH_PLAYER(p)
-    {
+    EACH_PLAYER (p) {
         const orr_entity view = construct_of(soul_of(p).body).view;
         if (view && roll(30))
             nudge(view);
@@ -81,11 +80,11 @@ Test(replication_traffic, after_random_changes_in_any_weather_each_copy_is_what_
             if (round % 3 == 0)
                 continue;
             tick(run == 1 ? 300 : 150);
-            EACH_PLAYER(p)
-            check_copy(p);
+            EACH_PLAYER (p)
+                check_copy(p);
         }
-        EACH_PLAYER(p)
-        cr_assert(statistics_of(p).digests && status_of(p).state == ORR_CLIENT_PLAYING);
+        EACH_PLAYER (p)
+            cr_assert(statistics_of(p).digests && status_of(p).state == ORR_CLIENT_PLAYING);
         stop();
     }
 }
@@ -109,8 +108,8 @@ Test(replication_traffic, clients_whose_turns_come_later_in_a_round_are_served_a
             storm(entities, 120);
         ASSERT_OK(RIG_APPLY(r, ORR_EDIT(ORR_EDIT_SWAP, .name = "replication")));
         tick(100);
-        EACH_PLAYER(p)
-        check_copy(p);
+        EACH_PLAYER (p)
+            check_copy(p);
     }
 }
 
