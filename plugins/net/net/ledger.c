@@ -6,7 +6,7 @@
 #include <limits.h>
 #include <unistd.h>
 
-#define FORMAT UINT64_C(0x316e656b6f74726f) /* "ortoken1" */
+#define FORMAT UINT64_C(0x316e656b6f74726f) /* "ortoken1", whose last byte is the version */
 
 /* The file has a head, an entry for each owner id, and then the vault's spent tokens. Each is
  * written in place, and is left to the system to flush: that outlasts a kill, and waits for no
@@ -93,11 +93,26 @@ static void read_seats(net_self *self)
     }
 }
 
+static void leave_to_later_release(net_self *self)
+{
+    self->orr->log(self->orr, ORR_LOG_WARNING,
+                   "%s.tokens is of a later release, and is left as it is. A token that has been "
+                   "used may work once more",
+                   self->ledger.journal);
+    close(self->ledger.file);
+    self->ledger.has_file = false;
+}
+
 static void read_file(net_self *self)
 {
     vault *v = &self->vault;
     head h = {0};
-    if (!get(self, 0, &h, sizeof h, 1) || h.format != FORMAT) {
+    const bool has_head = get(self, 0, &h, sizeof h, 1);
+    if (h.format << 8 == FORMAT << 8 && h.format > FORMAT) {
+        leave_to_later_release(self);
+        return;
+    }
+    if (!has_head || h.format != FORMAT) {
         if (ftruncate(self->ledger.file, 0) != 0)
             complain(self);
         put(self, 0, &(head){FORMAT, 0}, sizeof h);

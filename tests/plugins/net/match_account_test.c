@@ -231,9 +231,9 @@ Test(match_account, only_a_good_token_gets_in_and_the_server_exits_once_it_is_em
 
 Test(match_account, a_pinned_key_lasts_over_a_restart_and_no_other_server_passes_for_it)
 {
-    const host first = host_start("net.key_file=server.key");
-    const char *key = strchr(first.udp, '/');
-    json_decref(host_stop(first));
+    /* Clients keep it, so that file gives this key in every release. */
+    static const char key[] = "/198624b64d4ac123f963adc2b7af23ad610a5bdb9acd77640ef4f7ad49cc9238";
+    scratch_write("server.key", "0123456789abcdef0123456789abcdef\n");
     for (int i = 0; i < 2; i++) {
         const host h = host_start(i ? "net.key_file=server.key" : "");
         const player *p = JOIN(scratch_text("%.*s%s", (int)strcspn(h.udp, "/"), h.udp, key));

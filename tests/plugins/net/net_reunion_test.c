@@ -162,6 +162,26 @@ Test(net_reunion, a_damaged_key_or_token_file_is_no_reason_to_stop_serving)
     cr_assert_str_eq(scratch_read(scratch_path("run.journal.key"), NULL), "short");
 }
 
+Test(net_reunion, the_token_file_has_the_layout_of_version_1_and_a_later_one_is_left_alone)
+{
+    static const char later[] = "ortoken2, and whatever that has";
+    const char *path = scratch_path("run.journal.tokens");
+    size_t bytes = 0;
+    uint64_t seat[2];
+    restart("join_secret_file = secret");
+    const peer *p = bring(join_as(7), ORR_CONNECTION_PLAYING);
+    const char *file = scratch_read(path, &bytes);
+    cr_assert(bytes == 16 + 65536 * 24 + 16 && !memcmp(file, "ortoken1", 8));
+    memcpy(seat, file + 16 + 24, sizeof seat);
+    cr_assert(seat[0] == p->soul && seat[1] == 7);
+
+    scratch_write("run.journal.tokens", later);
+    restart("join_secret_file = secret");
+    ASSERT_CONTAINS(rigs[0]->log, "run.journal.tokens is of a later release");
+    come_back(p, "welcome-back");
+    cr_assert(!strcmp(scratch_read(path, &bytes), later) && bytes == strlen(later));
+}
+
 Test(net_reunion, a_token_file_that_cannot_be_made_is_told_of_and_players_still_come_back)
 {
     scratch_path("run.journal.tokens/");

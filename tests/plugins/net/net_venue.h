@@ -58,6 +58,8 @@ typedef struct peer {
     bool is_closed;
     bool is_silent;
     bool is_stalled; /* its transport lets go of nothing */
+    bool is_taped;
+    wire_writer tape; /* its packets, end to end */
     uint32_t held_bytes;
     uint32_t pongs;
     uint32_t news;
@@ -362,6 +364,7 @@ static void deliver(void *user, const orr_parcel *parcel)
         hear(p, type, &body);
     if (packet.has_failed || body.has_failed || p->is_closed || p->link != parcel->link)
         abort();
+    wire_put_raw(&p->tape, parcel->data, p->is_taped ? parcel->bytes : 0);
     p->is_closed = parcel->flags & ORR_PARCEL_LAST;
     if (p->is_stalled)
         p->held_bytes += parcel->bytes;
@@ -403,6 +406,7 @@ static inline orr_status peer_open(peer *p, venue *v)
 
 static inline void peer_free(peer *p)
 {
+    wire_free(&p->tape);
     wire_free(&p->token);
     wire_free(&p->pass);
     wire_free(&p->level);

@@ -138,3 +138,31 @@ Test(seal, a_greeting_of_another_version_or_with_a_weak_key_is_refused)
     cr_assert_not(seal_answer(&m.server, &m.lasting, m.greeting, sizeof m.greeting, m.answer));
     cr_assert_not(seal_answer(&m.server, &m.lasting, weak, sizeof weak, m.answer));
 }
+
+static const uint8_t *from_hex(const char *hex)
+{
+    static uint8_t bytes[SEAL_ANSWER_BYTES];
+    cr_assert(sodium_hex2bin(bytes, sizeof bytes, hex, strlen(hex), NULL, NULL, NULL) == 0);
+    return bytes;
+}
+
+/* These bytes were worked out from the manual, with none of seal.h. */
+Test(seal, the_handshake_and_the_packets_are_those_of_version_1)
+{
+    meeting m = begin_meeting();
+    uint8_t seed[crypto_kx_SEEDBYTES];
+    cr_assert(m.greeting[0] == 1 && !memcmp(m.greeting + 1, m.passing.public_key, 32));
+    crypto_kx_seed_keypair(m.passing.public_key, m.passing.secret_key,
+                           memset(seed, 1, sizeof seed));
+    memcpy(m.answer,
+           from_hex("fc3b339367a5225d53a92d380323afd035d7817b6d1be47d946f6b09a9cbdc06"
+                    "85788f6e8c1818fd4314b841a87ffb91af60d95aa98338496cd17ba1cbf1532b"
+                    "d13f8cb67dd2ccbbcc186f61713d061b"),
+           sizeof m.answer);
+    cr_assert(confirm(&m, NULL));
+    m.client.out.next[SEAL_UNRELIABLE] = 258;
+    const packet packets[] = {sealed(&m.client, 0), sealed(&m.client, 1)};
+    cr_assert(!memcmp(packets[0].bytes, from_hex("9fda57bcd712c12d34e32b4004f99701e8b06667"), 20));
+    cr_assert(!memcmp(packets[1].bytes,
+                      from_hex("02010000f9310ab7eddb8c9e69ad8e7c922b015f8c8ce79c"), 24));
+}
