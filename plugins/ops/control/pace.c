@@ -54,7 +54,7 @@ static orr_status halt(orr_context *orr, void *now)
 static orr_status tell(const command *call, uint64_t frame, bool is_paused)
 {
     if (call->request.is_json)
-        fprintf(call->out, "{\"frames\": %" PRIu64 ", \"paused\": %s}\n", frame,
+        fprintf(call->out, "{\"frame\": %" PRIu64 ", \"paused\": %s}\n", frame,
                 is_paused ? "true" : "false");
     else
         fprintf(call->out, "%s after frame %" PRIu64 "\n", is_paused ? "paused" : "resumed", frame);

@@ -7,7 +7,7 @@ static void assert_steps_are_exact(const char *options)
 {
     const server s = serve(options);
     for (int round = 1; round <= 5; round++) {
-        const long frame = strtol(json_text(CTL("pause", "--json"), "frames"), NULL, 10);
+        const long frame = strtol(json_text(CTL("pause", "--json"), "frame"), NULL, 10);
         cr_assert_eq(frames_now(), frame);
         cr_assert_str_eq(said(CTL("step", "5")),
                          scratch_text("paused after frame %ld\n", frame + 5));
@@ -16,7 +16,7 @@ static void assert_steps_are_exact(const char *options)
 
         said(CTL("resume"));
         cr_assert_str_eq(status_of("paused"), "false");
-        const char *stepped = json_text(CTL("step", "3", "--json"), "frames");
+        const char *stepped = json_text(CTL("step", "3", "--json"), "frame");
         cr_assert_str_eq(status_of("frames"), stepped);
         said(CTL("resume"));
     }
@@ -90,7 +90,7 @@ Test(control_clock, a_long_step_holds_up_no_other_client_and_a_pause_ends_it)
     const long before = frames_now();
     const server stepper = background(".", "ctl step 1000000000");
     EVENTUALLY(frames_now() > before);
-    const char *frame = json_text(CTL("pause", "--json"), "frames");
+    const char *frame = json_text(CTL("pause", "--json"), "frame");
     refused(finish(stepper), 1, "cut the step short");
     cr_assert_str_eq(status_of("frames"), frame);
     quit(s);

@@ -97,7 +97,7 @@ Test(inspector_http, with_a_token_players_get_the_page_and_no_controls)
         {200, "POST /api/ctl", OWN_HOST BEARER TOKEN "\r\n", "step"},
         {0},
     });
-    ASSERT_JSON(parse(served.last.status, 200), "frames", "2");
+    ASSERT_JSON(parse(served.last.status, 200), "frame", "2");
 }
 
 Test(inspector_http, a_config_that_would_give_the_controls_away_is_refused)
@@ -176,7 +176,7 @@ Test(inspector_http, stalled_readers_share_their_answers_and_hold_up_nothing)
             begin("GET /api/world/layer?name=level.terrain.terrain", OWN_HOST, NULL), POLLIN, 0};
     for (size_t i = 0; i < 24; i++)
         cr_assert_eq(poll(&stalled[i], 1, -1), 1);
-    ASSERT_JSON(ctl("step 100"), "frames", "101");
+    ASSERT_JSON(ctl("step 100"), "frame", "101");
     cr_assert_lt(number_at(fetch("/api/status"), "plugins.inspector.inquiries"), 24);
     cr_assert(await(stalled[0].fd) == 200 && served.last.bytes == 16 + 2048 * 2048);
     for (size_t i = 1; i < 24; i++)

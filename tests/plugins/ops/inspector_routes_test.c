@@ -242,7 +242,68 @@ Test(inspector_routes, a_graph_says_what_has_run_and_changed_since_the_last_look
     }
 }
 
-Test(inspector_routes, the_demo_has_players_with_bodies_and_a_port_to_join_at)
+/* Whether it has each key of the example, with the same sort of value. In an array, one member
+ * must.
+ */
+static bool is_shaped_as(json_t *example, json_t *got)
+{
+    const char *key = NULL;
+    size_t index = 0;
+    json_t *part = NULL;
+    json_object_foreach (example, key, part) {
+        if (!is_shaped_as(part, json_object_get(got, key)))
+            return false;
+    }
+    if (json_array_size(example)) {
+        json_array_foreach (got, index, part) {
+            if (is_shaped_as(json_array_get(example, 0), part))
+                return true;
+        }
+        return false;
+    }
+    return got && (json_typeof(example) == json_typeof(got) || json_is_null(got) ||
+                   (json_is_number(example) && json_is_number(got)) ||
+                   (json_is_boolean(example) && json_is_boolean(got)));
+}
+
+static void assert_shape(const char *asked, json_t *got, const char *example_text)
+{
+    json_t *example = json_loads(example_text, JSON_DISABLE_EOF_CHECK, NULL);
+    cr_assert(example && is_shaped_as(example, got), "%s gives %.4000s", asked, dumped(got));
+    json_decref(example);
+}
+
+/* Scripts rely on these keys, so none may go or change. */
+static void assert_keys_are_the_manuals(void)
+{
+    static const char *const commands[][2] = {
+        {"status", "{'frames':1, 'frame':1, 'hash':'', 'time_ns':1, 'paused':true, 'interval_ns':1,"
+                   "'speed':1, 'dropped_ticks':1, 'swaps':1, 'faults':1, 'plugins':{'hob':{}},"
+                   "'builds':{'hob':{'build':'', 'state':'', 'went_back':true, 'path':''}}}"},
+        {"step", "{'frame':1, 'paused':true}"},
+        {"speed 2", "{'speed':1}"},
+        {"get hob.totals.steps", "{'path':'', 'value':1}"},
+        {"get world.slots", "{'values':{'world.slots':{'rows':1}}}"},
+        {"set hob.totals.steps 1", "{'path':'', 'value':1, 'was':1}"},
+        {"swap road", "{'dry_run':true, 'report':['']}"},
+    };
+    static const char *const routes[] = {"plugins", "frames", "log", "world", "flow", "graphs"};
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+        char example[512];
+        snprintf(example, sizeof example, "%s", commands[i][1]);
+        for (char *quote = example; (quote = strchr(quote, '\''));)
+            *quote = '"';
+        assert_shape(commands[i][0], ctl(commands[i][0]), example);
+    }
+    const char *manual = scratch_read(SOURCE_DIR "/plugins/ops/inspector/api.md", NULL);
+    for (size_t i = 0; i < sizeof routes / sizeof *routes; i++) {
+        const char *path = scratch_text("/api/%s", routes[i]);
+        const char *section = strstr(manual, scratch_text("## `%s", path));
+        assert_shape(path, fetch(path), strchr(strstr(section, "```json"), '{'));
+    }
+}
+
+Test(inspector_routes, the_demo_has_players_a_port_to_join_at_and_every_key_of_the_manual)
 {
     SERVE(demo, NULL, "enet.port=0", "websocket.port=0", "lobby.countdown=0s");
     ASSERT_OK(served.souls->join(served.souls, ORR_LOCAL_PLAYER(UINT64_C(1) << 60, "<script>")));
@@ -268,6 +329,7 @@ Test(inspector_routes, the_demo_has_players_with_bodies_and_a_port_to_join_at)
         cr_assert(steps < 10000 && ctl("step"));
     ASSERT_JSON(member(served.parsed, "connections", "transport", "websocket"), "state",
                 "\"PendingHandshake\"");
+    assert_keys_are_the_manuals();
     close(guest_socket);
 }
 
@@ -286,7 +348,7 @@ Test(inspector_routes, health_fails_while_the_frame_thread_hangs_and_not_while_i
     const int log_status = ask("GET /api/log", OWN_HOST, NULL);
     sem_post(&release);
     cr_assert(status == 503 && log_status == 200);
-    ASSERT_JSON(parse(await(stepping), 200), "frames", "2");
+    ASSERT_JSON(parse(await(stepping), 200), "frame", "2");
 }
 
 Test(inspector_routes, it_can_disable_itself_without_waiting_for_its_own_command)

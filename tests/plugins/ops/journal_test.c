@@ -139,11 +139,19 @@ Test(journal, retention_bounds_the_file_and_drops_the_builds_that_it_no_longer_n
     cr_assert_eq(number_of(ABACUS("1"), "plugins.abacus.ticks"), 38);
 }
 
+/* A field, a block or a callback that has been renamed with no `.was` would be. */
+static void assert_nothing_is_lost(outcome resumed)
+{
+    cr_assert(!strstr(resumed.err, " removed") && !strstr(resumed.err, " dropped"), "%s",
+              resumed.err);
+}
+
 /* It asks only what stays true however the bundled plugins come to behave. */
 Test(journal, the_journal_of_version_1_resumes)
 {
     shell_output("cp \"$CHECKOUT\"/tests/plugins/ops/fixtures/version-1.* . && mv *.journal j.db");
     const outcome run = FAST("version-1.ini", "0");
+    assert_nothing_is_lost(run);
     cr_assert_eq(number_of(run, "frame"), 251);
     cr_assert_str_eq(json_text(run, "plugins.abacus"),
                      "{\"ticks\": 251, \"sum\": 791, \"gifts\": 3250}");
@@ -156,6 +164,21 @@ Test(journal, the_journal_of_version_1_resumes)
     const outcome later = FAST("version-1.ini", "100");
     cr_assert_eq(number_of(later, "plugins.abacus.sum"), 691);
     cr_assert_gt(number_of(later, "plugins.hob.steps"), number_of(run, "plugins.hob.steps"));
+}
+
+/* The first release wrote it, in 1,500 frames of conf/arena.ini. Never make it again. */
+Test(journal, a_match_of_version_1_resumes)
+{
+    shell_output("cp -r \"$CHECKOUT/conf\" . && "
+                 "cp \"$CHECKOUT/tests/plugins/ops/fixtures/arena-1.journal\" j.db");
+    const outcome run = FAST("conf/arena.ini", "0", JOURNALED);
+    assert_nothing_is_lost(run);
+    cr_assert_eq(number_of(run, "plugins.flow.souls"), 8);
+    cr_assert_eq(number_of(run, "plugins.flow.constructs"), 13);
+    cr_assert_eq(number_of(run, "plugins.physics.circles"), 11);
+    cr_assert_eq(number_of(run, "plugins.arena.red_wins"), 1);
+    cr_assert_eq(number_of(run, "plugins.arena.shots"), 208);
+    cr_assert_gt(number_of(FAST("conf/arena.ini", "200", JOURNALED), "plugins.arena.shots"), 208);
 }
 
 /* Rewinding. */
