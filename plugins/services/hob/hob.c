@@ -145,7 +145,7 @@ static const orr_setting settings[] = {
                 .needs_restart = true),
     ORR_SETTING(hob_self, speed, ORR_SETTING_FIXED, "4", "Cells a second, on bare ground.",
                 .min = "0.25", .max = "30"),
-    ORR_SETTING(hob_self, prefer_roads, ORR_SETTING_BOOL, "true",
+    ORR_SETTING(hob_self, prefer_roads, ORR_SETTING_BOOL, "on",
                 "Whether hobs take the quickest route, rather than the shortest."),
     ORR_SETTING(hob_self, simd, ORR_SETTING_BOOL, "on",
                 "Whether to use AVX2 where the CPU has it. It changes no result."),

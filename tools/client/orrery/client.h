@@ -4,8 +4,8 @@
  *    nothing, and each is for one thread at a time.
  *  - Arguments are borrowed for the call. What a client hands out lasts until its next poll.
  *  - A struct that starts with its size only grows, and the caller sets that size. Members that
- *    the library does not know are left as they were, so start from zeroes. No other struct
- * changes.
+ *    the library does not know are left as they were, so start from zeroes. No other
+ *    struct changes.
  *  - A function that fails has changed nothing, and leaves a message for orr_client_error. */
 #ifndef ORRERY_CLIENT_H
 #define ORRERY_CLIENT_H
