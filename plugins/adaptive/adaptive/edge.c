@@ -122,10 +122,12 @@ void edge_mark_readers(node *changed)
     node *waiting = NULL;
     const edge *e = changed->readers;
     while (e) {
-        node *reader = e->reader;
+        node *reader = edge_reader(e);
         e = e->next_reader;
         if (!node_has(reader, NODE_STALE)) {
             reader->memo.ready |= NODE_STALE;
+            __builtin_prefetch(reader->first.link.source); /* for when it is read */
+            __builtin_prefetch(reader->first.link.next);
             if (!e) {
                 e = reader->readers;
             } else if (reader->readers) {

@@ -21,6 +21,13 @@ static inline edge *edge_next(const edge *e)
     return (edge *)e->link.next;
 }
 
+/* A first edge lies in its reader. The processor guesses this branch, so a walk along a chain waits
+ * for one load at each node, and not for two. */
+static inline node *edge_reader(const edge *e)
+{
+    return e->ordinal ? e->reader : (node *)((char *)e - offsetof(node, first));
+}
+
 static inline bool edge_is_linked(const edge *e)
 {
     return e->link.source != edge_end.link.source;

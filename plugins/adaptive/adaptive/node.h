@@ -25,10 +25,10 @@ typedef struct node node;
 /* One read. It is in two lists: the reader's, in the order of reading, and the source's. */
 typedef struct edge {
     orr_graph_tie link;
+    uint32_t ordinal; /* in the reader's list */
     node *reader;
     struct edge *next_reader;
     struct edge **place; /* what points to it, in the source's list */
-    uint32_t ordinal;    /* in the reader's list */
 } edge;
 
 /* The head of what a node has beyond a plain number. */
@@ -45,14 +45,14 @@ typedef struct detail {
 struct node {
     orr_graph_memo memo;
     edge *readers;
+    uint32_t runs;
+    edge first; /* most nodes read little, and this saves a hop in each walk */
     union {
         edge *way_back; /* while it is busy: the edge by which it was reached; null for the goal */
         node *next;     /* among those that are free, or whose readers are yet to be marked */
     };
     orr_compute_function *compute; /* null for a root */
     uint64_t argument;
-    uint32_t runs;
-    edge first; /* most nodes read little, and this saves a hop in each walk */
     union {
         const char *name;
         detail *detail;

@@ -117,7 +117,7 @@ static NOINLINE orr_status settle(graph *g, computing *c, node *n)
         n->memo.ready &= ~(uint64_t)(NODE_STALE | NODE_BUSY);
         if (!(e = n->way_back))
             break;
-        n = e->reader;
+        n = edge_reader(e);
     }
     g->running = c->outer;
     return ORR_OK;
