@@ -27,11 +27,10 @@ static void place(const hob_columns *hobs, uint16_t count)
 
 #include <immintrin.h>
 
-#define AVX2 __attribute__((target("avx2,bmi,popcnt")))
+#define AVX2 __attribute__((target("avx2,popcnt")))
 
 enum {
     LANES = 8,
-    MASK_BITS = 64,
     LINE_ROWS = 16,   /* of a column, in a cache line */
     AHEAD_ROWS = 384, /* columns outgrow the caches, so each line is asked for this early */
 };
@@ -46,41 +45,43 @@ AVX2 static inline __m256i counts_down(__m256i wait)
     return _mm256_cmpgt_epi32(_mm256_set1_epi32(WAIT_QUEUED), wait);
 }
 
-/* How many bits are set is too random to branch on, so rows are listed eight at a time, and some of
- * the last eight are rubbish. There is room, since no more than 64 are ever written. */
-AVX2 static inline uint32_t list_rows(uint64_t mask, uint16_t first, uint16_t *rows)
-{
-    const uint32_t count = (uint32_t)__builtin_popcountll(mask);
-    do {
-#pragma GCC unroll 8
-        for (int i = 0; i < 8; i++, mask &= mask - 1)
-            *rows++ = (uint16_t)(first + _tzcnt_u64(mask));
-    } while (mask);
-    return count;
-}
+/* For each set of eight bits, the numbers of those that are set, one in each byte. */
+#define PLACE(set, bit)                                                                            \
+    ((uint64_t)((set) >> (bit)&1) * (bit) << 8 * __builtin_popcount((set) % (1 << (bit))))
+#define LIST(set)                                                                                  \
+    (PLACE(set, 1) | PLACE(set, 2) | PLACE(set, 3) | PLACE(set, 4) | PLACE(set, 5) |               \
+     PLACE(set, 6) | PLACE(set, 7))
+#define LISTS_4(set) LIST(set), LIST((set) + 1), LIST((set) + 2), LIST((set) + 3)
+#define LISTS_16(set) LISTS_4(set), LISTS_4((set) + 4), LISTS_4((set) + 8), LISTS_4((set) + 12)
+#define LISTS_64(set)                                                                              \
+    LISTS_16(set), LISTS_16((set) + 16), LISTS_16((set) + 32), LISTS_16((set) + 48)
+static const uint64_t lists[1 << LANES] = {LISTS_64(0), LISTS_64(64), LISTS_64(128), LISTS_64(192)};
 
-/* Few rows fall due, so 64 are tested into one mask before any branch looks at them. */
+/* Which rows fall due is too random to branch on. So eight are always listed, and those that are
+ * not due are written over by the next eight. */
 AVX2 static uint32_t count_down_avx2(int32_t *wait, uint16_t count, int32_t moments, uint16_t *due)
 {
-    uint32_t found = 0;
-    uint16_t row = 0;
-    for (; row + MASK_BITS <= count; row += MASK_BITS) {
-        uint64_t mask = 0;
-#pragma GCC unroll 8
-        for (int lane = 0; lane < MASK_BITS; lane += LANES) {
+    size_t found = 0;
+    size_t row = 0;
+    __m128i first = _mm_setzero_si128();
+    for (; row + LINE_ROWS <= count; row += LINE_ROWS) {
+        __builtin_prefetch(wait + row + AHEAD_ROWS, 1);
+#pragma GCC unroll 2
+        for (size_t lane = 0; lane < LINE_ROWS; lane += LANES) {
             int32_t *at = wait + row + lane;
             const __m256i before = load(at);
-            if (lane % LINE_ROWS == 0)
-                __builtin_prefetch(at + AHEAD_ROWS, 1);
             const __m256i after = _mm256_sub_epi32(
                 before, _mm256_and_si256(counts_down(before), _mm256_set1_epi32(moments)));
             _mm256_storeu_si256((void *)at, after);
             const __m256i is_due = _mm256_cmpgt_epi32(_mm256_set1_epi32(1), after);
-            mask |= (uint64_t)_mm256_movemask_ps(_mm256_castsi256_ps(is_due)) << lane;
+            const unsigned set = (unsigned)_mm256_movemask_ps(_mm256_castsi256_ps(is_due));
+            const __m128i list = _mm_cvtepu8_epi16(_mm_loadl_epi64((const void *)&lists[set]));
+            _mm_storeu_si128((void *)(due + found), _mm_add_epi16(first, list));
+            found += (unsigned)__builtin_popcount(set);
+            first = _mm_add_epi16(first, _mm_set1_epi16(LANES));
         }
-        found += list_rows(mask, row, due + found);
     }
-    return count_down_from(wait, row, count, moments, due, found);
+    return count_down_from(wait, (uint16_t)row, count, moments, due, (uint32_t)found);
 }
 
 /* `corner` has a coordinate in its high half, and `velocity` has one there too. */
@@ -119,7 +120,7 @@ AVX2 static void place_avx2(const hob_columns *columns, uint16_t count)
 hob_sweeps hob_sweeps_choose(bool simd)
 {
 #if defined(__x86_64__)
-    if (simd && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
+    if (simd && __builtin_cpu_supports("avx2"))
         return (hob_sweeps){count_down_avx2, place_avx2};
 #else
     (void)simd;
