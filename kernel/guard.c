@@ -117,9 +117,10 @@ static void *map_huge_pages(size_t bytes)
     return wide + before;
 }
 
+/* A block a little short of a huge page gains as much: small pages fall unevenly on the cache. */
 void *orr_guard_map(const orr_guard *guard, orr_class state_class, size_t *bytes)
 {
-    const bool is_large = *bytes >= HUGE_PAGE / 2;
+    const bool is_large = *bytes >= HUGE_PAGE / 4;
     *bytes = orr_round_up(*bytes, is_large ? HUGE_PAGE : (size_t)sysconf(_SC_PAGESIZE));
     void *memory = is_large ? map_huge_pages(*bytes) : map_pages(*bytes);
     const bool needs_key =
