@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 
 /* A bad address this near the stack pointer is the stack's own end. */
 #define OVERFLOW_REACH (256 * ORR_KIB)
@@ -20,6 +21,21 @@ orr_instance *orr_fault_plugin_at(const orr_kernel *kernel, const void *address)
         const orr_member *member = instance->member;
         if (member && orr_image_holds(&member->builds[0].build->image, address))
             return instance;
+    }
+    return NULL;
+}
+
+/* The ORR_STATE of the running plugin that an access at `address` would be in, were it not null. */
+static const char *closed_state_at(const orr_kernel *kernel, uintptr_t address)
+{
+    const orr_instance *running = orr_guard_entered() == kernel ? kernel->current : NULL;
+    const char *self = running ? running->context.self : NULL;
+    ORR_EACH_ENTRY (orr_block_info, block, self ? running->plugin.blocks : NULL) {
+        const void *row = NULL;
+        memcpy(&row, self + block->self_offset, sizeof row);
+        if (block->layout == ORR_LAYOUT_SINGLE && !row && block->type &&
+            address < block->type->row_bytes)
+            return block->name;
     }
     return NULL;
 }
@@ -44,6 +60,12 @@ static void name_cause(const orr_kernel *kernel, const orr_signal *caught, char 
         snprintf(cause, room, "it used a bad pointer");
     else if (address - caught->stack_pointer + OVERFLOW_REACH < 2 * OVERFLOW_REACH)
         snprintf(cause, room, "its stack overflowed");
+    else if (closed_state_at(kernel, address))
+        snprintf(cause, room,
+                 "it used a bad pointer, to address 0x%" PRIxPTR
+                 "; self->%s is null while its scope is "
+                 "closed, as in the first `attach`, so set it up in `start` or `on_scope_opened`",
+                 address, closed_state_at(kernel, address));
     else
         snprintf(cause, room, "it used a bad pointer, to address 0x%" PRIxPTR, address);
 }

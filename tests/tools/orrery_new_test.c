@@ -38,6 +38,17 @@ Test(command_new, the_service_fits_a_screen_and_joins_another_world)
     ASSERT_CONTAINS(details, "(world, Persistent scope)\n      ticks: u64, a metric.");
 }
 
+/* The plugin has no sanitizer, which would catch the null pointer first. */
+Test(command_new, state_that_is_used_in_attach_is_named_with_its_line)
+{
+    const outcome run = shell_run(NEW_DOOR "sed -i 's/on_frame_active/attach/' door/door.c\n"
+                                           "make -C door CC=cc\n"
+                                           "\"$BUILT/orrery\" run door/door.ini --dev --frames 1");
+    cr_assert_eq(run.status, 1, "%s", run.err);
+    ASSERT_CONTAINS(run.err, "self->state is null while its scope is closed");
+    ASSERT_CONTAINS(run.err, "door.c:25");
+}
+
 Test(command_new, its_test_fails_when_the_plugin_is_wrong)
 {
     assert_script_fails(NEW_DOOR "sed -i 's/ticks++/ticks += 2/' door/door.c && make -C door test",

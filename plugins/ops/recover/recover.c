@@ -105,7 +105,9 @@ static const orr_need needs[] = {
 
 ORR_PLUGIN(.name = "recover", .version = "1.0",
            .help = "Explains faults, notices hangs, and goes back to the last good build.",
-           .flags = ORR_PLUGIN_OBSERVER, .self_bytes = sizeof(recover_self), .settings = settings,
+           .flags = ORR_PLUGIN_OBSERVER,
+           .priority = -1000, /* so that it is there to explain the others' first `attach` */
+           .self_bytes = sizeof(recover_self), .settings = settings,
            .provides = ORR_TABLE(orr_provide,
                                  ORR_PROVIDE(functions, ORR_RECOVER_ID, .always = true)),
            .needs = needs, .attach = attach, .detach = detach,
