@@ -58,5 +58,8 @@ orr_status orr_kernel_browse(orr_kernel *kernel, const char *name, orr_plugin_vi
         return show(kernel, candidate, visit, user);
     orr_suggestion suggestion = {.typed = name};
     orr_catalog_suggest(catalog, &suggestion);
-    return ORR_FAIL(ORR_INVALID, "there is no such plugin as \"%.80s\"%s", name, suggestion.hint);
+    return ORR_FAIL(ORR_INVALID, "there is no such plugin as \"%.80s\"%s", name,
+                    suggestion.hint[0]
+                        ? suggestion.hint
+                        : "; one of your own needs its folder added as a drop-in directory");
 }

@@ -12,6 +12,7 @@ Test(command_usage, help_and_version_go_to_stdout)
     cr_assert_str_eq(output_of(ORRERY("-h")), help);
     cr_assert_str_eq(output_of(ORRERY("help")), help);
     cr_assert_str_eq(output_of(ORRERY("run", "--help")), help);
+    ASSERT_CONTAINS(output_of(ORRERY("help", "ctl")), "Usage: orrery ctl");
     ASSERT_CONTAINS(output_of(ORRERY("--version")), "orrery " ORR_VERSION " (ABI 1.");
     assert_refusal(ORRERY(NULL), 2, help);
 }
@@ -124,4 +125,5 @@ Test(command_usage, plugins_describes_one_without_starting_it)
                     "interval = 100ms  (duration from 10us to 1h)");
     assert_refusal(ORRERY("plugins", "lmap", "--plugins", "conf/mods"), 2,
                    "did you mean \"lamp\"?");
+    assert_refusal(ORRERY("plugins", "lamp"), 2, "needs its folder added as a drop-in directory");
 }

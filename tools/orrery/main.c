@@ -84,6 +84,10 @@ static int dispatch(int count, char **words, command_line *line)
         fputs(help, stderr);
         return EXIT_BAD_INPUT;
     }
+    if (count == 2 && strcmp(words[0], "help") == 0) {
+        words[0] = words[1];
+        words[1] = (char *)"--help";
+    }
     if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 ||
         strcmp(words[0], "help") == 0)
         return fputs(help, stdout) < 0;
