@@ -16,7 +16,9 @@ typedef struct orr_graph orr_graph;
 /* Generational. Zero is null. Keep it beside its graph, and never in state. */
 typedef uint64_t orr_node;
 
-/* These three are the graph's own, and are here so that ORR_GET needs no call. */
+/* These three are the graph's own, and are here so that ORR_GET needs no call. A graph that works
+ * in another way can keep `expected` at a tie that is never ready, and gets each read as
+ * `get_word`. */
 typedef struct orr_graph_memo {
     orr_node ready; /* the node's handle, while `word` is its value and is up to date */
     uint64_t word;
