@@ -2,9 +2,9 @@
 
 SOURCES := $(sort $(shell find abi kernel plugins tests tools -name '*.[ch]' -o -name '*.cpp'))
 LINTED ?= $(filter-out $(if $(HAS_ENTT),,tools/bench/entt.cpp),$(filter %.c %.cpp,$(SOURCES)))
-CHECKS := format headers abi boundaries js browser manual strict sanitize threads fuzz determinism
+CHECKS := format headers abi names boundaries js browser manual strict sanitize threads fuzz determinism
 
-.PHONY: check check-deps format pin-abi check-lint $(CHECKS:%=check-%)
+.PHONY: check check-deps format pin-abi pin-names check-lint $(CHECKS:%=check-%)
 
 # Lint is the longest part. It runs behind the others, in the time that they spend waiting.
 check:
@@ -38,6 +38,12 @@ check-abi:
 pin-abi:
 	@CC='$(CC)' tools/abi/pins add abi
 	@CC='$(CC)' tools/abi/pins add tools/client abi
+
+check-names: all
+	@tools/abi/names check $(BUILD)
+
+pin-names: all
+	@tools/abi/names add $(BUILD)
 
 check-boundaries: all
 	@tools/check-boundaries $(BUILD)
