@@ -48,6 +48,14 @@ static inline void udp_peer_hasten(ENetPeer *peer)
     }
 }
 
+/* After enet_host_service, which stops reading at any event but a packet. Each call walks every
+ * slot twice, so one that would find nothing is worth saving. */
+static inline bool udp_host_is_drained(const ENetHost *host, const ENetEvent *event)
+{
+    return (event->type == ENET_EVENT_TYPE_NONE || event->type == ENET_EVENT_TYPE_RECEIVE) &&
+           host->totalReceivedPackets < UDP_BATCH;
+}
+
 /* Seals a packet and queues it. The packet is ENet's; null if it could not be sent. */
 static inline ENetPacket *udp_peer_send(ENetPeer *peer, seal_session *session, seal_channel channel,
                                         const void *bytes, size_t count)

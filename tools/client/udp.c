@@ -144,11 +144,10 @@ static void serve(orr_line *line)
 
     for (int batch = 0; batch < MAX_BATCHES && !has_ended(line); batch++) {
         line->host->totalReceivedPackets = 0;
-        const bool has_event = enet_host_service(line->host, &line->event, 0) > 0;
-        if (has_event)
+        if (enet_host_service(line->host, &line->event, 0) > 0)
             take_event(line, &line->event);
         take_events(line);
-        if (!has_event && line->host->totalReceivedPackets < UDP_BATCH)
+        if (udp_host_is_drained(line->host, &line->event))
             break;
     }
 

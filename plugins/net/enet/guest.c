@@ -57,6 +57,7 @@ static void dismiss(udp_guest *guest, udp_parting parting)
     hang_up(guest);
     guest->stage = GUEST_CLOSING;
     guest->since_ns = monotonic_ns();
+    guest->guests->has_replied = true;
     enet_peer_disconnect_later(guest->peer, parting);
 }
 
@@ -85,6 +86,7 @@ static void answer(udp_guest *guest, const ENetPacket *greeting)
                     bytes) &&
         udp_peer_send_plain(guest->peer, bytes, sizeof bytes)) {
         guest->stage = GUEST_SEALED;
+        guest->guests->has_replied = true;
     } else {
         guest->guests->counts->malformed++;
         dismiss(guest, UDP_BAD_GREETING);

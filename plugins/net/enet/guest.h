@@ -28,6 +28,7 @@ typedef struct udp_guests {
     ENetHost *host;
     udp_guest *slots; /* one for each of the host's peers */
     size_t held_packets;
+    bool has_replied; /* to a packet, with something that ENet has yet to send */
     size_t half_open;
 } udp_guests;
 

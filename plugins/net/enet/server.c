@@ -10,6 +10,7 @@
 
 /* Each turn walks all of ENet's slots, so datagrams gather for this long between two. */
 #define TURN_NS (1500 * INT64_C(1000))
+#define TURN_NS_A_PEER INT64_C(2000)
 #define RESEND_NS (10 * ORR_MILLISECOND)
 #define SWEEP_NS (100 * ORR_MILLISECOND)
 #define FAREWELL_NS (500 * ORR_MILLISECOND)
@@ -49,20 +50,21 @@ static int ENET_CALLBACK intercept(ENetHost *host, ENetEvent *event)
     return !guests_screen(&s->guests);
 }
 
-/* True if all that had come has been read. */
+/* True if all that had come has been read, and answered. */
 static bool exchange(server *s)
 {
     ENetHost *host = s->guests.host;
     udp_counts *counts = s->guests.counts;
     host->totalReceivedPackets = 0;
     const int result = enet_host_service(host, &s->event, 0);
+    s->guests.has_replied = false;
     if (result > 0)
         guests_take_event(&s->guests, &s->event);
     take_events(s);
     counts->datagrams_in += host->totalReceivedPackets;
     counts->datagrams_out += host->totalSentPackets;
     host->totalSentPackets = 0;
-    return result == 0 && host->totalReceivedPackets < UDP_BATCH;
+    return result >= 0 && udp_host_is_drained(host, &s->event) && !s->guests.has_replied;
 }
 
 /* Until the bell rings, or the time is up, which it never is if it is negative. */
@@ -87,7 +89,8 @@ static void take_turn(server *s)
         s->has_peers = guests_sweep(&s->guests, began_ns) > 0;
         s->swept_ns = began_ns;
     }
-    const int64_t rest_ns = began_ns + TURN_NS - monotonic_ns();
+    const int64_t turn_ns = TURN_NS + (int64_t)s->guests.host->connectedPeers * TURN_NS_A_PEER;
+    const int64_t rest_ns = began_ns + turn_ns - monotonic_ns();
     if (is_drained && rest_ns > 0)
         wait_for(s, false, rest_ns);
 }

@@ -2,11 +2,32 @@
 
 #include "flat.h"
 
+/* Each size has a load of its own. Copied into a word and read back, a value stalls the processor.
+ */
+static uint64_t load_number(const uint8_t *data, uint32_t bytes)
+{
+    uint16_t u16;
+    uint32_t u32;
+    uint64_t u64;
+    switch (bytes) {
+    case sizeof u16:
+        memcpy(&u16, data, sizeof u16);
+        return u16;
+    case sizeof u32:
+        memcpy(&u32, data, sizeof u32);
+        return u32;
+    case sizeof u64:
+        memcpy(&u64, data, sizeof u64);
+        return u64;
+    default:
+        return *data;
+    }
+}
+
 static void put_number(bits *b, orr_kind kind, const uint8_t *data, uint32_t bytes)
 {
     const unsigned spare = 64 - 8 * bytes;
-    uint64_t number = 0;
-    memcpy(&number, data, bytes);
+    const uint64_t number = load_number(data, bytes);
     if (kind == ORR_BOOL)
         bits_put(b, number != 0, 1);
     else if (kind == ORR_F32 || kind == ORR_F64)
