@@ -12,13 +12,13 @@
 static char corpus[PATH_MAX];
 
 /* libFuzzer leaves a signal alone once a kernel has a handler for it, and would keep no input. */
-// NOLINTBEGIN(bugprone-reserved-identifier)
+// NOLINTBEGIN(*-reserved-identifier)
 ORR_EXPORT const char *__asan_default_options(void);
 const char *__asan_default_options(void)
 {
     return "handle_abort=1:handle_sigill=1";
 }
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(*-reserved-identifier)
 
 void fuzz_fail(const char *condition, const char *file, int line)
 {

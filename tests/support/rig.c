@@ -2,8 +2,21 @@
 
 #include <orrery/scopes.h>
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+void rig_fail(const char *file, unsigned line, const char *format, ...)
+{
+    static char message[1 << 16];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    criterion_send_assert(
+        &(struct criterion_assert_stats){.message = message, .line = line, .file = file});
+    criterion_abort_test();
+}
 
 static void keep_line(void *user, orr_log_level level, const char *line)
 {

@@ -11,21 +11,28 @@
 
 #include <string.h>
 
+/* cr_assert with a message, for the macros that tests use thousands of times. It expands to a tenth
+ * of the code, which the compiler, the sanitizers and lint each have to go through. */
+#define ASSERT_THAT(condition, ...)                                                                \
+    ((condition) ? (void)0 : rig_fail(__FILE__, __LINE__, __VA_ARGS__))
+
+_Noreturn void rig_fail(const char *file, unsigned line, const char *format, ...) ORR_PRINTF(3);
+
 #define ASSERT_OK(call)                                                                            \
     do {                                                                                           \
         const orr_status asserted = (call);                                                        \
-        cr_assert(asserted == ORR_OK, "%s gave %d: %s", #call, asserted, orr_last_error());        \
+        ASSERT_THAT(asserted == ORR_OK, "%s gave %d: %s", #call, asserted, orr_last_error());      \
     } while (0)
 
 #define ASSERT_CONTAINS(text, part)                                                                \
-    cr_assert(strstr((text), (part)), "expected \"%s\" in \"%s\"", (part), (text))
+    ASSERT_THAT(strstr((text), (part)), "expected \"%s\" in \"%s\"", (part), (text))
 
 /* The call fails with that status, and its message contains `part`. */
 #define ASSERT_FAILS(call, status, part)                                                           \
     do {                                                                                           \
         const orr_status asserted = (call);                                                        \
-        cr_assert(asserted == (status), "%s gave %d, not %s: %s", #call, asserted, #status,        \
-                  asserted == ORR_OK ? "" : orr_last_error());                                     \
+        ASSERT_THAT(asserted == (status), "%s gave %d, not %s: %s", #call, asserted, #status,      \
+                    asserted == ORR_OK ? "" : orr_last_error());                                   \
         ASSERT_CONTAINS(orr_last_error(), part);                                                   \
     } while (0)
 

@@ -46,8 +46,8 @@ static inline void stop_graph(void)
     do {                                                                                           \
         calls = 0;                                                                                 \
         const int64_t got = get(node);                                                             \
-        cr_assert(got == (value) && calls == (call_count), "%s is %lld, after %d calls", #node,    \
-                  (long long)got, calls);                                                          \
+        ASSERT_THAT(got == (value) && calls == (call_count), "%s is %lld, after %d calls", #node,  \
+                    (long long)got, calls);                                                        \
     } while (0)
 
 static inline orr_node add(const orr_node_info *info)

@@ -53,8 +53,8 @@ static inline void forget_trace(void)
 /* The calls since the last of these. */
 #define ASSERT_TRACE(calls)                                                                        \
     do {                                                                                           \
-        cr_assert(strcmp(scene.trace, (calls)) == 0, "expected \"%s\", and saw \"%s\"", (calls),   \
-                  scene.trace);                                                                    \
+        ASSERT_THAT(strcmp(scene.trace, (calls)) == 0, "expected \"%s\", and saw \"%s\"", (calls), \
+                    scene.trace);                                                                  \
         forget_trace();                                                                            \
     } while (0)
 

@@ -66,7 +66,7 @@ static inline const char *chosen(rig *r, const char *name)
 #define ASSERT_TEXT(call, expected)                                                                \
     do {                                                                                           \
         const char *found = (call);                                                                \
-        cr_assert(strcmp(found, (expected)) == 0, "%s gave \"%s\"", #call, found);                 \
+        ASSERT_THAT(strcmp(found, (expected)) == 0, "%s gave \"%s\"", #call, found);               \
     } while (0)
 
 #endif

@@ -23,7 +23,7 @@
 /* The calls since the last look were these, with a blank after each. */
 #define ASSERT_CALLS(expected)                                                                     \
     do {                                                                                           \
-        cr_assert(!strcmp(calls, expected), "got \"%s\", not \"%s\"", calls, expected);            \
+        ASSERT_THAT(!strcmp(calls, expected), "got \"%s\", not \"%s\"", calls, expected);          \
         forget_calls();                                                                            \
     } while (0)
 

@@ -66,8 +66,8 @@ static inline int times_logged(const char *part)
 #define ASSERT_LOGGED(part, times)                                                                 \
     do {                                                                                           \
         await_times((part), (times));                                                              \
-        cr_assert(times_logged(part) == (times), "\"%s\" is not %d times in:\n%s", (part),         \
-                  (times), server_log);                                                            \
+        ASSERT_THAT(times_logged(part) == (times), "\"%s\" is not %d times in:\n%s", (part),       \
+                    (times), server_log);                                                          \
     } while (0)
 
 static inline void await_times(const char *part, int times)

@@ -10,8 +10,8 @@
 #define ASSERT_METRIC(r, plugin, name, expected)                                                   \
     do {                                                                                           \
         const double measured = rig_metric((r), (plugin), (name));                                 \
-        cr_assert(measured == (double)(expected), "%s.%s is %.0f, not %.0f", (plugin), (name),     \
-                  measured, (double)(expected));                                                   \
+        ASSERT_THAT(measured == (double)(expected), "%s.%s is %.0f, not %.0f", (plugin), (name),   \
+                    measured, (double)(expected));                                                 \
     } while (0)
 
 static inline const orr_world *populace_world(rig *r)
