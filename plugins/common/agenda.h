@@ -47,6 +47,14 @@ static inline void agenda_put(agenda list, uint32_t place, agenda_entry entry)
     for (; place > 0 && agenda_is_sooner(entry, heap[(place - 1) / 2]); place = (place - 1) / 2)
         agenda_seat(list, place, heap[(place - 1) / 2]);
     for (uint32_t child = 2 * place + 1; child < count; place = child, child = 2 * place + 1) {
+        /* Far down a large heap each step would wait for memory. These are the three cache lines
+         * with the eight rows that are three levels below. */
+        const size_t below = 8 * (size_t)place + 7;
+        if (below + 7 < count) {
+            __builtin_prefetch(&heap[below]);
+            __builtin_prefetch(&heap[below + 4]);
+            __builtin_prefetch(&heap[below + 7]);
+        }
         child += child + 1 < count && agenda_is_sooner(heap[child + 1], heap[child]);
         if (!agenda_is_sooner(heap[child], entry))
             break;
