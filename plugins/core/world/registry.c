@@ -175,6 +175,13 @@ static orr_status append_term(const orr_world *world, const orr_term *term, boun
     return ORR_OK;
 }
 
+_Static_assert(MAX_QUERIES <= UINT16_MAX, "a query's children are handles");
+
+static bound_query *query_of(const world_self *self, orr_query query)
+{
+    return (bound_query *)self->queries->rows + (query - 1);
+}
+
 static bool is_same_query(const world_self *self, const bound_query *old, term_list list)
 {
     if (old->term_count != list.count || old->writes != list.writes)
@@ -188,16 +195,32 @@ static bool is_same_query(const world_self *self, const bound_query *old, term_l
     return true;
 }
 
+static uint64_t hash_terms(term_list list)
+{
+    uint64_t hash = list.writes;
+    for (const bound_term *term = list.items; term < list.items + list.count; term++) {
+        const uint64_t word = (uintptr_t)term->field ^ (term->component * 2U + term->is_required);
+        hash = (hash ^ hash >> 32 ^ word) * UINT64_C(0x9e3779b97f4a7c15) + 1;
+    }
+    return hash;
+}
+
 /* Equal queries share a handle, so a plugin that asks again in each Level costs nothing more. */
 static orr_status intern_query(orr_context *orr, term_list list, orr_query *query)
 {
     const world_self *self = orr->self;
     const uint32_t count = self->queries->count;
-    for (uint32_t i = 0; i < count; i++) {
-        if (is_same_query(self, (const bound_query *)self->queries->rows + i, list)) {
-            *query = i + 1;
+    uint32_t parent = 0;
+    uint32_t branch = 0;
+    uint64_t path = hash_terms(list);
+    for (uint32_t known = count > 0; known; path <<= 2) {
+        if (is_same_query(self, query_of(self, known), list)) {
+            *query = known;
             return ORR_OK;
         }
+        parent = known;
+        branch = (uint32_t)(path >> 62);
+        known = query_of(self, parent)->children[branch];
     }
     if (count == MAX_QUERIES)
         return orr->fail(orr, ORR_LIMIT, "there are more than %d different queries", MAX_QUERIES);
@@ -206,9 +229,11 @@ static orr_status intern_query(orr_context *orr, term_list list, orr_query *quer
     ORR_TRY(orr->resize(orr, self->queries, count + 1));
     for (uint32_t i = 0; i < list.count; i++)
         ((bound_term *)self->terms->rows)[first_term + i] = list.items[i];
-    ((bound_query *)self->queries->rows)[count] =
-        (bound_query){first_term, list.count, list.writes};
     *query = count + 1;
+    *query_of(self, *query) =
+        (bound_query){.first_term = first_term, .term_count = list.count, .writes = list.writes};
+    if (parent)
+        query_of(self, parent)->children[branch] = (uint16_t)*query;
     return ORR_OK;
 }
 

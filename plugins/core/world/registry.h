@@ -19,9 +19,11 @@ typedef struct bound_term {
     bool is_required; /* or else forbidden */
 } bound_term;
 
+/* The queries are also a hash trie, whose root is the first. */
 typedef struct bound_query {
     uint32_t first_term;
     uint32_t term_count;
+    uint16_t children[4]; /* handles or null, by the next two bits of the hash */
     bool writes;
 } bound_query;
 

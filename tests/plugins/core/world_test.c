@@ -434,17 +434,28 @@ Test(world, it_shows_the_columns_of_each_table_that_is_not_empty)
               "%s", seen);
 }
 
+/* One that has x or y for each of the bits. */
+static orr_status spell_query(uint32_t bits, orr_query *query)
+{
+    orr_term terms[16] = {0};
+    for (int i = 0; i < 15; i++)
+        terms[i] = (orr_term)ORR_TERM(bits >> i & 1 ? "position.x" : "position.y", ORR_READ,
+                                      .kind = ORR_FIXED);
+    return world->query(world, terms, query);
+}
+
 Test(world, there_are_at_most_16384_different_queries, .disabled = IS_SANITIZED)
 {
-    orr_status status = ORR_OK;
-    orr_query last = 0;
-    for (uint32_t bits = 0; status == ORR_OK && bits <= 16384; bits++) {
-        orr_term terms[16] = {0};
-        for (int i = 0; i < 15; i++)
-            terms[i] = (orr_term)ORR_TERM(bits >> i & 1 ? "position.x" : "position.y", ORR_READ,
-                                          .kind = ORR_FIXED);
-        status = world->query(world, terms, &last);
+    static orr_query made[16385];
+    uint32_t count = 0;
+    while (count < 16384 && spell_query(count, &made[count]) == ORR_OK)
+        count++;
+    ASSERT_FAILS(spell_query(count, &made[count]), ORR_LIMIT, "more than 16384 different queries");
+    cr_assert_eq(made[count - 1], 16384);
+    for (uint32_t bits = 0; bits < count; bits += 61) {
+        orr_query again = 0;
+        ASSERT_OK(spell_query(bits, &again));
+        cr_assert_eq(again, made[bits]);
     }
-    ASSERT_FAILS(status, ORR_LIMIT, "more than 16384 different queries");
     cr_assert_eq(query_of(world, TERMS(POSITION_X(ORR_WRITE))), placed);
 }
