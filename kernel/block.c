@@ -9,6 +9,9 @@
 
 #include <string.h>
 
+#define EACH_OWNED(block, owner)                                                                   \
+    for (orr_stored_block *block = (owner)->blocks; block; (block) = (block)->next_of_owner)
+
 static orr_kernel *kernel_of(const orr_stored_block *block)
 {
     return block->claim.owner->kernel;
@@ -195,10 +198,9 @@ static orr_status adopt_info(const orr_instance *owner, orr_block_info *info, or
 /* Metrics are reported by plugin and name, whichever block they are in. */
 static orr_status check_metrics(const orr_instance *owner, const orr_type *type)
 {
-    ORR_EACH (const orr_stored_block, block, owner->kernel->blocks.first) {
+    EACH_OWNED (block, owner) {
         const orr_block_info *other = &block->rows.info;
-        if (block->claim.owner != owner || !orr_claim_holds(block->claim) ||
-            other->layout != ORR_LAYOUT_SINGLE)
+        if (!orr_claim_holds(block->claim) || other->layout != ORR_LAYOUT_SINGLE)
             continue;
         ORR_EACH_ENTRY (orr_field, field, type->fields) {
             const orr_field *namesake = orr_type_field(other->type, field->name);
@@ -254,7 +256,8 @@ orr_status orr_block_find_or_add(orr_instance *owner, const orr_block_info *info
     block->rows.info.name = name;
     block->rows.info.was = NULL;
     *(store->last ? &store->last->next : &store->first) = block;
-    *found = store->last = block;
+    block->next_of_owner = owner->blocks;
+    *found = store->last = owner->blocks = block;
     store->count++;
     return ORR_OK;
 }
@@ -400,20 +403,31 @@ orr_status orr_block_resize(orr_context *orr, const orr_block *view, uint32_t co
     return set_count(block->claim.owner, &block->rows, count);
 }
 
-orr_status orr_block_drop_caches(const orr_kernel *kernel, const orr_instance *owner)
+static orr_status drop_cache(orr_stored_block *block)
+{
+    const orr_rows *rows = &block->rows;
+    const bool is_warm = rows->info.state_class == ORR_CLASS_CACHE && rows->view.rows;
+    return is_warm && !block->is_retired ? orr_block_start_afresh(block, &rows->info) : ORR_OK;
+}
+
+orr_status orr_block_drop_own_caches(const orr_instance *owner)
+{
+    EACH_OWNED (block, owner)
+        ORR_TRY(drop_cache(block));
+    return ORR_OK;
+}
+
+orr_status orr_block_drop_caches(const orr_kernel *kernel)
 {
     ORR_EACH (orr_stored_block, block, kernel->blocks.first)
-        if (block->rows.info.state_class == ORR_CLASS_CACHE && block->rows.view.rows &&
-            !block->is_retired && (!owner || block->claim.owner == owner))
-            ORR_TRY(orr_block_start_afresh(block, &block->rows.info));
+        ORR_TRY(drop_cache(block));
     return ORR_OK;
 }
 
 orr_status orr_block_restart(const orr_instance *owner)
 {
-    ORR_EACH (orr_stored_block, block, owner->kernel->blocks.first)
-        if (block->claim.owner == owner && !block->is_retired &&
-            !orr_block_lasts_with_plugin(&block->rows.info))
+    EACH_OWNED (block, owner)
+        if (!block->is_retired && !orr_block_lasts_with_plugin(&block->rows.info))
             ORR_TRY(orr_block_start_afresh(block, &block->rows.info));
     return ORR_OK;
 }

@@ -9,6 +9,8 @@ typedef struct orr_stored_block {
     orr_rows rows; /* first, so that a plugin's pointer leads back here */
     struct orr_stored_block *next;
     struct orr_stored_block *next_in_bucket;
+    struct orr_stored_block *next_of_owner;
+    struct orr_stored_block *next_heir;
     orr_claim claim;
     uint64_t id;         /* the hash of "plugin.name" */
     uint64_t former_id;  /* the same of its .was; or 0 */
@@ -37,6 +39,7 @@ typedef struct orr_block_store {
     orr_stored_block *first;
     orr_stored_block *last;
     uint32_t count;
+    orr_stored_block *heirs; /* those that had a .was as the latest load began */
     orr_stored_block *buckets[ORR_MAX_BLOCKS / 8]; /* by id */
 } orr_block_store;
 
@@ -74,8 +77,9 @@ orr_status orr_block_declare(orr_instance *owner, const orr_block_info *info);
 /* Migrates every block of a kept type to its new layout. */
 orr_status orr_block_follow(const orr_kernel *kernel, const orr_kept_type *kept);
 
-/* Empties the cache blocks of a plugin; or of all, if it is null. */
-orr_status orr_block_drop_caches(const orr_kernel *kernel, const orr_instance *owner);
+/* Empties the cache blocks of one plugin, and of all. */
+orr_status orr_block_drop_own_caches(const orr_instance *owner);
+orr_status orr_block_drop_caches(const orr_kernel *kernel);
 
 /* Makes a stopped plugin's blocks what its `start` expects. */
 orr_status orr_block_restart(const orr_instance *owner);

@@ -40,8 +40,8 @@ orr_status orr_kernel_browse(orr_kernel *kernel, const char *name, orr_plugin_vi
     const orr_catalog *catalog = &kernel->roster->catalog;
     if (!name) {
         uint32_t failures = 0;
-        ORR_EACH (const orr_candidate, candidate, catalog->first) {
-            if (show(kernel, candidate, visit, user) != ORR_OK) {
+        for (uint32_t i = 0; i < catalog->count; i++) {
+            if (show(kernel, catalog->candidates[i], visit, user) != ORR_OK) {
                 orr_log_failure(kernel);
                 failures++;
             }

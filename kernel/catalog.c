@@ -24,19 +24,35 @@ bool orr_catalog_is_same_file(const char *path, const char *other_path)
            file.st_ino == other.st_ino;
 }
 
+/* Where the candidate of that name is, or else where it would go. */
+static uint32_t place_of(const orr_catalog *catalog, const char *name)
+{
+    uint32_t low = 0;
+    for (uint32_t high = catalog->count; low < high;) {
+        const uint32_t middle = (low + high) / 2;
+        if (strcmp(catalog->candidates[middle]->name, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static orr_candidate *named_at(const orr_catalog *catalog, uint32_t place, const char *name)
+{
+    orr_candidate *candidate = place < catalog->count ? catalog->candidates[place] : NULL;
+    return candidate && strcmp(candidate->name, name) == 0 ? candidate : NULL;
+}
+
 static orr_status add(orr_catalog *catalog, orr_candidate fresh)
 {
-    orr_candidate **link = &catalog->first;
-    while (*link && strcmp((*link)->name, fresh.name) < 0)
-        link = &(*link)->next;
-
-    orr_candidate *old = *link && strcmp((*link)->name, fresh.name) == 0 ? *link : NULL;
+    const uint32_t place = place_of(catalog, fresh.name);
+    orr_candidate *old = named_at(catalog, place, fresh.name);
     /* One directory may well be named twice: by the config, and on the command line. */
     if (old && !old->is_bundled && !orr_catalog_is_same_file(old->path, fresh.path))
         return ORR_FAIL(ORR_INVALID, "two plugins are called \"%s\": %s and %s; remove one",
                         fresh.name, origin(old), origin(&fresh));
     if (old) {
-        fresh.next = old->next;
         *old = fresh;
         return ORR_OK;
     }
@@ -46,9 +62,9 @@ static orr_status add(orr_catalog *catalog, orr_candidate fresh)
     if (!added)
         return ORR_NO_MEMORY;
     *added = fresh;
-    added->next = *link;
-    *link = added;
-    catalog->count++;
+    memmove(&catalog->candidates[place + 1], &catalog->candidates[place],
+            (catalog->count++ - place) * sizeof(orr_candidate *));
+    catalog->candidates[place] = added;
     return ORR_OK;
 }
 
@@ -126,14 +142,12 @@ orr_status orr_catalog_add_descriptor(orr_catalog *catalog, const orr_plugin *pl
 
 orr_status orr_catalog_rescan(orr_catalog *catalog, const char *name)
 {
-    orr_candidate **link = &catalog->first;
-    while (*link && strcmp((*link)->name, name) != 0)
-        link = &(*link)->next;
-    const bool is_registered = *link && (*link)->descriptor;
-    if (*link && !is_registered) {
-        *link = (*link)->next;
-        catalog->count--;
-    }
+    const uint32_t place = place_of(catalog, name);
+    const orr_candidate *old = named_at(catalog, place, name);
+    const bool is_registered = old && old->descriptor;
+    if (old && !is_registered)
+        memmove(&catalog->candidates[place], &catalog->candidates[place + 1],
+                (--catalog->count - place) * sizeof(orr_candidate *));
     char file[ORR_MAX_NAME + sizeof SUFFIX];
     snprintf(file, sizeof file, "%s" SUFFIX, name);
     ORR_EACH (const orr_directory, directory, catalog->directories)
@@ -146,10 +160,10 @@ orr_status orr_catalog_copy(orr_catalog *to, const orr_catalog *from)
 {
     ORR_EACH (const orr_directory, directory, from->directories)
         ORR_TRY(list_directory(to, directory->path, directory->is_bundled));
-    ORR_EACH (const orr_candidate, candidate, from->first) {
-        orr_candidate copy = *candidate;
-        copy.name = orr_arena_copy_text(to->arena, candidate->name);
-        copy.path = orr_arena_copy_text(to->arena, candidate->path);
+    for (uint32_t i = 0; i < from->count; i++) {
+        orr_candidate copy = *from->candidates[i];
+        copy.name = orr_arena_copy_text(to->arena, copy.name);
+        copy.path = orr_arena_copy_text(to->arena, copy.path);
         ORR_TRY(copy.name && copy.path ? add(to, copy) : ORR_NO_MEMORY);
     }
     return ORR_OK;
@@ -157,14 +171,11 @@ orr_status orr_catalog_copy(orr_catalog *to, const orr_catalog *from)
 
 const orr_candidate *orr_catalog_find(const orr_catalog *catalog, const char *name)
 {
-    ORR_EACH (const orr_candidate, candidate, catalog->first)
-        if (strcmp(candidate->name, name) == 0)
-            return candidate;
-    return NULL;
+    return named_at(catalog, place_of(catalog, name), name);
 }
 
 void orr_catalog_suggest(const orr_catalog *catalog, orr_suggestion *suggestion)
 {
-    ORR_EACH (const orr_candidate, candidate, catalog->first)
-        orr_name_suggest(suggestion, candidate->name);
+    for (uint32_t i = 0; i < catalog->count; i++)
+        orr_name_suggest(suggestion, catalog->candidates[i]->name);
 }

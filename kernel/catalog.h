@@ -8,7 +8,6 @@
 #include <orrery/host.h>
 
 typedef struct orr_candidate {
-    struct orr_candidate *next;
     const char *name;
     const char *path;             /* "" for one that was registered directly */
     const orr_plugin *descriptor; /* of such a one */
@@ -25,8 +24,8 @@ typedef struct orr_directory {
 typedef struct orr_catalog {
     orr_arena *arena;
     orr_directory *directories; /* in the order of adding, so the bundled one is first */
-    orr_candidate *first;       /* by name */
     uint32_t count;
+    orr_candidate *candidates[ORR_MAX_CATALOG]; /* by name */
 } orr_catalog;
 
 orr_status orr_catalog_add_directory(orr_catalog *catalog, const char *path, bool is_bundled);

@@ -7,10 +7,7 @@
 
 orr_channel *orr_channel_find(const orr_kernel *kernel, const char *name)
 {
-    ORR_EACH (orr_channel, channel, kernel->events.channels)
-        if (strcmp(channel->name, name) == 0)
-            return channel;
-    return NULL;
+    return orr_index_find(kernel->events.channels_by_name, name);
 }
 
 orr_status orr_channel_make_room(orr_channel *channel, size_t bytes)

@@ -63,17 +63,48 @@ static orr_config_entry **place_of(const orr_config *config, const char *section
     return link;
 }
 
-/* Puts it after `before`; or first, if that is null. */
-static orr_status insert(orr_config *config, orr_config_entry fresh, orr_config_entry *before)
+typedef struct key_list {
+    orr_config_entry *first;
+    orr_config_entry *last;
+} key_list;
+
+static orr_status join_section(orr_config *config, orr_config_entry *entry, bool goes_last)
+{
+    key_list *keys = orr_index_find(config->sections, entry->section);
+    if (!keys) {
+        if (!(keys = orr_arena_new(config->arena, sizeof *keys)))
+            return ORR_NO_MEMORY;
+        ORR_TRY(orr_index_put(&config->sections, config->arena, entry->section, keys));
+    }
+    orr_config_entry **link = goes_last && keys->first ? &keys->last->next_key : &keys->first;
+    entry->next_key = *link;
+    *link = entry;
+    keys->last = entry->next_key ? keys->last : entry;
+    return ORR_OK;
+}
+
+static void leave_section(const orr_config *config, const orr_config_entry *gone)
+{
+    key_list *keys = orr_index_find(config->sections, gone->section);
+    orr_config_entry *before = NULL;
+    for (orr_config_entry *entry = keys->first; entry != gone; entry = entry->next_key)
+        before = entry;
+    *(before ? &before->next_key : &keys->first) = gone->next_key;
+    keys->last = gone->next_key ? keys->last : before;
+}
+
+/* Puts it last, or else first. */
+static orr_status insert(orr_config *config, orr_config_entry fresh, bool goes_last)
 {
     if (!config->buckets)
         config->buckets = orr_arena_new(config->arena, BUCKET_COUNT * sizeof(orr_config_entry *));
     orr_config_entry *added = orr_arena_new(config->arena, sizeof *added);
     if (!config->buckets || !added)
         return ORR_NO_MEMORY;
-    orr_config_entry **link = before ? &before->next : &config->entries;
-    orr_config_entry **bucket = bucket_of(config, fresh.section, fresh.key);
     *added = fresh;
+    ORR_TRY(fresh.key[0] ? join_section(config, added, goes_last) : ORR_OK);
+    orr_config_entry **link = goes_last && config->last ? &config->last->next : &config->entries;
+    orr_config_entry **bucket = bucket_of(config, fresh.section, fresh.key);
     added->next = *link;
     added->next_in_bucket = *bucket;
     *link = *bucket = added;
@@ -91,7 +122,7 @@ static orr_status add_entry(orr_config *config, orr_config_entry fresh)
     if (!old && config->count >= ORR_MAX_CONFIG_ENTRIES)
         return ORR_FAIL(ORR_INVALID, "more than %d keys and sections", ORR_MAX_CONFIG_ENTRIES);
     if (!old)
-        return insert(config, fresh, config->last);
+        return insert(config, fresh, true);
     if (old->line && fresh.line && fresh.key[0])
         return ORR_FAIL(ORR_INVALID, "\"%s\" in [%s] was already set on line %u", fresh.key,
                         fresh.section, old->line);
@@ -102,6 +133,7 @@ static orr_status add_entry(orr_config *config, orr_config_entry fresh)
     fresh.overruled = old->line ? old->value : old->overruled;
     fresh.next = old->next;
     fresh.next_in_bucket = old->next_in_bucket;
+    fresh.next_key = old->next_key;
     *old = fresh;
     return ORR_OK;
 }
@@ -286,8 +318,7 @@ orr_status orr_config_set(orr_config *config, const char *assignment, const char
     return ORR_OK;
 }
 
-static orr_status copy_entry(orr_config *config, const orr_config_entry *entry,
-                             orr_config_entry *before)
+static orr_status copy_entry(orr_config *config, const orr_config_entry *entry, bool goes_last)
 {
     orr_config_entry copy = *entry;
     const char **texts[] = {&copy.section, &copy.key,       &copy.value,
@@ -295,12 +326,12 @@ static orr_status copy_entry(orr_config *config, const orr_config_entry *entry,
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         if (*texts[i] && !(*texts[i] = orr_arena_copy_text(config->arena, *texts[i])))
             return ORR_NO_MEMORY;
-    return insert(config, copy, before);
+    return insert(config, copy, goes_last);
 }
 
 orr_status orr_config_add(orr_config *config, const orr_config_entry *entry)
 {
-    return copy_entry(config, entry, NULL);
+    return copy_entry(config, entry, false);
 }
 
 void orr_config_remove(orr_config *config, const char *section, const char *key)
@@ -315,13 +346,14 @@ void orr_config_remove(orr_config *config, const char *section, const char *key)
     *place_of(config, section, key) = gone->next_in_bucket;
     config->last = gone->next ? config->last : before;
     config->count--;
+    if (key[0])
+        leave_section(config, gone);
 }
 
-const orr_config_entry *orr_config_next_key(const orr_config_entry *from, const char *section)
+const orr_config_entry *orr_config_first_key(const orr_config *config, const char *section)
 {
-    while (from && !(from->key[0] && strcmp(from->section, section) == 0))
-        from = from->next;
-    return from;
+    const key_list *keys = orr_index_find(config->sections, section);
+    return keys ? keys->first : NULL;
 }
 
 orr_status orr_config_take_section(orr_config *to, const char *section, const orr_config *from)
@@ -336,7 +368,7 @@ orr_status orr_config_take_section(orr_config *to, const char *section, const or
 orr_status orr_config_copy(orr_config *to, const orr_config *from)
 {
     ORR_EACH (const orr_config_entry, entry, from->entries)
-        ORR_TRY(copy_entry(to, entry, to->last));
+        ORR_TRY(copy_entry(to, entry, true));
     to->path = from->path ? orr_arena_copy_text(to->arena, from->path) : NULL;
     return from->path && !to->path ? ORR_NO_MEMORY : ORR_OK;
 }

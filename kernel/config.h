@@ -2,20 +2,21 @@
 #ifndef KERNEL_CONFIG_H
 #define KERNEL_CONFIG_H
 
-#include "arena.h"
+#include "index.h"
 
 #include <orrery/host.h>
 
 typedef struct orr_config_entry {
     struct orr_config_entry *next;
     struct orr_config_entry *next_in_bucket;
-    const char *section;   /* in lower case, as the key is */
-    const char *key;       /* "" for the line that opens a section */
-    const char *value;     /* without quotes or a comment */
-    const char *place;     /* "game.ini:12", or "--set hob.count" */
-    const char *directory; /* what a relative path starts from: "conf/", or "" */
-    uint32_t line;         /* 0 if it is not from the file */
-    const char *overruled; /* then, what the file says; or null */
+    struct orr_config_entry *next_key; /* of its section */
+    const char *section;               /* in lower case, as the key is */
+    const char *key;                   /* "" for the line that opens a section */
+    const char *value;                 /* without quotes or a comment */
+    const char *place;                 /* "game.ini:12", or "--set hob.count" */
+    const char *directory;             /* what a relative path starts from: "conf/", or "" */
+    uint32_t line;                     /* 0 if it is not from the file */
+    const char *overruled;             /* then, what the file says; or null */
 } orr_config_entry;
 
 typedef struct orr_config {
@@ -23,18 +24,19 @@ typedef struct orr_config {
     orr_config_entry *entries; /* in the order in which they were given */
     orr_config_entry *last;
     orr_config_entry **buckets; /* the same, by section and key; null until there is one */
+    orr_index *sections;        /* the keys of each, in that order */
     uint32_t count;
     const char *path; /* of the file; or null */
 } orr_config;
 
 #define ORR_SWITCHES "plugins" /* the section */
 
-/* The first entry from `from` on that is a key of that section; or null. */
-const orr_config_entry *orr_config_next_key(const orr_config_entry *from, const char *section);
+/* Null if the section has none. */
+const orr_config_entry *orr_config_first_key(const orr_config *config, const char *section);
 
 #define ORR_EACH_KEY(entry, config, section)                                                       \
-    for (const orr_config_entry *entry = (config)->entries;                                        \
-         ((entry) = orr_config_next_key(entry, section)); (entry) = (entry)->next)
+    for (const orr_config_entry *entry = orr_config_first_key(config, section); entry;             \
+         (entry) = (entry)->next_key)
 
 orr_status orr_config_read(orr_config *config, const char *path);
 

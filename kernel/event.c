@@ -25,6 +25,7 @@ static orr_status channel_for(orr_kernel *kernel, const char *name, orr_channel 
     orr_channel *channel = orr_arena_new(&kernel->arena, sizeof *channel);
     if (!channel || !(channel->name = orr_arena_copy_text(&kernel->arena, name)))
         return ORR_NO_MEMORY;
+    ORR_TRY(orr_index_put(&kernel->events.channels_by_name, &kernel->arena, name, channel));
     channel->next = kernel->events.channels;
     *found = kernel->events.channels = channel;
     return ORR_OK;

@@ -6,6 +6,7 @@
 
 typedef struct orr_event_pools {
     orr_channel *channels;
+    orr_index *channels_by_name;
     orr_channel *busy; /* those that hold rows */
     orr_reader *readers;
     uint32_t reader_count;

@@ -68,17 +68,21 @@ static orr_status check_new_key(const orr_kernel *kernel, const char *key)
     return ORR_OK;
 }
 
+static orr_keyed_hook *hook_of(orr_hook_dispatcher *hooks, const char *key)
+{
+    const uint64_t id = orr_name_hash(ORR_NAME_HASH, key);
+    for (int i = ORR_KERNEL_HOOK_INIT; i < ORR_KERNEL_HOOK_END; i++)
+        if (hooks->own[i].id == id && strcmp(hooks->own[i].view.key, key) == 0)
+            return &hooks->own[i];
+    return orr_index_find(hooks->by_key, key);
+}
+
 static orr_status find_hook(orr_kernel *kernel, const char *key, orr_keyed_hook **found)
 {
     ORR_TRY(orr_frame_check_registration(kernel, "use a hook"));
     ORR_TRY(orr_name_check_key("a hook", key));
-    const uint64_t id = orr_name_hash(ORR_NAME_HASH, key);
-    ORR_EACH (orr_keyed_hook, hook, kernel->hooks.first) {
-        if (hook->id == id && strcmp(hook->view.key, key) == 0) {
-            *found = hook;
-            return ORR_OK;
-        }
-    }
+    if ((*found = hook_of(&kernel->hooks, key)))
+        return ORR_OK;
     ORR_TRY(check_new_key(kernel, key));
     if (kernel->hooks.count == ORR_MAX_HOOKS)
         return ORR_FAIL(ORR_LIMIT, "there are more than %d hooks", ORR_MAX_HOOKS);
@@ -86,6 +90,7 @@ static orr_status find_hook(orr_kernel *kernel, const char *key, orr_keyed_hook 
     *found = orr_arena_new(&kernel->arena, sizeof **found);
     if (!copy || !*found)
         return ORR_NO_MEMORY;
+    ORR_TRY(orr_index_put(&kernel->hooks.by_key, &kernel->arena, key, *found));
     link_hook(&kernel->hooks, *found, copy);
     return ORR_OK;
 }

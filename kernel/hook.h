@@ -40,6 +40,7 @@ typedef enum orr_kernel_hook {
 typedef struct orr_hook_dispatcher {
     orr_keyed_hook own[ORR_KERNEL_HOOK_END];
     orr_keyed_hook *first;
+    orr_index *by_key; /* all but its own */
     uint32_t count;
     orr_listener *spare_listeners;
     uint64_t listeners_added;

@@ -55,7 +55,7 @@ orr_status orr_instance_declare(orr_instance *instance)
         instance->life.owed_ns = 0;
 
     /* Other code, or other settings, might have worked them out differently. */
-    ORR_TRY(orr_block_drop_caches(kernel, instance));
+    ORR_TRY(orr_block_drop_own_caches(instance));
     ORR_EACH_ENTRY (orr_block_info, block, plugin->blocks)
         ORR_TRY(orr_block_declare(instance, block));
     ORR_EACH_ENTRY (orr_event_info, event, plugin->events)
@@ -226,24 +226,22 @@ orr_status orr_instance_tell_restored(orr_instance *instance)
 
 orr_instance *orr_instance_find(const orr_kernel *kernel, const char *name)
 {
-    ORR_EACH_LOADED (instance, kernel)
-        if (strcmp(instance->name, name) == 0)
-            return instance;
-    return NULL;
+    orr_instance *instance = orr_index_find(kernel->instances_by_name, name);
+    return instance && instance->member ? instance : NULL;
 }
 
 orr_instance *orr_instance_for(orr_kernel *kernel, const char *name)
 {
-    const uint64_t id = orr_name_hash(ORR_NAME_HASH, name);
-    ORR_EACH (orr_instance, instance, kernel->every_instance)
-        if (instance->context.id == id)
-            return instance;
+    orr_instance *known = orr_index_find(kernel->instances_by_name, name);
+    if (known)
+        return known;
     orr_instance *made = orr_arena_new(&kernel->arena, sizeof *made);
-    if (!made)
+    if (!made || orr_index_put(&kernel->instances_by_name, &kernel->arena, name, made) != ORR_OK)
         return NULL;
     *made = (orr_instance){.kernel = kernel, .next = kernel->every_instance, .attachment = 1};
     snprintf(made->name, sizeof made->name, "%s", name);
     orr_context_init(made);
     kernel->every_instance = made;
+    kernel->every_instance_count++;
     return made;
 }

@@ -52,6 +52,10 @@ typedef struct orr_instance {
     orr_life life;
     orr_absence absence;
     uint64_t commit_draws; /* of random numbers, which are no part of its stream */
+
+    /* All that it has ever had of each, the latest first. */
+    struct orr_stored_block *blocks;
+    struct orr_slot_link *slots;
 } orr_instance;
 
 /* Marks a registration as a plugin's. It lapses as the plugin detaches; what the next `attach`

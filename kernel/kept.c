@@ -15,10 +15,11 @@ typedef struct orr_binding {
 
 orr_kept_type *orr_kept_find(const orr_kernel *kernel, const orr_type *type)
 {
-    ORR_EACH (orr_kept_type, kept, kernel->kept_types)
-        if (&kept->type == type)
-            return kept;
-    return NULL;
+    orr_kept_type *kept =
+        type && type->name ? orr_index_find(kernel->kept_types_by_name, type->name) : NULL;
+    while (kept && &kept->type != type)
+        kept = kept->namesake;
+    return kept;
 }
 
 /* A consumer has the members of a struct compiled in, so those cannot move under it. */
@@ -111,20 +112,23 @@ static orr_status find_or_make(orr_instance *owner, const char *name, const orr_
                                orr_kept_type **found)
 {
     orr_kernel *kernel = owner->kernel;
-    size_t count = 0;
     ORR_TRY(orr_name_check_key("a type", name));
-    for (*found = kernel->kept_types; *found; *found = (*found)->next, count++)
-        if ((*found)->claim.owner == owner && strcmp((*found)->type.name, name) == 0)
+    orr_kept_type *namesake = orr_index_find(kernel->kept_types_by_name, name);
+    for (*found = namesake; *found; *found = (*found)->namesake)
+        if ((*found)->claim.owner == owner)
             return ORR_OK;
-    if (count == ORR_MAX_KEPT_TYPES)
+    if (kernel->kept_type_count == ORR_MAX_KEPT_TYPES)
         return ORR_FAIL(ORR_LIMIT, "more than %d types are kept", ORR_MAX_KEPT_TYPES);
     orr_kept_type *made = orr_arena_new(&kernel->arena, sizeof *made);
     if (!made || !(made->type.name = orr_arena_copy_text(&kernel->arena, name)))
         return ORR_NO_MEMORY;
+    ORR_TRY(orr_index_put(&kernel->kept_types_by_name, &kernel->arena, name, made));
+    made->namesake = namesake;
     made->claim.owner = owner;
     set_layout(made, layout);
     made->next = kernel->kept_types;
     *found = kernel->kept_types = made;
+    kernel->kept_type_count++;
     return ORR_OK;
 }
 

@@ -7,6 +7,7 @@
 typedef struct orr_kept_type {
     orr_type type; /* what plugins are handed: `layout`, under the kept name */
     struct orr_kept_type *next;
+    struct orr_kept_type *namesake; /* another owner's */
     orr_claim claim;
     const orr_type *layout;
     const orr_type *layout_before; /* the change in progress, if that replaced it */

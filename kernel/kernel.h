@@ -15,6 +15,7 @@
 #include "frame.h"
 #include "guard.h"
 #include "hook.h"
+#include "index.h"
 #include "instance.h"
 #include "list.h"
 #include "log.h"
@@ -62,6 +63,8 @@ struct orr_kernel {
     orr_instance *instances[ORR_MAX_PLUGINS]; /* those that are loaded, by rank */
     uint32_t instance_count;
     orr_instance *every_instance;
+    uint32_t every_instance_count;
+    orr_index *instances_by_name;
     orr_roster *roster; /* until the start, only a config and a catalog, which the host adds to */
     orr_change *change; /* that is being committed; or null */
     uint64_t swaps;
@@ -69,10 +72,13 @@ struct orr_kernel {
     orr_arena arena; /* whatever lasts as long as the kernel */
     orr_logger log;
     orr_block_store blocks;
-    orr_checked_type *types;
+    orr_index *types; /* by name: the latest, which leads to its namesakes */
     orr_kept_type *kept_types;
+    uint32_t kept_type_count;
+    orr_index *kept_types_by_name;
     orr_snapshot *snapshots;
     orr_slot_link *slots;
+    orr_index *slots_by_interface;
     orr_callback_table callbacks;
 };
 

@@ -65,15 +65,12 @@ static orr_status read_time(orr_source *source, orr_kernel *kernel)
 static orr_status read_plugin_name(orr_source *source, orr_kernel *kernel, orr_instance **instance)
 {
     const char *name = NULL;
-    size_t count = 0;
     *instance = NULL;
     ORR_TRY(orr_source_take_text(source, &name));
     if (!*name)
         return ORR_OK;
     ORR_TRY(orr_name_check("a plugin", name));
-    ORR_EACH (const orr_instance, known, kernel->every_instance)
-        count++;
-    if (count > ORR_MAX_CATALOG)
+    if (kernel->every_instance_count > ORR_MAX_CATALOG)
         return ORR_FAIL(ORR_INVALID, "it names more than %d plugins", ORR_MAX_CATALOG);
     return (*instance = orr_instance_for(kernel, name)) ? ORR_OK : ORR_NO_MEMORY;
 }

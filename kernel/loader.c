@@ -27,15 +27,14 @@ static orr_status blame_either(const loader *l, orr_status status, const char *f
 
 static orr_status add_member(const loader *l, const char *name)
 {
-    orr_member_list *members = &l->roster->members;
-    if (members->count == ORR_MAX_PLUGINS)
+    if (l->roster->members.count == ORR_MAX_PLUGINS)
         return ORR_FAIL(ORR_INVALID, "more than %d plugins are enabled", ORR_MAX_PLUGINS);
     orr_member *member = orr_arena_new(&l->roster->arena, sizeof *member);
     if (!member)
         return ORR_NO_MEMORY;
     ORR_TRY(orr_change_blame(l->change, orr_history_choose(l->change, name, member), name));
     member->plugin = member->builds[0].build->plugin;
-    members->items[members->count++] = member;
+    ORR_TRY(orr_roster_add(l->roster, member));
 
     ORR_EACH_ENTRY (orr_provide, provided, member->plugin.provides) {
         const orr_member *first = orr_roster_provider(l->roster, provided->id);
@@ -96,7 +95,8 @@ static bool is_on_by_default(const loader *l, const orr_candidate *candidate)
 
 static orr_status load_enabled(const loader *l)
 {
-    ORR_EACH (const orr_candidate, candidate, l->roster->catalog.first) {
+    for (uint32_t i = 0; i < l->roster->catalog.count; i++) {
+        const orr_candidate *candidate = l->roster->catalog.candidates[i];
         const orr_config_entry *entry =
             orr_config_find(&l->roster->config, ORR_SWITCHES, candidate->name);
         bool is_on = is_on_by_default(l, candidate);

@@ -33,7 +33,7 @@ static void go_live(orr_kernel *kernel)
     orr_kernel *before = orr_guard_enter(kernel);
     if (kernel->recorder.configured_ns != kernel->roster->settings.interval)
         kernel->clock.interval_ns = kernel->roster->settings.interval;
-    if (orr_block_drop_caches(kernel, NULL) != ORR_OK)
+    if (orr_block_drop_caches(kernel) != ORR_OK)
         orr_log_failure(kernel);
     orr_snapshot_tell_restored(kernel);
     if (kernel->recorder.lost_work)

@@ -26,8 +26,21 @@ orr_status orr_refill_from_snapshot(orr_stored_block *block, const orr_rows *sav
     return orr_block_start_afresh(block, &block->rows.info);
 }
 
-orr_status orr_refill_prepare(const orr_kernel *kernel)
+static void list_heirs(orr_block_store *store)
 {
+    orr_stored_block **last = &store->heirs;
+    ORR_EACH (orr_stored_block, block, store->first) {
+        if (block->former_id) {
+            *last = block;
+            last = &block->next_heir;
+        }
+    }
+    *last = NULL;
+}
+
+orr_status orr_refill_prepare(orr_kernel *kernel)
+{
+    list_heirs(&kernel->blocks);
     ORR_EACH (orr_stored_block, block, kernel->blocks.first) {
         const orr_block_info *info = &block->rows.info;
         block->is_loaded = false;
@@ -68,7 +81,8 @@ static orr_stored_block *find_heir(orr_stored_block *named)
     named->is_loaded = true;
     if (orr_block_is_held(named))
         return named;
-    ORR_EACH (orr_stored_block, heir, named->claim.owner->kernel->blocks.first)
+    const orr_block_store *store = &named->claim.owner->kernel->blocks;
+    for (orr_stored_block *heir = store->heirs; heir; heir = heir->next_heir)
         if (heir->former_id == named->id && orr_block_is_held(heir) && !heir->is_loaded)
             return heir;
     return named;

@@ -19,7 +19,7 @@ typedef struct orr_saved_block {
 
 /* Before a save is loaded: leaves each block as if the save lacked it, in the scopes that are open.
  */
-orr_status orr_refill_prepare(const orr_kernel *kernel);
+orr_status orr_refill_prepare(orr_kernel *kernel);
 
 /* Gives a block the rows of a save, and makes it if need be. */
 orr_status orr_refill_from_save(orr_instance *owner, const orr_saved_block *saved);

@@ -204,7 +204,7 @@ static orr_status write_state(const orr_reflect *reflect, void *place, const voi
         return ORR_FAIL(ORR_INVALID, "those bytes are not within one field of a live row");
     memmove(place, value, bytes);
     orr_tape_add_write(kernel, &found);
-    return orr_block_drop_caches(kernel, NULL);
+    return orr_block_drop_caches(kernel);
 }
 
 static orr_status visit_loose_ends(const orr_reflect *reflect, orr_loose_end_visitor *visit,

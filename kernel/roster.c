@@ -1,10 +1,8 @@
 #include "roster.h"
 
-#include "descriptor.h"
 #include "kernel.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 orr_status orr_roster_create(const orr_roster *base, orr_roster **roster)
 {
@@ -42,18 +40,21 @@ void orr_roster_release(orr_roster *roster)
     free(roster);
 }
 
+orr_status orr_roster_add(orr_roster *roster, orr_member *member)
+{
+    roster->members.items[roster->members.count++] = member;
+    ORR_EACH_ENTRY (orr_provide, provided, member->plugin.provides)
+        if (!orr_roster_provider(roster, provided->id))
+            ORR_TRY(orr_index_put(&roster->by_interface, &roster->arena, provided->id, member));
+    return orr_index_put(&roster->by_name, &roster->arena, member->plugin.name, member);
+}
+
 orr_member *orr_roster_find(const orr_roster *roster, const char *name)
 {
-    ORR_EACH_MEMBER (member, &roster->members)
-        if (member->plugin.name[0] == name[0] && strcmp(member->plugin.name, name) == 0)
-            return member;
-    return NULL;
+    return orr_index_find(roster->by_name, name);
 }
 
 orr_member *orr_roster_provider(const orr_roster *roster, const char *id)
 {
-    ORR_EACH_MEMBER (member, &roster->members)
-        if (orr_descriptor_provided(&member->plugin, id))
-            return member;
-    return NULL;
+    return orr_index_find(roster->by_interface, id);
 }

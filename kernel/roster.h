@@ -6,6 +6,7 @@
 #include "build.h"
 #include "catalog.h"
 #include "config.h"
+#include "index.h"
 #include "section.h"
 
 /* A build, as a member once ran it. */
@@ -28,10 +29,6 @@ typedef struct orr_member {
     size_t steps_back;
 
     uint32_t rank; /* its place in the order of starting */
-
-    /* A bit for each member that it depends on, directly or not, by `number`. */
-    uint32_t number;
-    uint64_t dependencies[ORR_MAX_PLUGINS / 64];
 } orr_member;
 
 typedef struct orr_member_list {
@@ -53,6 +50,8 @@ typedef struct orr_roster {
     orr_kernel_settings settings;
     orr_member_list members;                /* in the order in which they start */
     orr_member_list turns[ORR_PHASE_COUNT]; /* those with that phase's callback, in order */
+    orr_index *by_name;
+    orr_index *by_interface;
 } orr_roster;
 
 /* A roster with no members yet, and with the config and the catalog of `base`, unless that is null.
@@ -64,6 +63,10 @@ orr_roster *orr_roster_hold(orr_kernel *kernel);
 
 /* `roster` may be null. */
 void orr_roster_release(orr_roster *roster);
+
+/* Takes over the member's builds, even if it fails. There must be room. An interface that has a
+ * provider keeps it. */
+orr_status orr_roster_add(orr_roster *roster, orr_member *member);
 
 /* Each gives the member, or null. */
 orr_member *orr_roster_find(const orr_roster *roster, const char *name);

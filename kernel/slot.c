@@ -12,6 +12,8 @@ typedef orr_status slot_function(const orr_slot *slot);
 
 struct orr_slot_link {
     orr_slot_link *next;
+    orr_slot_link *next_of_caller;
+    orr_slot_link *next_of_interface;
     const char *id;
     orr_slot slot;
     slot_function *functions[];
@@ -71,10 +73,9 @@ orr_instance *orr_slot_provider(orr_kernel *kernel, const char *id)
 {
     if (orr_descriptor_provided(&kernel->host.plugin, id))
         return &kernel->host;
-    ORR_EACH_LOADED (instance, kernel)
-        if (orr_descriptor_provided(&instance->plugin, id))
-            return instance;
-    return NULL;
+    const orr_member *member =
+        kernel->instance_count ? orr_roster_provider(kernel->roster, id) : NULL;
+    return member ? kernel->instances[member->rank] : NULL;
 }
 
 static bool is_served(const orr_instance *provider, const orr_provide *provided)
@@ -101,13 +102,18 @@ static void fill(orr_slot_link *link, orr_instance *provider)
     }
 }
 
+static orr_slot_link *first_slot(const orr_kernel *kernel, const char *id)
+{
+    return orr_index_find(kernel->slots_by_interface, id);
+}
+
 /* Other threads may be calling through a slot that goes on being served, so that is left be. */
 void orr_slot_refresh(orr_instance *provider)
 {
     ORR_EACH_ENTRY (orr_provide, provided, provider->plugin.provides)
-        ORR_EACH (orr_slot_link, link, provider->kernel->slots)
-            if (strcmp(link->id, provided->id) == 0 &&
-                !(link->slot.is_available && is_served(provider, provided)))
+        for (orr_slot_link *link = first_slot(provider->kernel, provided->id); link;
+             link = link->next_of_interface)
+            if (!(link->slot.is_available && is_served(provider, provided)))
                 fill(link, provider);
 }
 
@@ -121,20 +127,25 @@ void orr_slot_settle(const orr_kernel *kernel)
 
 const void *orr_slot_lookup(orr_context *orr, const char *id, size_t bytes)
 {
-    orr_kernel *kernel = orr_kernel_of(orr);
+    orr_instance *caller = orr_instance_of(orr);
+    orr_kernel *kernel = caller->kernel;
     if (orr_kernel_check_thread(kernel, "look up an interface") != ORR_OK ||
         orr_slot_check(id, bytes) != ORR_OK)
         return NULL;
-    ORR_EACH (orr_slot_link, link, kernel->slots)
-        if (link->slot.caller == orr && link->slot.size >= bytes && strcmp(link->id, id) == 0)
+    for (orr_slot_link *link = caller->slots; link; link = link->next_of_caller)
+        if (link->slot.size >= bytes && strcmp(link->id, id) == 0)
             return &link->slot;
 
     orr_slot_link *link = orr_arena_new(&kernel->arena, offsetof(orr_slot_link, slot) + bytes);
     if (!link || !(link->id = orr_arena_copy_text(&kernel->arena, id)))
         return NULL;
+    link->next_of_interface = first_slot(kernel, id);
+    if (orr_index_put(&kernel->slots_by_interface, &kernel->arena, id, link) != ORR_OK)
+        return NULL;
     link->slot = (orr_slot){.size = (uint32_t)bytes, .caller = orr};
     fill(link, orr_slot_provider(kernel, id));
     link->next = kernel->slots;
-    kernel->slots = link;
+    link->next_of_caller = caller->slots;
+    kernel->slots = caller->slots = link;
     return &link->slot;
 }

@@ -79,7 +79,7 @@ static orr_status load_blocks(const orr_kernel *kernel, const orr_snapshot *snap
                                          !saved || !saved->info.type));
         index++;
     }
-    return orr_block_drop_caches(kernel, NULL);
+    return orr_block_drop_caches(kernel);
 }
 
 static orr_status tell_restored(void *instance)

@@ -121,7 +121,7 @@ static orr_status read_write(orr_kernel *kernel, orr_source *source, orr_arena *
     ORR_TRY(fresh.view.rows ? orr_encoding_take(&value, &kernel->host, name, &fresh)
                             : ORR_NO_MEMORY);
     memcpy(place.view.rows, fresh.view.rows, field->bytes);
-    return orr_block_drop_caches(kernel, NULL);
+    return orr_block_drop_caches(kernel);
 }
 
 orr_status orr_tape_write_again(orr_kernel *kernel, const void *payload, uint32_t bytes)

@@ -265,18 +265,28 @@ static bool is_same_type(const orr_type *copy, const orr_type *given)
     return unmatched == 0;
 }
 
+static orr_checked_type *namesakes_of(const orr_kernel *kernel, const orr_type *type)
+{
+    return orr_index_find(kernel->types, type && type->name ? type->name : "");
+}
+
+static orr_status remember(orr_kernel *kernel, orr_checked_type *made)
+{
+    made->next = namesakes_of(kernel, &made->type);
+    return orr_index_put(&kernel->types, &kernel->arena, made->type.name, made);
+}
+
 orr_status orr_type_copy(orr_kernel *kernel, const orr_type *type, uint32_t rules,
                          const orr_type **copy)
 {
-    orr_checked_type *found = kernel->types;
+    orr_checked_type *found = namesakes_of(kernel, type);
     while (found && !(found->rules == rules && found->declared == &found->type &&
                       is_same_type(&found->type, type)))
         found = found->next;
     if (!found) {
         ORR_TRY(copy_type(&kernel->arena, type, rules, 1, &found));
         found->rules = rules;
-        found->next = kernel->types;
-        kernel->types = found;
+        ORR_TRY(remember(kernel, found));
     }
     *copy = &found->type;
     return ORR_OK;
@@ -312,7 +322,7 @@ orr_status orr_type_extend(orr_kernel *kernel, const orr_type *declared, orr_fie
         extended.stored_bytes = retired[count].offset + retired[count].bytes;
         take_traits(&extended, &retired[count]);
     }
-    ORR_EACH (const orr_checked_type, known, kernel->types) {
+    ORR_EACH (const orr_checked_type, known, namesakes_of(kernel, declared)) {
         *stored = &known->type;
         if (known->declared == declared && has_retired(known, retired))
             return ORR_OK;
@@ -336,8 +346,7 @@ orr_status orr_type_extend(orr_kernel *kernel, const orr_type *declared, orr_fie
     *made = extended;
     made->type.fields = fields;
     made->arrays = arrays;
-    made->next = kernel->types;
-    kernel->types = made;
+    ORR_TRY(remember(kernel, made));
     *stored = &made->type;
     return ORR_OK;
 }

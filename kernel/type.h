@@ -10,7 +10,7 @@
 /* Every orr_type that the kernel holds is the head of one of these. */
 typedef struct orr_checked_type {
     orr_type type;
-    struct orr_checked_type *next;
+    struct orr_checked_type *next; /* of the same name */
     uint32_t rules;
     uint32_t alignment;
     bool has_lists;

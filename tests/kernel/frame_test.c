@@ -256,6 +256,79 @@ Test(kernel_frame, a_dependency_counts_through_a_plugin_of_tier_0)
     rig_stop(r);
 }
 
+enum {
+    TANGLED = 150
+};
+
+/* Plugins that need some of those before them, and of which only some have a turn. */
+typedef struct tangle {
+    orr_plugin plugins[TANGLED];
+    const orr_plugin *list[TANGLED + 1];
+    orr_provide provides[TANGLED][2];
+    orr_need needs[TANGLED][3];
+    bool depends[TANGLED][TANGLED]; /* directly or not */
+    bool has_gone[TANGLED];
+} tangle;
+
+static void tie(tangle *t, uint64_t seed)
+{
+    const orr_plugin model = *PLUGIN("", TIER_1, PROVIDES("p/1"), NEEDS("p/1"));
+    for (size_t i = 0; i < TANGLED; i++) {
+        orr_plugin *plugin = &t->plugins[i];
+        *plugin = model;
+        plugin->name = scratch_text("p%zu", i * 37 % TANGLED);
+        plugin->priority = (int32_t)rig_random(&seed, 3) - 1;
+        plugin->on_frame_active = rig_random(&seed, 3) ? active : NULL;
+        plugin->provides = t->provides[i];
+        plugin->needs = t->needs[i];
+        t->provides[i][0] = model.provides[0];
+        t->provides[i][0].id = scratch_text("%s/1", plugin->name);
+        for (uint64_t n = i ? rig_random(&seed, 3) : 0; n-- > 0;) {
+            const size_t needed = rig_random(&seed, i);
+            t->needs[i][n] = model.needs[0];
+            t->needs[i][n].id = t->provides[needed][0].id;
+            for (size_t j = 0; j < i; j++)
+                t->depends[i][j] |= j == needed || t->depends[needed][j];
+        }
+        t->list[i] = plugin;
+    }
+}
+
+/* The manual's rule, word for word. */
+static const orr_plugin *next_turn(tangle *t)
+{
+    const orr_plugin *best = NULL;
+    for (size_t i = 0; i < TANGLED; i++) {
+        const orr_plugin *plugin = &t->plugins[i];
+        bool may_go = plugin->on_frame_active && !t->has_gone[i];
+        for (size_t j = 0; may_go && j < i; j++)
+            may_go = !t->depends[i][j] || !t->plugins[j].on_frame_active || t->has_gone[j];
+        if (may_go &&
+            (!best || plugin->priority < best->priority ||
+             (plugin->priority == best->priority && strcmp(plugin->name, best->name) < 0)))
+            best = plugin;
+    }
+    if (best)
+        t->has_gone[best - t->plugins] = true;
+    return best;
+}
+
+Test(kernel_frame, any_tangle_of_needs_is_put_in_that_order)
+{
+    for (uint64_t seed = 1; seed <= 4; seed++) {
+        tangle t = {0};
+        tie(&t, seed);
+        for (const orr_plugin *next = NULL; (next = next_turn(&t));)
+            note("%s.active", next->name);
+        const char *expected = scratch_text("%s", journal);
+        forget_journal();
+        rig *r = rig_start("", t.list);
+        rig_frames(r, 1);
+        assert_journal(expected);
+        rig_stop(r);
+    }
+}
+
 Test(kernel_frame, a_tier_goes_before_any_priority_or_dependency)
 {
     rig *r = rig_start("", PLUGINS(PLUGIN("ant", TIER_2, .priority = -9, PROVIDES("ant/1")),
