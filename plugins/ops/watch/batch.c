@@ -45,7 +45,7 @@ static census take_census(const watch_self *self, int64_t time_ns)
     for (uint32_t i = 0; i < self->ledger.subject_count; i++) {
         const subject *item = self->ledger.subjects[i];
         const condition state = condition_of(self, item, time_ns);
-        found.pending += state != UNCHANGED;
+        found.pending += state != UNCHANGED && !(item->is_doubted && item->verdict == UNTRIED);
         if (state == UNCHANGED || item->verdict != UNTRIED)
             continue;
         found.untried++;

@@ -6,10 +6,12 @@
  * on the disk. So every file is news, unless it is the very one that a plugin was loaded from. */
 static void forget_files(const ledger *book)
 {
-    for (uint32_t i = 0; i < book->subject_count; i++)
+    for (uint32_t i = 0; i < book->subject_count; i++) {
+        book->subjects[i]->is_doubted = true;
         for (uint32_t at = 0; at < book->source_count; at++)
             if (book->sources[at].kind != ORR_SOURCE_BUNDLED)
                 book->subjects[i]->versions[at].taken = (stamp){0};
+    }
 }
 
 static void recall_loaded_file(void *user, const orr_plugin_view *view)

@@ -124,6 +124,7 @@ void subject_note_change(const ledger *book, subject *item, uint32_t source_inde
     if (is_shadowed(book, item, source_index))
         return;
     item->changed_ns = monotonic_ns();
+    item->is_doubted = false;
     item->verdict = UNTRIED;
     item->told_cause[0] = '\0';
 }
@@ -134,6 +135,7 @@ void subject_take(const ledger *book, subject *item)
         item->versions[at].taken = item->versions[at].seen;
         item->versions[at].is_written = false;
     }
+    item->is_doubted = false;
     item->verdict = UNTRIED;
 }
 

@@ -53,7 +53,8 @@ typedef enum verdict {
 typedef struct subject {
     char name[MAX_NAME + 1]; /* "" for the config */
     int64_t changed_ns;
-    bool is_stale; /* an event has come since its stamps were read */
+    bool is_stale;   /* an event has come since its stamps were read */
+    bool is_doubted; /* it is news only as it may have changed in the gap; see gap.h */
     verdict verdict;
     char told_cause[1024]; /* the refusal that was logged last */
     version versions[];    /* one for each source */

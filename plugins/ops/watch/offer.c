@@ -57,8 +57,8 @@ static void take_chosen(bargain *deal)
     for (entry *one = deal->first; one < deal->end; one++) {
         one->was_alone = false;
         if (one->is_chosen) {
+            deal->self->counts.taken += !one->item->is_doubted;
             subject_take(&deal->self->ledger, one->item);
-            deal->self->counts.taken++;
             one->is_chosen = false;
             one->is_settled = true;
         }

@@ -178,6 +178,17 @@ static void answer(void *user, const orr_plugin_view *view)
              view->came_late ? "*" : "");
 }
 
+Test(watch_config, files_that_are_offered_at_the_start_do_not_count_as_changed)
+{
+    scratch_write("mods/idle.so", "it is off, and so is never opened");
+    server_start(PATIENT "[plugins]\nidle = off\n");
+    settle();
+    json_t *result = server_finish();
+    const json_int_t taken = number_at(result, "plugins.watch.taken");
+    cr_assert(taken == 1 || taken == 2, "%lld", taken); /* the last may not be counted yet */
+    json_decref(result);
+}
+
 Test(watch_config, what_changed_between_the_loading_and_the_first_watch_is_found)
 {
     static const orr_plugin meddler = {ORR_PLUGIN_HEAD, .name = "meddler", .priority = -1,

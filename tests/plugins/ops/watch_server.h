@@ -114,8 +114,6 @@ static inline void add_beacon(void)
 static inline void server_launch(const char *const *words)
 {
     add_beacon();
-    /* Files as young as the process are checked with a dry run, which would blur the counts. */
-    usleep(30 * 1000);
     server_spawn(words);
     await("beacon 1 runs");
 }
