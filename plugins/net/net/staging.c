@@ -20,14 +20,11 @@ enum {
     NET_CLOSING,
 };
 
-static orr_status check_room(const net_self *self)
+static orr_status check_memory(const net_self *self)
 {
     orr_context *orr = self->orr;
     if (self->staged.has_failed)
         return orr->fail(orr, ORR_NO_MEMORY, "out of memory, for the messages of this frame");
-    if (self->staged.count > MAX_STAGED_BYTES)
-        return orr->fail(orr, ORR_LIMIT, "this frame has more than %d MiB of messages",
-                         MAX_STAGED_BYTES >> 20);
     return ORR_OK;
 }
 
@@ -41,7 +38,10 @@ orr_status stage_message(orr_context *orr, void *payload, uint32_t bytes)
     wire_writer *w = &self->staged;
     if (!self->metrics->connections)
         return ORR_OK;
-    ORR_TRY(check_room(self));
+    ORR_TRY(check_memory(self));
+    if (w->count + message->to.count * sizeof(orr_soul) + count > MAX_STAGED_BYTES)
+        return orr->fail(orr, ORR_LIMIT, "this frame would have more than %d MiB of messages",
+                         MAX_STAGED_BYTES >> 20);
     const uint16_t stamp = flat_stamp(type);
     if (!rules_cover(self, message->info, stamp)) {
         wire_put_n(w, RULES);
@@ -57,7 +57,7 @@ orr_status stage_message(orr_context *orr, void *payload, uint32_t bytes)
         flat_copy(type, memset(w->bytes + w->count, 0, count), message->payload);
         w->count += count;
     }
-    return check_room(self);
+    return check_memory(self);
 }
 
 /* Messages in a row for the same Souls. To visit each connection once for all of them is what keeps
@@ -117,7 +117,7 @@ orr_status stage_handing_over(orr_context *orr, void *payload, uint32_t bytes)
     wire_put_n(&self->staged, HANDING_OVER);
     wire_put_n(&self->staged, handover->soul);
     wire_put_text(&self->staged, handover->server);
-    return check_room(self);
+    return check_memory(self);
 }
 
 static void release_handing_over(net_self *self, wire_reader *r)
@@ -138,7 +138,7 @@ orr_status stage_handed_over(orr_context *orr, void *payload, uint32_t bytes)
     wire_put_n(&self->staged, handover->player->account);
     wire_put_text(&self->staged, handover->player->name);
     wire_put_bytes(&self->staged, handover->player->luggage, handover->player->luggage_bytes);
-    return check_room(self);
+    return check_memory(self);
 }
 
 static void release_handed_over(net_self *self, wire_reader *r)
@@ -159,7 +159,7 @@ orr_status stage_net_closing(orr_context *orr, void *payload, uint32_t bytes)
     (void)bytes;
     net_self *self = orr->self;
     wire_put_n(&self->staged, NET_CLOSING);
-    return check_room(self);
+    return check_memory(self);
 }
 
 void staging_discard(net_self *self)

@@ -306,6 +306,42 @@ Test(net_guard, a_burst_harms_no_healthy_client_and_a_stalled_one_is_dropped)
     assert_unharmed(healthy);
 }
 
+Test(net_guard, a_message_past_256_mib_in_a_frame_is_refused_and_is_not_sent,
+     .disabled = IS_SANITIZED)
+{
+    static const news item;
+    start("");
+    peer *p = player();
+    peer *glutton = player();
+    glutton->is_stalled = true;
+    int sent = 0;
+    while (sent < 65536 &&
+           here->souls->send(here->souls, glutton->soul, "news", &item, sizeof item) == ORR_OK)
+        sent++;
+    cr_assert(sent > 65000 && sent < 65536, "%d", sent);
+    ASSERT_FAILS(here->souls->send(here->souls, p->soul, "news", &item, sizeof item), ORR_LIMIT,
+                 "more than 256 MiB of messages");
+    frames(1);
+    cr_assert_eq(p->news, 0);
+    ASSERT_BYE(glutton, WIRE_STALLED);
+    assert_unharmed(p);
+}
+
+Test(net_guard, unreliable_messages_past_8_kib_between_two_sends_are_dropped)
+{
+    start("");
+    peer *p = player();
+    frames(3);
+    const double before = metric("bytes_out");
+    for (int i = 0; i < 3000; i++)
+        tell(p->soul, "score", 1);
+    frames(3);
+    const double bytes = metric("bytes_out") - before;
+    cr_assert(bytes >= 8192 && bytes < 9500, "%g", bytes);
+    p->heard[0] = '\0';
+    assert_unharmed(p);
+}
+
 Test(net_guard, bad_settings_are_refused_with_what_to_do)
 {
     static const char *const cases[][2] = {

@@ -182,6 +182,23 @@ Test(net_reunion, the_token_file_has_the_layout_of_version_1_and_a_later_one_is_
     cr_assert(!strcmp(scratch_read(path, &bytes), later) && bytes == strlen(later));
 }
 
+Test(net_reunion, with_131072_spent_tokens_that_are_still_good_a_new_one_is_turned_away)
+{
+    static uint64_t spent[131072][2]; /* a fingerprint and an expiry */
+    for (uint64_t i = 0; i < 131072; i++) {
+        spent[i][0] = i;
+        spent[i][1] = i == 5 ? 1 : (uint64_t)time(NULL) + 3600;
+    }
+    restart("join_secret_file = secret");
+    FILE *file = fopen(scratch_path("run.journal.tokens"), "r+");
+    cr_assert(file && fseek(file, 16 + 65536 * 24, SEEK_SET) == 0 &&
+              fwrite(spent, sizeof spent, 1, file) == 1 && fclose(file) == 0);
+    restart("join_secret_file = secret");
+    peer *p = bring(join_as(7), ORR_CONNECTION_PLAYING); /* in the place of the one that expired */
+    ASSERT_BYE(join_as(8), WIRE_FULL);
+    assert_unharmed(p);
+}
+
 Test(net_reunion, a_token_file_that_cannot_be_made_is_told_of_and_players_still_come_back)
 {
     scratch_path("run.journal.tokens/");
