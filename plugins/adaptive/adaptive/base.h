@@ -19,7 +19,8 @@ enum {
     MAX_ENTRIES = (1 << 24) - 1,
     MAX_CHAIN = 64, /* of collections, each derived from the last */
     MAX_TOP_ROWS = 1024,
-    MAX_KEPT_NODES = 1024,
+    MAX_KEPT_NODES = 1020,
+    OWN_KEPT_BLOCKS = 4, /* beside those: "graph", "runner", "frame" and "time" */
 
     MAX_MODEL_BYTES = 1 << 24,
     MAX_NAME = 63,      /* of an intent, a task, a subscription or a node that is state */

@@ -46,7 +46,7 @@ orr_status hosting_keep(hosting *h, store *s, orr_block_info info)
     if (is_name_taken(h, info.name))
         return FAIL(orr, ORR_INVALID, "plugin \"%s\" has other state called \"%s\"; rename one",
                     orr->name, info.name);
-    if (BUFFER_COUNT(const char *, &h->names) == MAX_KEPT_NODES)
+    if (BUFFER_COUNT(const char *, &h->names) == OWN_KEPT_BLOCKS + MAX_KEPT_NODES)
         return FAIL(orr, ORR_LIMIT, "more than %d nodes are state; use a map", MAX_KEPT_NODES);
     info.size = sizeof info;
     info.scope = h->scope;

@@ -189,6 +189,23 @@ Test(graph_value, a_description_that_does_not_fit_its_struct_is_refused)
     cr_assert(has_totals(0, 0));
 }
 
+Test(graph_value, a_value_nests_6_deep_and_has_1_mib)
+{
+    orr_field fields[7][2] = {{{sizeof(orr_field), .name = "n", .bytes = 8, .kind = ORR_I64}}};
+    orr_type types[7];
+    for (int i = 0; i < 7; i++) {
+        if (i)
+            fields[i][0] = (orr_field){sizeof(orr_field), .name = "inner", .bytes = 8,
+                                       .kind = ORR_STRUCT, .type = &types[i - 1]};
+        types[i] = (orr_type){sizeof(orr_type), 8, "box", fields[i]};
+    }
+    ASSERT_ADD_FAILS(ORR_ROOT("deep", .type = &types[6]), ORR_LIMIT, "nest more than 6 deep");
+    const orr_node root = add(ORR_ROOT("deep", .type = &types[5]));
+    ASSERT_FAILS(graph->post_set(graph, root, "", (1 << 20) + 1), ORR_INVALID,
+                 "more than 1048576 bytes");
+    ASSERT_OK(graph->remove(graph, root));
+}
+
 Test(graph_value, a_node_whose_members_do_not_fit_its_form_is_refused)
 {
     const orr_node map = add(ORR_MAP("map"));

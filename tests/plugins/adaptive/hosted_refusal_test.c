@@ -68,6 +68,23 @@ Test(hosted_refusal, a_name_may_have_63_bytes_and_no_more)
     rig_stop(r);
 }
 
+static int roots_added;
+
+static orr_status add_roots_for_ever(void)
+{
+    for (;; roots_added++) {
+        added = *ORR_ROOT(scratch_text("root%d", roots_added));
+        ORR_TRY(add_node());
+    }
+}
+
+Test(hosted_refusal, at_most_1020_nodes_are_state)
+{
+    extra.build = add_roots_for_ever;
+    assert_refused(ORR_LIMIT, "more than 1020 nodes are state; use a map");
+    cr_assert(roots_added == 1020 - 4, "%d", roots_added); /* the rig has four */
+}
+
 static orr_status read_score(void)
 {
     return WRITE(get, nodes.score, 0);

@@ -87,6 +87,28 @@ Test(runner_tasks, so_does_its_error_which_fails_no_step)
     ASSERT_TRACE("update =null,7,speechless intent frame");
 }
 
+static orr_status ramble(const orr_task *task, void *result)
+{
+    (void)result;
+    return task->orr->fail(task->orr, ORR_FAILED, "%0900d", 0);
+}
+
+static orr_status measure_error(orr_runner *r, const orr_task_outcome *outcome)
+{
+    (void)r;
+    concluded++;
+    note("%zu", strlen(outcome->error));
+    return ORR_OK;
+}
+
+Test(runner_tasks, an_error_is_cut_at_251_bytes)
+{
+    BEGIN(.tasks = ORR_TABLE(orr_task_info, ORR_TASK(ramble, measure_error)), .step_ns = MS);
+    ASSERT_OK(runner->start_task(runner, "ramble", NULL, 0));
+    ASSERT_OK(step_to_outcomes(1));
+    ASSERT_TRACE("update 251 frame");
+}
+
 Test(runner_tasks, a_failure_in_taking_the_outcome_fails_the_step)
 {
     concluded = -2;
