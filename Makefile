@@ -8,6 +8,7 @@
 # make coverage   run the tests, and count the lines that they run
 # make soak       torment a real server for 20 minutes
 # make shortage   have each request for memory fail in turn
+# make limits     reach the limits that take gigabytes
 # make bench      measure, beside baselines
 # make manual     rewrite the tables of settings in the manual, from the descriptors
 # make format     reformat the source

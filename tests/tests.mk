@@ -67,6 +67,15 @@ test-runner: all $(BUILD)/tests/runner $(FIXTURE_FILES)
 	@rm -rf $(BUILD)/tests/scratch && mkdir -p $(BUILD)/tests/scratch
 	$(BUILD)/tests/runner --jobs $(shell expr 2 \* $$(nproc)) $(ARGS)
 
+$(BUILD)/tests/limits: $(call objects,tests/limits.c tests/support/rig.c tests/support/scratch.c) \
+                       $(BUILD)/liborrery.a
+	$(LINK) $^ $(KERNEL_LIBRARIES) -lcriterion
+
+.PHONY: limits
+limits: all $(BUILD)/tests/limits
+	@mkdir -p $(BUILD)/tests/scratch
+	$(BUILD)/tests/limits --jobs 1 $(ARGS)
+
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(call only,*_fuzz.c))
 FUZZ_SECONDS ?= 1
 

@@ -13,7 +13,7 @@ enum {
 };
 
 const char entry_no_memory[] = "there is no memory for it";
-static const char too_large[] = "it has more than 4 GiB";
+const char entry_too_large[] = "it has more than 4 GiB";
 
 static const char *replace_bytes(entry *e, void *bytes, size_t result)
 {
@@ -32,7 +32,7 @@ static const char *replace_bytes(entry *e, void *bytes, size_t result)
 const char *entry_pack(entry *e)
 {
     if (e->count > MAX_UNPACKED_BYTES)
-        return too_large;
+        return entry_too_large;
     const size_t room = ZSTD_compressBound(e->count);
     ZSTD_CCtx *packer = ZSTD_createCCtx();
     void *packed = packer ? malloc(room) : NULL;
@@ -43,7 +43,8 @@ const char *entry_pack(entry *e)
         fault = replace_bytes(e, packed, ZSTD_compress2(packer, packed, room, e->bytes, e->count));
     }
     ZSTD_freeCCtx(packer);
-    return fault;
+    return fault || e->count <= MAX_PACKED_BYTES ? fault
+                                                 : "it has more than 1 GB once it is packed";
 }
 
 const char *entry_unpack(entry *e)
@@ -52,7 +53,7 @@ const char *entry_unpack(entry *e)
     if (room == ZSTD_CONTENTSIZE_ERROR || room == ZSTD_CONTENTSIZE_UNKNOWN)
         return "it does not begin as zstd's do";
     if (room > MAX_UNPACKED_BYTES)
-        return too_large;
+        return entry_too_large;
     void *plain = malloc(room + 1);
     return plain ? replace_bytes(e, plain, ZSTD_decompress(plain, room, e->bytes, e->count))
                  : entry_no_memory;

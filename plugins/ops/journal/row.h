@@ -5,6 +5,7 @@
 #include <orrery/base.h>
 
 #define MAX_UNPACKED_BYTES (UINT64_C(4) << 30)
+#define MAX_PACKED_BYTES 999999000 /* SQLite's limit for a row, less the other columns */
 
 typedef enum entry_kind {
     ENTRY_NONE,
@@ -43,6 +44,7 @@ typedef struct fact {
 
 /* Each replaces the entry's bytes. Gives null, or why it cannot. */
 extern const char entry_no_memory[];
+extern const char entry_too_large[];
 const char *entry_pack(entry *e);
 const char *entry_unpack(entry *e);
 

@@ -10,6 +10,7 @@
 
 enum {
     MAX_WAITING_BYTES = 256 << 20, /* of tapes */
+    URGENT_BYTES = 16 << 20,       /* a tape of that many does not wait for its flush */
     MAX_CAPTURES = 4,              /* the frame thread waits for a fifth */
 };
 
@@ -185,10 +186,13 @@ static const char *pack(const orr_recording *recording, job *j)
     entry *e = &j->entry;
     if (!j->save)
         return "there is no memory for a copy of the state";
+    if (e->kind == ENTRY_SNAPSHOT)
+        recording->encode(recording, j->save, NULL, 0, &e->count);
+    if (e->count > MAX_UNPACKED_BYTES)
+        return entry_too_large;
     recording->hash(recording, j->save, &e->hash);
     if (e->kind == ENTRY_HASH)
         return NULL;
-    recording->encode(recording, j->save, NULL, 0, &e->count);
     if (!(e->bytes = malloc(e->count)) ||
         recording->encode(recording, j->save, e->bytes, e->count, &e->count) != ORR_OK)
         return "there is no memory for its snapshot";
@@ -330,6 +334,8 @@ static const char *extend_tape(scribe *s, int64_t chapter, orr_tape tape)
     e->frame = s->orr->frame->id;
     e->time_ns = s->orr->frame->time_ns;
     s->waiting_bytes += tape.bytes;
+    if (e->count >= URGENT_BYTES)
+        write_by(s, monotonic_ns());
     return NULL;
 }
 
