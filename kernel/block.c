@@ -247,7 +247,7 @@ orr_status orr_block_find_or_add(orr_instance *owner, const orr_block_info *info
     ORR_TRY(kernel->change ? ORR_OK : orr_block_may_write(&owner->context, info->state_class));
     if (store->count == ORR_MAX_BLOCKS)
         return ORR_FAIL(ORR_LIMIT, "there are more than %d blocks", ORR_MAX_BLOCKS);
-    orr_stored_block *block = orr_arena_new(&kernel->arena, sizeof *block);
+    orr_stored_block *block = orr_arena_new(&store->arena, sizeof *block);
     const char *name = orr_arena_copy_text(&kernel->arena, info->name);
     if (!block || !name)
         return ORR_NO_MEMORY;

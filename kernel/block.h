@@ -36,6 +36,7 @@ typedef struct orr_stored_block {
 
 /* Blocks are only ever added, so each keeps its address and its place. */
 typedef struct orr_block_store {
+    orr_arena arena; /* their own, so that a walk through them all runs along memory */
     orr_stored_block *first;
     orr_stored_block *last;
     uint32_t count;

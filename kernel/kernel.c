@@ -252,6 +252,7 @@ void orr_kernel_destroy(orr_kernel *kernel)
     orr_list_free_all(&kernel->lists);
     orr_post_free_all(&kernel->posts);
     orr_arena_free(&kernel->frames.pool);
+    orr_arena_free(&kernel->blocks.arena);
     orr_arena_free(&kernel->arena);
     pthread_mutex_destroy(&kernel->log.lock);
     pthread_mutex_destroy(&kernel->posts.lock);
