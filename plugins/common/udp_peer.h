@@ -5,6 +5,7 @@
 #include "seal.h"
 
 #include <enet/enet.h>
+#include <enet/time.h>
 
 enum {
     UDP_BATCH = 256, /* the most datagrams that one enet_host_service reads */
@@ -43,7 +44,8 @@ static inline void udp_peer_hasten(ENetPeer *peer)
         ENetOutgoingCommand *command = (ENetOutgoingCommand *)node;
         if (command->roundTripTimeout > most_ms) {
             command->roundTripTimeout = most_ms;
-            peer->nextTimeout = peer->host->serviceTime;
+            if (ENET_TIME_LESS(command->sentTime + most_ms, peer->nextTimeout))
+                peer->nextTimeout = command->sentTime + most_ms;
         }
     }
 }

@@ -6,6 +6,10 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "whole words are stored as they lie");
 
+enum {
+    BITS_AT_ONCE = 56
+};
+
 typedef struct bits {
     wire_writer memory; /* whose own count stays 0 */
     size_t count;
@@ -23,7 +27,7 @@ static inline bool bits_reserve(bits *b, size_t bytes)
     return wire_reserve(&b->memory, b->count / 8 + bytes + 2 * sizeof(uint64_t));
 }
 
-/* At most 56 bits, and `value` has no more. */
+/* At most BITS_AT_ONCE, and `value` has no more. */
 static inline void bits_put(bits *b, uint64_t value, unsigned count)
 {
     uint8_t *at = b->memory.bytes + b->count / 8;
@@ -72,18 +76,28 @@ static inline void bits_put_w(bits *b, uint64_t value)
     bits_put_64(b, value ^ UINT64_C(1) << log, log);
 }
 
+/* How many of those that are left can be moved at once. */
+static inline unsigned bits_piece(size_t left)
+{
+    return left < BITS_AT_ONCE ? (unsigned)left : BITS_AT_ONCE;
+}
+
+/* A piece of what has been put, from the bit `at` on. */
+static inline uint64_t bits_peek(const bits *b, size_t at)
+{
+    uint64_t word;
+    memcpy(&word, b->memory.bytes + at / 8, sizeof word);
+    return word >> at % 8 & ((UINT64_C(1) << bits_piece(b->count - at)) - 1);
+}
+
 /* Copies the bits of another. */
 static inline void bits_append(bits *b, const bits *more)
 {
     b->memory.has_failed |= more->memory.has_failed;
     if (!bits_reserve(b, more->count / 8))
         return;
-    for (size_t at = 0; at < more->count; at += 56) {
-        const unsigned count = more->count - at < 56 ? (unsigned)(more->count - at) : 56;
-        uint64_t word;
-        memcpy(&word, more->memory.bytes + at / 8, sizeof word);
-        bits_put(b, word & ((UINT64_C(1) << count) - 1), count);
-    }
+    for (size_t at = 0; at < more->count; at += BITS_AT_ONCE)
+        bits_put(b, bits_peek(more, at), bits_piece(more->count - at));
 }
 
 static inline size_t bits_bytes(const bits *b)

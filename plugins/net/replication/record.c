@@ -75,22 +75,30 @@ void record_put_values(bits *b, const schema *s, const object *o, bool is_owner)
 typedef struct delta {
     bits *bits;
     uint32_t since;
+    record_span span;
 } delta;
 
 static void put_if_changed(void *user, const flagged *f, const stamped *v)
 {
-    const delta *d = user;
+    delta *d = user;
     if (!bits_reserve(d->bits, 1))
         return;
     bits_put(d->bits, v->changed > d->since, 1);
-    if (v->changed > d->since)
+    if (v->changed > d->since) {
+        d->span.end = v->changed < d->span.end ? v->changed : d->span.end;
         put_value(d->bits, f, v);
+    } else if (v->changed > d->span.first) {
+        d->span.first = v->changed;
+    }
 }
 
-void record_put_changes(bits *b, const schema *s, const object *o, bool is_owner, uint32_t since)
+record_span record_put_changes(bits *b, const schema *s, const object *o, bool is_owner,
+                               uint32_t since)
 {
+    delta d = {b, since, {0, UINT32_MAX}};
     bits_put(b, 1, 1);
-    object_visit(s, o, is_owner, put_if_changed, &(delta){b, since});
+    object_visit(s, o, is_owner, put_if_changed, &d);
+    return d.span;
 }
 
 static void digest_value(void *hash, const flagged *f, const stamped *v)

@@ -26,8 +26,16 @@ static inline uint32_t record_changed(const object *o, bool is_owner)
 void record_put_identity(bits *b, const object *o, bool is_owner);
 void record_put_values(bits *b, const schema *s, const object *o, bool is_owner);
 
-/* A change's fields: those that have changed after the capture `since`. */
-void record_put_changes(bits *b, const schema *s, const object *o, bool is_owner, uint32_t since);
+/* The captures from `first` up to `end`. */
+typedef struct record_span {
+    uint32_t first;
+    uint32_t end;
+} record_span;
+
+/* A change's fields: those that have changed after the capture `since`. It gives each `since` that
+ * has the same ones. */
+record_span record_put_changes(bits *b, const schema *s, const object *o, bool is_owner,
+                               uint32_t since);
 
 /* `place` is null for an object that has none. */
 uint32_t record_digest(const schema *s, const object *o, bool is_owner, const orr_point *place);

@@ -5,7 +5,9 @@ bool scene_reserve(scene *s, uint32_t end, uint32_t more)
     for (uint32_t i = 0; i < WIRE_PLACE_RING; i++)
         if (!ARRAY_RESERVE(s->past[i], end))
             return false;
-    if (!ARRAY_RESERVE(s->objects, end) || !ARRAY_RESERVE(s->spots, s->spots.count + more))
+    if (!ARRAY_RESERVE(s->objects, end) ||
+        !ARRAY_RESERVE(s->stencils, end < STENCILS ? end : STENCILS) ||
+        !ARRAY_RESERVE(s->spots, s->spots.count + more))
         return false;
     s->objects.count = end > s->objects.count ? end : s->objects.count;
     return true;
@@ -28,5 +30,6 @@ void scene_free(scene *s, const schema *described)
         free(s->past[i].items);
     free(s->objects.items);
     free(s->spots.items);
+    free(s->stencils.items);
     *s = (scene){0};
 }

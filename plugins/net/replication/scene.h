@@ -2,7 +2,7 @@
 #ifndef REPLICATION_SCENE_H
 #define REPLICATION_SCENE_H
 
-#include "object.h"
+#include "stencil.h"
 
 typedef struct spot {
     orr_point at;
@@ -13,6 +13,7 @@ typedef struct scene {
     ARRAY(object) objects;
     ARRAY(orr_point) past[WIRE_PLACE_RING]; /* in 64ths, by a capture's number and then by id */
     ARRAY(spot) spots;                      /* of those that the latest capture saw */
+    ARRAY(stencil) stencils;
 } scene;
 
 static inline int32_t scene_round(orr_fixed coordinate)

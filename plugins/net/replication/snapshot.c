@@ -53,6 +53,36 @@ static inline void put_move(packer *p, const acquaintance *a, const object *o)
     p->move_count += 2;
 }
 
+/* Or null, for the client's own. */
+static inline stencil *stencil_of(const packer *p, const acquaintance *a, const object *o)
+{
+    return o->owner == p->owner ? NULL : stencil_for(p->scene->stencils.items, a->id, p->number);
+}
+
+static void put_entry(packer *p, const acquaintance *a, const object *o)
+{
+    stencil *shared = stencil_of(p, a, o);
+    const size_t start = p->bits.count;
+    if (shared && stencil_put_entry(shared, &p->bits))
+        return;
+    record_put_identity(&p->bits, o, !shared);
+    put_place(p, a, o);
+    record_put_values(&p->bits, p->schema, o, !shared);
+    if (shared)
+        stencil_keep_entry(shared, &p->bits, start);
+}
+
+static inline void put_changes(packer *p, const acquaintance *a, const object *o)
+{
+    stencil *shared = stencil_of(p, a, o);
+    const size_t start = p->bits.count;
+    if (shared && stencil_put_changes(shared, &p->bits, a->acked))
+        return;
+    const record_span span = record_put_changes(&p->bits, p->schema, o, !shared, a->acked);
+    if (shared)
+        stencil_keep_changes(shared, &p->bits, start, span);
+}
+
 static inline void put_record(packer *p, const acquaintance *a)
 {
     if (!a->born) {
@@ -60,17 +90,14 @@ static inline void put_record(packer *p, const acquaintance *a)
         return;
     }
     const object *o = &p->scene->objects.items[a->id];
-    const bool is_owner = o->owner == p->owner;
     if (!a->acked) {
-        record_put_identity(&p->bits, o, is_owner);
-        put_place(p, a, o);
-        record_put_values(&p->bits, p->schema, o, is_owner);
+        put_entry(p, a, o);
         return;
     }
     bits_put(&p->bits, IS_CHANGE, 1);
     put_move(p, a, o);
-    if (record_changed(o, is_owner) > a->acked)
-        record_put_changes(&p->bits, p->schema, o, is_owner, a->acked);
+    if (record_changed(o, o->owner == p->owner) > a->acked)
+        put_changes(p, a, o);
     else
         bits_put(&p->bits, 0, 1);
 }
