@@ -87,6 +87,9 @@ struct orr_net {
 
     /* A number for a session of replication, which this run has not given before. */
     orr_status (*new_session)(const orr_net *net, uint32_t *session);
+
+    /* What the client sees, for `send_near`. Until it is set, that is everything. */
+    orr_status (*set_sight)(const orr_net *net, orr_link link, orr_point centre, orr_fixed radius);
 };
 
 #endif

@@ -99,14 +99,16 @@ typedef struct orr_soul_event {
     uint32_t reason;
 } orr_soul_event;
 
-/* Fired within each `send`, with an orr_message: for a network to stage it, or a bot to answer. */
+/* Fired within each `send` and `send_near`, with an orr_message: for a network to stage it, or a
+ * bot to answer. */
 #define ORR_HOOK_MESSAGE "flow.message"
 
 typedef struct orr_message {
     uint32_t size;
     const struct orr_message_info *info;
     const void *payload;
-    orr_soul_list to; /* never empty, and with none that is dropped */
+    orr_soul_list to;    /* never empty, and with none that is dropped */
+    const orr_point *at; /* that `send_near` was given; or null */
 } orr_message;
 
 /* Fired with an orr_handover, for a network to stage it: the first within `hand_over`, and the
@@ -205,6 +207,11 @@ struct orr_souls {
     /* `set_input`, with the Soul's `lag_frames`. A null `input` stands for the initial values. */
     orr_status (*steer)(const orr_souls *souls, orr_soul soul, const void *input, uint32_t bytes,
                         uint32_t lag_frames);
+
+    /* `send` to ORR_EVERYONE, for what happens at a place, such as a shot. A network leaves out the
+     * clients that do not see that far. */
+    orr_status (*send_near)(const orr_souls *souls, orr_point at, const char *message,
+                            const void *payload, uint32_t bytes);
 };
 
 #endif

@@ -94,7 +94,7 @@ orr_status body_shoot(orr_context *orr, orr_entity shooter, orr_point direction,
     ORR_TRY(struck.handle ? self->constructs->get(self->constructs, struck.handle, &struck)
                           : ORR_OK);
     const arena_shot shot = {from.at, hit.at, w.owner, struck.soul};
-    ORR_TRY(self->souls->send(self->souls, ORR_EVERYONE, "shot", &shot, sizeof shot));
+    ORR_TRY(self->souls->send_near(self->souls, from.at, "shot", &shot, sizeof shot));
     return harm(orr, &struck, w);
 }
 

@@ -31,7 +31,7 @@ typedef struct arena_loadout {
     uint32_t colour; /* ARENA_COLOURS, as it is initially, keeps the one that the Soul has */
 } arena_loadout;
 
-/* "shot", to everyone, unreliably. */
+/* "shot", to those who see where it began, unreliably. */
 typedef struct arena_shot {
     orr_point from;
     orr_point to;

@@ -169,17 +169,28 @@ orr_status message_say(const orr_souls *souls, orr_soul handle, const char *name
                      (uint32_t)offsetof(envelope, payload) + bytes);
 }
 
-orr_status message_send(const orr_souls *souls, orr_audience audience, const char *name,
-                        const void *payload, uint32_t bytes)
+static orr_status send(const flow_self *self, orr_audience audience, const orr_point *at,
+                       const char *name, const void *payload, uint32_t bytes)
 {
-    const flow_self *self = self_of(&souls->slot);
     const message *m = NULL;
-    orr_message sent = {.size = sizeof sent, .payload = bytes ? payload : NULL};
+    orr_message sent = {.size = sizeof sent, .payload = bytes ? payload : NULL, .at = at};
     ORR_TRY(self_may_read(self));
     ORR_TRY(find(self, name, payload, bytes, &m));
     ORR_TRY(soul_gather(self, audience, false, &sent.to));
     sent.info = &m->info;
     return sent.to.count ? self->orr->fire(self->orr, self->message, &sent, sizeof sent) : ORR_OK;
+}
+
+orr_status message_send(const orr_souls *souls, orr_audience audience, const char *name,
+                        const void *payload, uint32_t bytes)
+{
+    return send(self_of(&souls->slot), audience, NULL, name, payload, bytes);
+}
+
+orr_status message_send_near(const orr_souls *souls, orr_point at, const char *name,
+                             const void *payload, uint32_t bytes)
+{
+    return send(self_of(&souls->slot), ORR_EVERYONE, &at, name, payload, bytes);
 }
 
 /* Flow's copy, which has the size of today's struct. */

@@ -13,6 +13,8 @@ orr_status message_say(const orr_souls *souls, orr_soul handle, const char *name
                        const void *payload, uint32_t bytes);
 orr_status message_send(const orr_souls *souls, orr_audience audience, const char *name,
                         const void *payload, uint32_t bytes);
+orr_status message_send_near(const orr_souls *souls, orr_point at, const char *name,
+                             const void *payload, uint32_t bytes);
 
 /* The callback that takes what is said from outside the simulation. */
 orr_status admit_message(orr_context *orr, void *payload, uint32_t bytes);

@@ -314,6 +314,7 @@ const orr_souls soul_interface = {
     .release_body = release_body,
     .refuse_body = refuse_body,
     .send = message_send,
+    .send_near = message_send_near,
     .hand_over = luggage_hand_over,
     .level_ready = loadout_send,
     .enter = presence_enter,

@@ -53,6 +53,9 @@ typedef struct connection {
     int64_t said_until_ns; /* when the rate will have allowed for its messages */
     uint64_t last_refusal_frame;
 
+    orr_point centre; /* of what it sees */
+    orr_fixed radius; /* 0 for no bound */
+
     steering steering;
     handoff handoff;
 

@@ -150,6 +150,18 @@ static orr_status new_session(const orr_net *net, uint32_t *session)
     return ORR_OK;
 }
 
+static orr_status set_sight(const orr_net *net, orr_link link, orr_point centre, orr_fixed radius)
+{
+    orr_context *orr = net->slot.provider;
+    connection *c = NULL;
+    ORR_TRY(find(net, link, &c));
+    if (radius <= 0)
+        return orr->fail(orr, ORR_INVALID, "a sight's radius must be above 0");
+    c->centre = centre;
+    c->radius = radius;
+    return ORR_OK;
+}
+
 const orr_net net_interface = {
     .status = get_status,
     .connections = visit_connections,
@@ -157,4 +169,5 @@ const orr_net net_interface = {
     .caught_up = caught_up,
     .send = send_message,
     .new_session = new_session,
+    .set_sight = set_sight,
 };

@@ -8,6 +8,7 @@ enum {
     MAX_STAGED_BYTES = 256 << 20,
     KEPT_BYTES = 1 << 20,
     BUNDLE_BYTES = 512,
+    BUNDLE_PLACES = 32,
     MAX_UNRELIABLE_BYTES = 8 << 10, /* for one client, between two sends */
 };
 
@@ -51,6 +52,7 @@ orr_status stage_message(orr_context *orr, void *payload, uint32_t bytes)
     wire_put_n(w, message->info->number);
     wire_put_n(w, !message->info->is_unreliable);
     wire_put_bytes(w, message->to.souls, message->to.count * sizeof(orr_soul));
+    wire_put_bytes(w, message->at, message->at ? sizeof *message->at : 0);
     wire_put_n(w, 2 + count);
     wire_put_int(w, stamp, 2);
     if (wire_reserve(w, count)) {
@@ -66,7 +68,34 @@ typedef struct bundle {
     bool is_reliable;
     wire_reader souls;
     wire_writer messages;
+
+    /* Either each of them has a place, or none has. */
+    uint32_t place_count;
+    struct place {
+        orr_point at;
+        size_t end; /* of its message */
+    } places[BUNDLE_PLACES];
 } bundle;
+
+static bool sees(const connection *c, orr_point at)
+{
+    const int64_t dx = llabs((int64_t)at.x - c->centre.x);
+    const int64_t dy = llabs((int64_t)at.y - c->centre.y);
+    const int64_t radius = c->radius;
+    return (dx <= radius) & (dy <= radius) && dx * dx + dy * dy <= radius * radius;
+}
+
+static void deliver(const net_self *self, const bundle *b, const connection *c, wire_writer *to)
+{
+    if (!b->place_count || !c->radius || !self->is_replicated) {
+        wire_put_raw(to, b->messages.bytes, b->messages.count);
+        return;
+    }
+    size_t start = 0;
+    for (const struct place *p = b->places; p < b->places + b->place_count; start = p++->end)
+        if (sees(c, p->at))
+            wire_put_raw(to, b->messages.bytes + start, p->end - start);
+}
 
 static void release_bundle(const net_self *self, bundle *b)
 {
@@ -76,15 +105,23 @@ static void release_bundle(const net_self *self, bundle *b)
         connection *c = connection_of_soul(self, soul);
         if (!c || c->has_ended)
             continue;
-        if (b->is_reliable) {
-            c->reliable.has_failed |= b->messages.has_failed;
-            wire_put_raw(&c->reliable, b->messages.bytes, b->messages.count);
-        } else if (c->view.state >= ORR_CONNECTION_LOADED &&
-                   c->unreliable.count < MAX_UNRELIABLE_BYTES) {
-            wire_put_raw(&c->unreliable, b->messages.bytes, b->messages.count);
-        }
+        if (b->messages.has_failed)
+            c->reliable.has_failed |= b->is_reliable;
+        else if (b->is_reliable)
+            deliver(self, b, c, &c->reliable);
+        else if (c->view.state >= ORR_CONNECTION_LOADED &&
+                 c->unreliable.count < MAX_UNRELIABLE_BYTES)
+            deliver(self, b, c, &c->unreliable);
     }
     wire_clear(&b->messages);
+    b->place_count = 0;
+}
+
+static bool has_room(const bundle *b, wire_reader souls, bool has_place)
+{
+    return b->messages.count < BUNDLE_BYTES && b->place_count < BUNDLE_PLACES &&
+           has_place == (b->place_count > 0) && souls.count == b->souls.count &&
+           memcmp(souls.bytes, b->souls.bytes, souls.count) == 0;
 }
 
 static void release_message(const net_self *self, wire_reader *r, bundle bundles[2])
@@ -92,14 +129,19 @@ static void release_message(const net_self *self, wire_reader *r, bundle bundles
     const uint32_t type = (uint32_t)wire_get_n(r, UINT16_MAX);
     bundle *b = &bundles[wire_get_n(r, 1)];
     const wire_reader souls = wire_get_bytes(r);
+    const wire_reader at = wire_get_bytes(r);
     const wire_reader body = wire_get_bytes(r);
     if (r->has_failed || !souls.count)
         return;
-    if (b->messages.count >= BUNDLE_BYTES || souls.count != b->souls.count ||
-        memcmp(souls.bytes, b->souls.bytes, souls.count) != 0)
+    if (!has_room(b, souls, at.count))
         release_bundle(self, b);
     wire_put_message(&b->messages, type, body.bytes, body.count);
     b->souls = souls;
+    if (at.count) {
+        struct place *p = &b->places[b->place_count++];
+        memcpy(&p->at, at.bytes, sizeof p->at);
+        p->end = b->messages.count;
+    }
 }
 
 static void release_rules(net_self *self, wire_reader *r)

@@ -80,6 +80,7 @@ static void look(replication_self *self, viewer *v, orr_soul soul)
         if (id < self->scene.objects.count && self->scene.objects.items[id].key == body.views[i])
             interest_include(&self->interest, id);
     }
+    self->net->set_sight(self->net, v->link, v->centre, self->radius);
     interest_find(&self->interest, v->centre, self->radius, (uint32_t)self->max_visible);
 }
 

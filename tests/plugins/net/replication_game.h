@@ -109,6 +109,8 @@ static inline orr_status steer(orr_context *orr, const orr_construct_info *it, c
 
 ORR_FLOW_STATE(playing, .name = "playing", .needs_level = true, .needs_net = true);
 ORR_RULES(joust, .name = "joust", .input = &controls_type, .loadout = &controls_type,
+          .messages = ORR_TABLE(orr_message_info, ORR_MESSAGE("bell", 128, NULL),
+                                ORR_MESSAGE("thud", 129, NULL, .is_unreliable = true)),
           .mixins = ORR_TABLE(orr_mixin, ORR_WITH_SPECTATOR()));
 ORR_CONSTRUCT(eye, .name = "eye", .lifetime = ORR_SCOPE_LEVEL);
 

@@ -44,6 +44,7 @@ typedef struct orr_line {
     uint32_t held;                      /* bytes that the transport has yet to release */
     uint32_t events[ORR_CLIENT_HANDOFF_FAILED + 1];
     char story[256]; /* spawns and despawns of entities, as many as fit */
+    char heard[256]; /* the initial of each message, as many as fit */
 } player;
 
 static player players[PLAYERS];

@@ -65,6 +65,8 @@ static inline void poll_player(player *p)
             e.code == ORR_REPLICA_ENTITY)
             snprintf(p->story + used, sizeof p->story - used, "%c%u ",
                      e.kind == ORR_CLIENT_SPAWN ? '+' : '-', orr_entity_index(e.key));
+        if (e.kind == ORR_CLIENT_MESSAGE && strlen(p->heard) + 1 < sizeof p->heard)
+            strncat(p->heard, e.name, 1);
     }
     CHECK(status_of(p).state != ORR_CLIENT_CLOSED || p->may_close);
 }
