@@ -49,7 +49,7 @@ $(foreach object,$(CPP_OBJECTS),$(eval $(call cpp_fixture_rule,$(object))))
 $(BUILD)/tests/%: $(BUILD)/objects/tests/%_main.o $(BUILD)/liborrery.a
 	$(LINK) $^ $(KERNEL_LIBRARIES)
 
-.PHONY: test test-runner test-programs $(BUILD)/tests/runner
+.PHONY: test test-runner programs test-programs $(BUILD)/tests/runner
 
 SUPPORT := $(filter-out %/fuzz.c,$(wildcard tests/support/*.c))
 
@@ -59,7 +59,9 @@ $(BUILD)/tests/runner: $(call objects,$(call only,*_test.c) $(SUPPORT)) \
 	$(LINK) $^ $(KERNEL_LIBRARIES) $(call library_flags,tools/bots/,libs) -lcriterion -ljansson -lm \
 	    -lsqlite3
 
-test-programs: all $(TEST_PROGRAMS)
+programs: all $(TEST_PROGRAMS)
+
+test-programs: programs
 	@set -e; for program in $(TEST_PROGRAMS); do echo "  RUN  $$program"; $$program; done
 
 # Many tests mostly wait, for a socket or a file.
@@ -98,7 +100,8 @@ $(FUZZERS): $(BUILD)/%: $(BUILD)/objects/%.o $(TOOLS_LIBRARY) $(BUILD)/liborrery
 	$(LINK) -fsanitize=fuzzer $(filter %.o,$^) $(filter %.a,$^) $(KERNEL_LIBRARIES) \
 	    $(call library_flags,tools/client/,libs) $(call library_flags,tools/replay/,libs)
 
-.PHONY: fuzz $(FUZZERS:=.run)
+.PHONY: fuzz fuzzers $(FUZZERS:=.run)
+fuzzers: $(FUZZERS) $(PLUGINS:%=$(BUILD)/plugins/%.so) $(FUZZ_FIXTURES)
 fuzz: $(FUZZERS:=.run)
 
 # What a run finds stays in the corpus, for the next.

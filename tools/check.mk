@@ -2,17 +2,24 @@
 
 SOURCES := $(sort $(shell find abi kernel plugins tests tools -name '*.[ch]' -o -name '*.cpp'))
 LINTED ?= $(filter-out $(if $(HAS_ENTT),,tools/bench/entt.cpp),$(filter %.c %.cpp,$(SOURCES)))
-CHECKS := format headers abi names boundaries js browser manual strict sanitize threads fuzz determinism
+CHECKS := format headers abi names boundaries js browser manual sanitize
+LATE_CHECKS := threads fuzz determinism
 
-.PHONY: check check-deps format pin-abi pin-names check-lint $(CHECKS:%=check-%)
+.PHONY: check check-deps format pin-abi pin-names check-lint check-strict check-builds \
+        $(addprefix check-,$(CHECKS) $(LATE_CHECKS))
 
-# Lint is the longest part. It runs behind the others, in the time that they spend waiting.
+run_checks = for part in $1; do echo "== $$part"; $(MAKE) check-$$part || { status=1; break; }; done
+
+# What only needs the processor runs behind the tests, in the time that they spend waiting.
 check:
 	@$(if $(LEFT_OUT),echo 'libraries are missing for $(LEFT_OUT); run `make deps`' >&2; exit 1)
 	@mkdir -p $(BUILD); status=0; \
-	MAKEFLAGS= nice -n 19 make -s -k -j$$(nproc) BUILD=$(BUILD) check-lint >$(BUILD)/lint.log 2>&1 & \
-	for part in $(CHECKS); do echo "== $$part"; $(MAKE) check-$$part || { status=1; break; }; done; \
-	echo "== lint"; wait $$! || status=1; grep -v '^  TIDY' $(BUILD)/lint.log; exit $$status
+	(for goal in check-lint check-strict check-builds; do \
+	    MAKEFLAGS= nice -n 19 make -s -k -j$$(nproc) BUILD=$(BUILD) $$goal || exit; \
+	done) >$(BUILD)/behind.log 2>&1 & \
+	$(call run_checks,$(CHECKS)); \
+	echo "== lint, strict"; wait $$! || status=1; grep -v '^  [A-Z]* *$(BUILD)/' $(BUILD)/behind.log; \
+	[ $$status != 0 ] || $(call run_checks,$(LATE_CHECKS)); exit $$status
 
 check-deps: deps bench-deps
 	@tools/install-packages clang clang-format clang-tidy libclang-rt-dev chromium curl jq
@@ -98,22 +105,31 @@ check-sanitize:
 	exit $$status
 
 # Criterion does not start under ThreadSanitizer, so these are the plain programs.
+FOR_THREADS = BUILD=$(BUILD)/threads CC=gcc CFLAGS='-O1 -g1' EXTRA=-fsanitize=thread \
+              ONLY="$$(echo $$(find tests -name '*threads_main.c'))"
 check-threads:
-	@$(MAKE) BUILD=$(BUILD)/threads CC=gcc CFLAGS='-O1 -g1' EXTRA=-fsanitize=thread \
-	    ONLY="$$(echo $$(find tests -name '*threads_main.c'))" test-programs
+	@$(MAKE) $(FOR_THREADS) test-programs
 
 # Of the plugins, it builds only those that the fuzzers load.
+FOR_FUZZ = BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g1' PLUGINS='$(FUZZED_PLUGINS)' \
+           EXTRA='$(SANITIZERS) -fsanitize=fuzzer-no-link'
 check-fuzz:
-	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g1' PLUGINS='$(FUZZED_PLUGINS)' \
-	    EXTRA='$(SANITIZERS) -fsanitize=fuzzer-no-link' fuzz
+	@$(MAKE) $(FOR_FUZZ) fuzz
 
 SIMULATING := $(notdir $(wildcard $(addsuffix /*,$(addprefix plugins/,core services game adaptive))))
 
-.PHONY: simulation
+.PHONY: simulation simulations
 simulation: $(BUILD)/orrery $(SIMULATING:%=$(BUILD)/plugins/%.so)
 
-check-determinism: all
+simulations:
 	@$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CFLAGS=-O3 EXTRA=-Werror simulation
 	@$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS=-O2 EXTRA=-Werror simulation
 	@$(MAKE) BUILD=$(BUILD)/plain CC=gcc CFLAGS=-O0 EXTRA=-Werror simulation
+
+check-determinism: all simulations
 	@tools/check-determinism $(BUILD) $(BUILD)/gcc $(BUILD)/clang $(BUILD)/plain
+
+# All that the late checks run.
+check-builds: simulations
+	@$(MAKE) $(FOR_THREADS) programs
+	@$(MAKE) $(FOR_FUZZ) fuzzers
