@@ -1,7 +1,6 @@
 #include "type.h"
 
 #include "kernel.h"
-#include "layout.h"
 #include "name.h"
 #include "number.h"
 #include "table.h"
@@ -95,8 +94,7 @@ static orr_status adopt_field(orr_arena *arena, orr_field *field, uint32_t rules
         return ORR_FAIL(ORR_INVALID, "there is no kind %u", field->kind);
     ORR_TRY(check_member(field));
     ORR_TRY(orr_table_check_flags(
-        field->flags, ORR_COUNTER | ORR_GAUGE | ORR_REPLICATED | ORR_OWNER_ONLY | ORR_CONVERTED,
-        "a field"));
+        field->flags, ORR_COUNTER | ORR_GAUGE | ORR_REPLICATED | ORR_OWNER_ONLY, "a field"));
     if (field->kind >= ORR_STRING && (rules & ORR_TYPE_FLAT))
         return ORR_FAIL(ORR_INVALID, "events, payloads and list items hold no string or list");
 

@@ -40,7 +40,7 @@ Test(kernel_mistake, a_misspelt_hook_or_callback_is_refused_by_name)
 
 Test(kernel_mistake, a_flag_that_means_nothing_there_is_refused)
 {
-    ORR_TYPE(flagged_type, tone, ORR_FIELD(tone, pitch, ORR_U64, .flags = ORR_GAUGE | 1 << 8));
+    ORR_TYPE(flagged_type, tone, ORR_FIELD(tone, pitch, ORR_U64, .flags = ORR_GAUGE | 0x80000100));
     rig_refuse("", PLUGINS(PLUGIN("odd", .flags = 1 << 8)), ORR_INVALID,
                "a plugin takes no flag 0x100");
     rig_refuse("", PLUGINS(PLUGIN("odd", NEEDS(ORR_CLOCK_ID, .flags = ORR_ONCE))), ORR_INVALID,
@@ -49,7 +49,7 @@ Test(kernel_mistake, a_flag_that_means_nothing_there_is_refused)
     rig *r = rig_start("", PLUGINS(&bell));
     orr_context *orr = context_of(r, "bell");
     ASSERT_FAILS(orr->keep_type(orr, "tone", &flagged_type, &(const orr_type *){0}), ORR_INVALID,
-                 "field \"pitch\": a field takes no flag 0x100");
+                 "field \"pitch\": a field takes no flag 0x80000100");
     ASSERT_FAILS(listen_with(orr, "framed", "ping", 0, ORR_OPTIONAL), ORR_INVALID, "no flag 0x1");
     ASSERT_FAILS(r->orr->subscribe(r->orr, "bell.rang", &tone_type, ORR_ONCE, &(orr_reader *){0}),
                  ORR_INVALID, "no flag 0x2");
