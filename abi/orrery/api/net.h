@@ -88,7 +88,8 @@ struct orr_net {
     /* A number for a session of replication, which this run has not given before. */
     orr_status (*new_session)(const orr_net *net, uint32_t *session);
 
-    /* What the client sees, for `send_near`. Until it is set, that is everything. */
+    /* What the client sees, for `send_near`: a circle with its edge, whose radius is above 0. It
+     * holds until it is set again or the caller detaches. With none, the client sees everything. */
     orr_status (*set_sight)(const orr_net *net, orr_link link, orr_point centre, orr_fixed radius);
 };
 

@@ -208,8 +208,8 @@ struct orr_souls {
     orr_status (*steer)(const orr_souls *souls, orr_soul soul, const void *input, uint32_t bytes,
                         uint32_t lag_frames);
 
-    /* `send` to ORR_EVERYONE, for what happens at a place, such as a shot. A network leaves out the
-     * clients that do not see that far. */
+    /* `send` to ORR_EVERYONE, for what happens at a place, such as a shot. A network may leave out
+     * the clients that did not see that place when they were last shown the world. */
     orr_status (*send_near)(const orr_souls *souls, orr_point at, const char *message,
                             const void *payload, uint32_t bytes);
 };

@@ -109,6 +109,8 @@ static orr_status replicate(const orr_net *net)
         return caller->fail(caller, ORR_REFUSED, "another plugin replicates already; set one off");
     ORR_TRY(caller->after_detach(caller, stop_replicating, self));
     self->is_replicated = true;
+    EACH_CONNECTION (c, self)
+        c->radius = 0; /* an earlier replicator's, which this one may never set */
     return ORR_OK;
 }
 

@@ -379,6 +379,27 @@ Test(replication_state, a_message_with_a_place_reaches_only_those_who_see_it)
     cr_assert_str_eq(bob->heard, "b", "with nothing to say what a client sees, it hears all");
 }
 
+static orr_status stand_in_for_replication(orr_context *orr)
+{
+    const orr_net *net = orr->lookup(orr, ORR_NET_ID, sizeof *net);
+    return net->replicate(net);
+}
+
+Test(replication_state, a_sight_ends_with_the_plugin_that_set_it)
+{
+    start("");
+    player *ada = join(CLEAR);
+    embody(ada, CELLS(80, 80));
+    tick(2);
+    *ada->heard = '\0';
+    ASSERT_OK(RIG_APPLY(r, ORR_EDIT(ORR_EDIT_SET, .text = "plugins.replication=off")));
+    attach_more = stand_in_for_replication;
+    ASSERT_OK(RIG_APPLY(r, ORR_EDIT(ORR_EDIT_SWAP, .name = "game")));
+    MUST(souls->send_near(souls, CELLS(10, 10), "bell", NULL, 0));
+    tick(2);
+    cr_assert_str_eq(ada->heard, "b");
+}
+
 Test(replication_state, clients_that_have_missed_different_changes_each_get_their_own)
 {
     start("");
