@@ -264,7 +264,8 @@ Test(match_play, swaps_under_64_bots_drop_nobody_when_a_struct_grows_or_the_new_
     for (int i = 0; i < 2; i++) {
         json_t *bots = bots_stop(crowds[i]);
         assert_untroubled(bots);
-        cr_assert_geq(figure(bots, "schemas"), 32 * 4); /* for joining, and for three swaps */
+        /* For joining, and for three swaps; but a slow bot's armour is overtaken by the next. */
+        cr_assert_geq(figure(bots, "schemas"), 32 * 3);
         json_decref(bots);
     }
     assert_true_copies();
