@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -55,6 +56,18 @@ static orr_status play_batch(const scene *sc, stage *s, int64_t *round, int64_t 
     return ORR_OK;
 }
 
+/* Virtual cores differ in speed by half, for seconds on end, so all take their turns on one. The
+ * peers' other threads may run anywhere. */
+static void share_one_core(const rival *peers)
+{
+    cpu_set_t core;
+    CPU_ZERO(&core);
+    CPU_SET((size_t)sched_getcpu(), &core);
+    sched_setaffinity(0, sizeof core, &core);
+    for (const rival *p = peers; p < peers + PEERS; p++)
+        sched_setaffinity(p->peer.process, sizeof core, &core);
+}
+
 /* All take turns. Each plays one batch to fill the processor's caches again, and times the next. */
 static orr_status race(const scene *sc, stage *s, rival *peers, double *batches_ns)
 {
@@ -63,6 +76,8 @@ static orr_status race(const scene *sc, stage *s, rival *peers, double *batches_
     for (int batch = -WARM_UPS; batch < BATCHES; batch++) {
         const int at = batch < 0 ? 0 : batch;
         int64_t checksum = 0;
+        if (batch == 0)
+            share_one_core(peers);
         ORR_TRY(play_batch(sc, s, &round, &checksum));
         const int64_t start_ns = bench_now_ns();
         ORR_TRY(play_batch(sc, s, &round, &checksum));
@@ -99,6 +114,8 @@ static orr_status time_scene(const bench_paths *paths, const orr_adaptive *adapt
                           {.library = "@preact/signals-core", .mode = "pull"},
                           {.library = "@preact/signals-core", .mode = "effect"}};
     ORR_TRY(adaptive->create_graph(adaptive, &s, &s.graph));
+    cpu_set_t cores;
+    sched_getaffinity(0, sizeof cores, &cores);
     orr_status status = ORR_OK;
     for (rival *p = peers; status == ORR_OK && p < peers + PEERS; p++)
         if (!start_peer(paths, sc, p))
@@ -107,6 +124,7 @@ static orr_status time_scene(const bench_paths *paths, const orr_adaptive *adapt
         *lead = report(sc, peers, batches_ns);
     for (const rival *p = peers; p < peers + PEERS; p++)
         peer_stop(&p->peer);
+    sched_setaffinity(0, sizeof cores, &cores);
     s.graph->dispose(s.graph);
     return status;
 }
