@@ -133,7 +133,7 @@ void subject_take(const ledger *book, subject *item)
 {
     for (uint32_t at = 0; at < book->source_count; at++) {
         item->versions[at].taken = item->versions[at].seen;
-        item->versions[at].is_written = false;
+        item->versions[at].is_written = item->versions[at].is_unexplained = false;
     }
     item->is_doubted = false;
     item->verdict = UNTRIED;

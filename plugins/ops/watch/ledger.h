@@ -32,6 +32,7 @@ typedef struct stamp {
 
 /* A subject's file in one source. */
 typedef struct version {
+    bool is_unexplained; /* its ctime has moved: by a chmod, unless events prove to be lost */
     stamp seen;
     stamp taken;
     int64_t touched_ns; /* its ctime, which a chmod moves too */

@@ -60,8 +60,10 @@ static void survey_version(watch_self *self, subject *item, uint32_t source_inde
     /* With no events to go by, only the ctime shows a write that kept the size and the mtime.
      * Otherwise it shows a chmod, which is no new build, but may mend a refusal. */
     const bool is_unheard = self->has_lost_events || from->watch == NO_WATCH;
-    const bool is_touched =
-        now.touched_ns != file->touched_ns && (is_unheard || item->verdict == REFUSED);
+    const bool has_new_ctime = now.touched_ns != file->touched_ns;
+    const bool is_touched = (has_new_ctime && (is_unheard || item->verdict == REFUSED)) ||
+                            (file->is_unexplained && self->has_lost_events);
+    file->is_unexplained = (file->is_unexplained || has_new_ctime) && !is_touched;
     if (is_touched || !stamp_equals(now.stamp, file->seen))
         subject_note_change(&self->ledger, item, source_index);
     file->is_written |= is_touched;

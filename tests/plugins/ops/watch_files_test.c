@@ -195,6 +195,30 @@ Test(watch_files, a_directory_may_be_removed_or_replaced)
     finish_whole("dial");
 }
 
+/* The server is left stopped, with its queue of events full. */
+static void overflow_inotify(void)
+{
+    const long room = strtol(shell_output("cat /proc/sys/fs/inotify/max_queued_events"), NULL, 10);
+    if (room > 2000000)
+        cr_skip_test("inotify's queue is too long to fill");
+    const char *noise[] = {scratch_write("mods/tick", ""), scratch_write("mods/tock", "")};
+    cr_assert(kill(server, SIGSTOP) == 0 && waitpid(server, NULL, WUNTRACED) == server);
+    for (long i = 0; i <= room; i++)
+        cr_assert(utimensat(AT_FDCWD, noise[i % 2], NULL, 0) == 0);
+}
+
+/* A look at the files may see a write before the news comes that its event was dropped. */
+Test(watch_files, what_looked_like_a_chmod_counts_once_events_prove_to_be_lost)
+{
+    start_with_dial(PATIENT);
+    shell_output("chmod 700 mods/dial.so");
+    settle();
+    ASSERT_LOGGED("swapped dial:", 0);
+    overflow_inotify();
+    kill(server, SIGCONT);
+    ASSERT_LOGGED("swapped dial:", 1);
+}
+
 Test(watch_files, a_change_whose_event_was_dropped_is_found)
 {
     drop_in("hand", 1, "");
@@ -202,15 +226,8 @@ Test(watch_files, a_change_whose_event_was_dropped_is_found)
     dial("dial", 2, "", "two.so");
     shell_output("truncate -s 64K one.so two.so && touch -r one.so two.so\n"
                  "cp -p one.so mods/dial.so");
-    const long room = strtol(shell_output("cat /proc/sys/fs/inotify/max_queued_events"), NULL, 10);
-    if (room > 2000000)
-        cr_skip_test("inotify's queue is too long to fill");
-    const char *noise[] = {scratch_write("mods/tick", ""), scratch_write("mods/tock", "")};
     server_start(PATIENT);
-
-    cr_assert(kill(server, SIGSTOP) == 0 && waitpid(server, NULL, WUNTRACED) == server);
-    for (long i = 0; i <= room; i++)
-        cr_assert(utimensat(AT_FDCWD, noise[i % 2], NULL, 0) == 0);
+    overflow_inotify();
     shell_output("cp -p two.so mods/dial.so");
     kill(server, SIGCONT);
 
