@@ -13,7 +13,7 @@ run_checks = for part in $1; do echo "== $$part"; $(MAKE) check-$$part || { stat
 # What only needs the processor runs behind the tests, in the time that they spend waiting.
 check:
 	@$(if $(LEFT_OUT),echo 'libraries are missing for $(LEFT_OUT); run `make deps`' >&2; exit 1)
-	@mkdir -p $(BUILD); status=0; \
+	+@mkdir -p $(BUILD); status=0; \
 	(for goal in check-lint check-strict check-builds; do \
 	    MAKEFLAGS= nice -n 19 make -s -k -j$$(nproc) BUILD=$(BUILD) $$goal || exit; \
 	done) >$(BUILD)/behind.log 2>&1 & \
