@@ -30,6 +30,13 @@ typedef struct stats {
 ORR_TYPE(stats_type, stats, FLAGGED(stats, health, ORR_I32, .initial = 100),
          SECRET(stats, gold, ORR_U32), ORR_FIELD(stats, plan, ORR_U32));
 
+typedef struct item {
+    uint16_t kind;
+    int16_t count;
+} item;
+
+ORR_TYPE(item_type, item, ORR_FIELD(item, kind, ORR_U16), ORR_FIELD(item, count, ORR_I16));
+
 typedef struct badge {
     orr_list motto;
 } badge;
